@@ -10,3 +10,4 @@ PLUGIN_LINK = -module -avoid-version -shared -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/backends/common/plugin.map
 PLUGIN_LIBS = libgpxplugin.la
 EXTRA_DIST += backends/common/plugin.map
+EMBEDDED += backends/common/dialect/hip_indices.h

@@ -9,6 +9,9 @@ static const char limits[] = {
 static const char maths[] = {
 #include "backends/gpu/dialect/maths.h.inc"
 };
+static const char hip_indices[] = {
+#include "backends/common/dialect/hip_indices.h.inc"
+};
 
 #define TYPES "#include <gpuplex_types.h>\n"
 #define LIMITS "#include <gpuplex_limits.h>\n"
@@ -19,6 +22,7 @@ const gpx_header rtc_standard_headers[] = {
     {"gpuplex_types.h", types},
     {"gpuplex_limits.h", limits},
     {"gpuplex_maths.h", maths},
+    {"gpuplex_hip_indices.h", hip_indices},
     {"assert.h", TYPES},
     {"cassert", TYPES},
     {"float.h", LIMITS},

@@ -29,6 +29,9 @@ static const char cooperative_groups_text[] = {
 static const char fp16_text[] = {
 #include "backends/host/dialect/fp16.h.inc"
 };
+static const char hip_indices_text[] = {
+#include "backends/common/dialect/hip_indices.h.inc"
+};
 static const char intrinsics_text[] = {
 #include "backends/host/dialect/intrinsics.h.inc"
 };
@@ -68,6 +71,7 @@ static const gpx_header dialect[] = {
     {"gpuplex-host/cmath.h", cmath_text},
     {"gpuplex-host/cooperative_groups.h", cooperative_groups_text},
     {"gpuplex-host/fp16.h", fp16_text},
+    {"gpuplex-host/hip_indices.h", hip_indices_text},
     {"gpuplex-host/intrinsics.h", intrinsics_text},
     {"gpuplex-host/kernel.h", kernel_text},
     {"gpuplex-host/language.h", language_text},

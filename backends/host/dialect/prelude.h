@@ -10,6 +10,7 @@
 #include "threads.h"
 
 #include "atomics.h"
+#include "hip_indices.h"
 #include "intrinsics.h"
 #include "kernel.h"
 #include "maths.h"

@@ -7,19 +7,6 @@ static thread_local dim3 blockDim __asm__("gpx.blockDim");
 static thread_local dim3 gridDim __asm__("gpx.gridDim");
 static constexpr int warpSize = GPX_WARP_SIZE;
 
-#define hipThreadIdx_x threadIdx.x
-#define hipThreadIdx_y threadIdx.y
-#define hipThreadIdx_z threadIdx.z
-#define hipBlockIdx_x blockIdx.x
-#define hipBlockIdx_y blockIdx.y
-#define hipBlockIdx_z blockIdx.z
-#define hipBlockDim_x blockDim.x
-#define hipBlockDim_y blockDim.y
-#define hipBlockDim_z blockDim.z
-#define hipGridDim_x gridDim.x
-#define hipGridDim_y gridDim.y
-#define hipGridDim_z gridDim.z
-
 /* Assigning the whole would take its address. */
 #define GPX_SET_(index, a, b, c) (index.x = (a), index.y = (b), index.z = (c))
 
