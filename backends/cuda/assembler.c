@@ -12,8 +12,6 @@
 #include "core/base/hash.h"
 #include "core/base/strings.h"
 
-#pragma weak nvrtc_is_from_cuda_12 /* the image formats are also linked without NVRTC's file */
-
 enum { INPUT_PTX = 2 };
 
 /* Declared here, since nvJitLink.h ties a program to the minor version that it was built with. */
@@ -62,7 +60,7 @@ static vendor_library nvjitlink = {
  * driver's version that choice is known in the helper process too. */
 static void follow_nvrtc(void) {
   static const char *const older_first[] = {"libnvJitLink.so.12", "libnvJitLink.so.13", NULL};
-  if (nvrtc_is_from_cuda_12 && nvrtc_is_from_cuda_12()) nvjitlink.names = older_first;
+  if (nvrtc_is_from_cuda_12()) nvjitlink.names = older_first;
 }
 
 static vendor_library *chosen_library(void) {

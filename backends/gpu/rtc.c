@@ -7,9 +7,6 @@
 
 #include "core/base/hash.h"
 
-#pragma weak rtc_assemble
-#pragma weak rtc_emit_portable
-
 struct rtc_functions rtc;
 
 const library_symbol rtc_symbols[] = {
@@ -140,14 +137,16 @@ static gpx_status build(rtc_program program, const gpx_compile_request *request,
     GPXI_TRY(rtc_check(rtc.lowered_name(program, name, &symbol), name));
     GPXI_TRY(sink->instance(sink, name, symbol));
   }
-  if ((request->flags & GPX_COMPILE_TO_PORTABLE) && rtc_emit_portable)
-    return rtc_emit_portable(program, sink);
+#ifdef RTC_HAS_PORTABLE_CODE
+  if (request->flags & GPX_COMPILE_TO_PORTABLE) return rtc_emit_portable(program, sink);
+#endif
   return rtc_emit(program, sink);
 }
 
 static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *sink) {
-  if ((request->flags & GPX_COMPILE_FROM_PORTABLE) && rtc_assemble)
-    return rtc_assemble(request, sink);
+#ifdef RTC_HAS_PORTABLE_CODE
+  if (request->flags & GPX_COMPILE_FROM_PORTABLE) return rtc_assemble(request, sink);
+#endif
   GPXI_TRY(library_open(rtc_library()));
   inputs in = {0};
   rtc_program program = NULL;

@@ -58,7 +58,8 @@ void rtc_tidy_log(gpxi_buffer *log);
 /* Passes the compiled program's image, and what is known of its parameters, to `sink`. */
 gpx_status rtc_emit(rtc_program program, gpx_compile_sink *sink);
 
-/* Only where the images have specialize(): what that takes in, and compiling what it puts out. */
+/* Where vendor.h defines RTC_HAS_PORTABLE_CODE: what the images' specialize() takes in, and
+ * compiling what it puts out. */
 gpx_status rtc_emit_portable(rtc_program program, gpx_compile_sink *sink);
 gpx_status rtc_assemble(const gpx_compile_request *request, gpx_compile_sink *sink);
 

@@ -2,11 +2,15 @@
 
 #include <stdlib.h>
 
+#include "backends/cuda/folders.h"
 #include "t/harness/tap.h"
 
 #ifndef T_NVCC
 #define T_NVCC "nvcc"
 #endif
+
+/* These tests link no NVRTC for nvJitLink to follow, so they take the newest. */
+bool nvrtc_is_from_cuda_12(void) { return false; }
 
 gpx_image nvcc(const char *source_path, const char *options) {
   char *out = t_format("%s/out", t_temp_dir());
