@@ -80,17 +80,23 @@ static void swapped_results_end_in_the_callers_buffers(const t_fixture *t) {
 }
 
 static void overlapping_operands_are_read_first(const t_fixture *t) {
+  enum { RUNS = 10 };
   const char *text =
       "entry e(inout u: f32[n<=8], inout v: f32[n], inout m: f32[2,2], in k: i32) {\n"
       "  map u[1:] = u[1:] + u[:n-1] + u[0:1]\n  copy v[k:] = v[:n-k]\n"
       "  gemm m = m, m beta=1\n}";
   for (size_t way = 0; way < GPXI_COUNT(ways); way++) {
-    gpx_buffer u = UPLOAD(float, 1, 2, 3, 4), v = UPLOAD(float, 1, 2, 3, 4);
-    gpx_buffer m = UPLOAD(float, 1, 2, 3, 4);
-    OK(t_run(t, t_entry(text, ways[way]), T_BUFFERS(u, v, m), GPX_ARGS(1)));
-    CHECK_ARRAY(u, float, 1, 4, 6, 8);
-    CHECK_ARRAY(v, float, 1, 1, 2, 3);
-    CHECK_ARRAY(m, float, 8, 12, 18, 26);
+    gpx_entry *entry = t_entry(text, ways[way]);
+    for (size_t run = 0; run < RUNS; run++) {
+      float s = (float)(1 + (way * RUNS + run) % 500); /* so a stale temporary is wrong */
+      const float values[] = {s, 2 * s, 3 * s, 4 * s};
+      gpx_buffer u = t_buffer(t, values, sizeof values), v = t_buffer(t, values, sizeof values);
+      gpx_buffer m = t_buffer(t, values, sizeof values);
+      OK(t_run(t, entry, T_BUFFERS(u, v, m), GPX_ARGS(1)));
+      CHECK_ARRAY(u, float, s, 4 * s, 6 * s, 8 * s);
+      CHECK_ARRAY(v, float, s, s, 2 * s, 3 * s);
+      CHECK_ARRAY(m, float, (7 * s + 1) * s, (10 * s + 2) * s, (15 * s + 3) * s, (22 * s + 4) * s);
+    }
   }
 }
 
