@@ -29,15 +29,15 @@ t_faults_faults_t_SOURCES = \
 	t/faults/faults.c \
 	t/faults/scenario.c t/faults/scenario.h
 
-# Expected errors are part of the tests, so only faults in kernels and copies count. Sanitizers
-# that start at once need ports of their own.
 .PHONY: check-sanitizer
 check-sanitizer: all
 	GPUPLEX_BACKEND=cuda T_DEVICE_SANITIZER=1 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(T_SANITIZED)' \
-		T_LOG_COMPILER='$$(T_DEVICE_SANITIZER_COMMAND)'
+		T_LOG_COMPILER='$$(SHELL) $$(srcdir)/t/harness/device_sanitizer.sh $$(T_SANITIZER_PORT)'
+EXTRA_DIST += t/harness/device_sanitizer.sh
 
-T_DEVICE_SANITIZER_COMMAND = compute-sanitizer --error-exitcode 1 --report-api-errors no \
-	--port $$((49152 + $$$$ % 250 * 64))
+# Sanitizers that run at once need ports of their own: a program's place in the list picks them.
+T_SANITIZER_PORT = \
+	$$((20000 + 64 * $$(printf '%s\n' $(TESTS) | grep -nFx '$(@:.log=.t)' | cut -d: -f1)))
 
 # The conformance programs, but for the one that repeats a launch a million times.
 T_SANITIZED = $(filter-out t/core/soak.t,$(foreach test,$(C_TESTS),\
