@@ -1,4 +1,5 @@
 /* GEMMs inside the application's own stream capture, in its strictest mode. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "core/gemm/context.h"
@@ -44,7 +45,8 @@ static void a_cold_gemm_leaves_the_capture_valid(const t_fixture *t) {
  */
 static void tuning_in_the_background_spoils_no_capture(const t_fixture *t) {
   enum { MOST_SECONDS = 240 };
-  t_skip_under_device_sanitizer();
+  if (getenv("T_DEVICE_SANITIZER"))
+    t_skip("under compute-sanitizer, unloading any module invalidates every thread's capture");
   t_setting("GPUPLEX_TUNE", "auto");
   t_setting("GPUPLEX_CACHE_DIR", t_temp_dir());
   gpx_gemm_desc g =

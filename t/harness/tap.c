@@ -92,11 +92,6 @@ void t_skip(const char *format, ...) {
   t_end_case();
 }
 
-void t_skip_under_device_sanitizer(void) {
-  if (getenv("T_DEVICE_SANITIZER"))
-    t_skip("compute-sanitizer slows kernels and adds waits of its own");
-}
-
 void *t_defer(void (*clean_up)(void *), void *thing) {
   struct deferred *entry = malloc(sizeof *entry);
   if (!entry) abort();

@@ -55,8 +55,6 @@ int t_done(void);
 
 /* Ends the case. Only for what the machine lacks, never for what fails. */
 _Noreturn void t_skip(const char *format, ...) GPX_PRINTF(1, 2);
-/* Ends a case that depends on timing or on calls not waiting, under `make check-sanitizer`. */
-void t_skip_under_device_sanitizer(void);
 void t_note(const char *format, ...) GPX_PRINTF(1, 2);
 
 /* Calls `clean_up(thing)` when the case ends, however it ends, latest first. Returns `thing`. */

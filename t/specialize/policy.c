@@ -127,7 +127,6 @@ static void the_reproducible_mode_swaps_nothing(const t_fixture *t) {
 }
 
 static void auto_folds_what_stays_the_same(const t_fixture *t) {
-  t_skip_under_device_sanitizer();
   t_setting("GPUPLEX_SPECIALIZE", "auto");
   subject s = open_kernel(t, "sum");
   for (int i = 0; i < 10; i++) run_sum(&s, 1, i);
