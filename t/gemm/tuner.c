@@ -85,9 +85,14 @@ static gpxi_gemm_context *stage_library(const t_fixture *t) {
   if (!real.identity || real.identity(ignore_text, NULL) != GPX_OK)
     t_skip("there is no BLAS: %s", gpx_last_error());
   device = t->device;
-  context->blas =
-      (gpx_backend_blas){sizeof real, staged_identity, staged_create,       staged_destroy,
-                         staged_run,  only_quick,      real.target_features};
+  context->blas = (gpx_backend_blas){.struct_size = sizeof real,
+                                     .identity = staged_identity,
+                                     .plan_create = staged_create,
+                                     .plan_destroy = staged_destroy,
+                                     .run = staged_run,
+                                     .list_algorithms = only_quick,
+                                     .target_features = real.target_features,
+                                     .forget_stream = real.forget_stream};
   t_setting("GPUPLEX_TUNE", "stored");
   t_setting("GPUPLEX_CACHE_DIR", t_temp_dir());
   return context;
