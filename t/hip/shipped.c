@@ -7,6 +7,7 @@
 #include "t/harness/tap.h"
 
 static void free_matches(void *matches) { globfree(matches); }
+
 static gpx_module *module_at(const char *path) {
   gpx_module *module;
   OK(gpx_module_from_file(path, NULL, &module));

@@ -88,7 +88,7 @@ static void overlapping_operands_are_read_first(const t_fixture *t) {
   for (size_t way = 0; way < GPXI_COUNT(ways); way++) {
     gpx_entry *entry = t_entry(text, ways[way]);
     for (size_t run = 0; run < RUNS; run++) {
-      float s = (float)(1 + (way * RUNS + run) % 500); /* so a stale temporary is wrong */
+      float s = (float)(1 + way * RUNS + run); /* so a stale temporary is wrong */
       const float values[] = {s, 2 * s, 3 * s, 4 * s};
       gpx_buffer u = t_buffer(t, values, sizeof values), v = t_buffer(t, values, sizeof values);
       gpx_buffer m = t_buffer(t, values, sizeof values);
