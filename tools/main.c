@@ -23,10 +23,10 @@ static void print_usage(FILE *out) {
 int command_misused(const char *format, ...) {
   va_list args;
   va_start(args, format);
-  fputs("gpuplex: ", stderr);
-  vfprintf(stderr, format, args);
-  fputc('\n', stderr);
+  char *complaint = gpxi_vformat(format, args);
   va_end(args);
+  gpxi_print_error("gpuplex: %s\n", complaint ? complaint : format);
+  free(complaint);
   print_usage(stderr);
   return EXIT_USAGE;
 }
@@ -34,7 +34,7 @@ int command_misused(const char *format, ...) {
 int command_finish(gpx_status status) {
   if (status == GPX_OK) return EXIT_SUCCESS;
   fflush(stdout);
-  fprintf(stderr, "gpuplex: %s\n", gpx_last_error());
+  gpxi_print_error("gpuplex: %s\n", gpx_last_error());
   return EXIT_FAILURE;
 }
 
@@ -67,6 +67,6 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
   int status = dispatch(argc, argv);
   if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-  fprintf(stderr, "gpuplex: cannot write the output: %s\n", strerror(errno));
+  gpxi_print_error("gpuplex: cannot write the output: %s\n", strerror(errno));
   return EXIT_FAILURE;
 }

@@ -22,7 +22,7 @@ typedef struct session {
 static void show_progress(const gpx_gemm_trial *trial, void *user) {
   const session *s = user;
   if (s->verbose && trial->problem)
-    fprintf(stderr, "  %12s  %s: %s\n", "dropped", trial->strategy, trial->problem);
+    gpxi_print_error("  %12s  %s: %s\n", "dropped", trial->strategy, trial->problem);
   else if (s->verbose) fprintf(stderr, "  %9.2f us  %s\n", trial->seconds * 1e6, trial->strategy);
   else if (isatty(STDERR_FILENO))
     fprintf(stderr, "shape %zu of %zu: candidate %zu of %zu\033[K\r", s->current + 1,

@@ -1,6 +1,5 @@
 #include "core/base/log.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/settings.h"
@@ -27,7 +26,7 @@ void gpxi_log(gpx_log_level level, const char *format, ...) {
   const char *message = text ? text : format;
   pthread_mutex_lock(&lock);
   if (user_handler) user_handler(level, message, user_data);
-  else fprintf(stderr, "gpuplex: %s: %s\n", labels[level], message);
+  else gpxi_print_error("gpuplex: %s: %s\n", labels[level], message);
   pthread_mutex_unlock(&lock);
   free(text);
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/buffer.h"
@@ -75,12 +74,11 @@ gpx_status gpx_stat_get(const char *name, uint64_t *value) {
                   name);
 }
 
-/* In one write, so that the lines of several ranks do not mix. */
 __attribute__((destructor)) static void print_at_exit(void) {
   if (gpxi_forked || !gpxi_setting_number(GPXI_SETTING_STATS)) return;
   gpxi_buffer line = {0};
   for (size_t i = 0; i < GPXI_STAT_COUNT; i++)
     gpxi_buffer_printf(&line, " %s=%" PRIu64, names[i], total(i));
-  fprintf(stderr, "gpuplex:%s\n", gpxi_buffer_text(&line));
+  gpxi_print_error("gpuplex:%s\n", gpxi_buffer_text(&line));
   gpxi_buffer_free(&line);
 }

@@ -30,6 +30,20 @@ char *gpxi_format(const char *format, ...) {
   return text;
 }
 
+/* On an unbuffered stream fprintf() writes in pieces, of only 128 bytes in newer releases of glibc.
+ * Without memory, pieces are better than silence. */
+void gpxi_print_error(const char *format, ...) {
+  va_list args, again;
+  va_start(args, format);
+  va_copy(again, args);
+  char *text = gpxi_vformat(format, args);
+  if (text) fputs(text, stderr);
+  else vfprintf(stderr, format, again);
+  free(text);
+  va_end(again);
+  va_end(args);
+}
+
 void *gpxi_duplicate(const void *data, size_t size) {
   char *copy = size < SIZE_MAX ? malloc(size + 1) : NULL;
   if (!copy) return NULL;

@@ -46,6 +46,9 @@ char *gpxi_format(const char *format, ...) GPX_PRINTF(1, 2);
 char *gpxi_vformat(const char *format, va_list args) GPX_PRINTF(1, 0);
 void *gpxi_duplicate(const void *data, size_t size); /* with a NUL after it */
 
+/* Prints on stderr in one write, so that the lines of processes that share it do not mix. */
+void gpxi_print_error(const char *format, ...) GPX_PRINTF(1, 2);
+
 /* Makes room for `needed` items in the array at `*items`, doubling it. */
 gpx_status gpxi_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
 

@@ -7,6 +7,7 @@ C_TESTS += \
 	t/core/loader.t \
 	t/core/lost.t \
 	t/core/memory.t \
+	t/core/messages.t \
 	t/core/module.t \
 	t/core/offline.t \
 	t/core/region.t \
@@ -16,6 +17,7 @@ C_TESTS += \
 SHELL_TESTS += t/core/info.sh t/core/layered.sh
 EXTRA_DIST += t/core/version1.gpx t/core/version1.gpxe t/core/version1.gpxm
 t_core_base_t_LDADD = $(T_INTERNAL_LIBS)
+t_core_messages_t_LDADD = $(T_INTERNAL_LIBS)
 t_core_region_t_LDADD = $(T_INTERNAL_LIBS)
 
 # Without -rpath, libtool would make archives of these.
