@@ -84,6 +84,8 @@ static void epilogues_are_folded(const t_fixture *t) {
       {"copy q = x; repeat c { gemm p = q, x; map q = p + b; map q = relu(q) }; copy y = q", 0},
       {"copy p = x; gemm p = x, x beta=1; map y = relu(p)", 1},
       {"fill p = 0; repeat c { call f(in p); gemm p = x, x; map y = relu(p) }", 1},
+      {"gemm p = x, x; gemm y = p, x; map y = relu(y)", 0},
+      {"gemm p = x, x; gemm q = x, x; map q = q + b; map y = p + q", 1},
   };
   check_counts("fold-epilogues", "map ", maps_left, GPXI_COUNT(maps_left));
   CHECK_CONTAINS(ir_after("fold-epilogues", maps_left[1].body),

@@ -57,12 +57,14 @@ static bool absorb(gpxi_lowering *lowering, fold *so_far, const gpxi_op *map) {
   return true;
 }
 
-static gpx_status fold_into(gpxi_lowering *lowering, gpxi_op *op, const bool *is_last_reader) {
+static gpx_status fold_into(gpxi_lowering *lowering, gpxi_op *op, bool *is_last_reader) {
   if (!gpxi_type_is_real(gpxi_view_of(lowering, op->gemm->a)->buffer->type)) return GPX_OK;
   fold folded = {*op->gemm, op->target, op->target, false};
   gpxi_op *last = op;
   for (gpxi_op *map; (map = gpxi_op_after(lowering, last)); last = map) {
-    if (!is_last_reader[map - lowering->entry.ops] || !absorb(lowering, &folded, map)) break;
+    bool *is_foldable = &is_last_reader[map - lowering->entry.ops];
+    if (!*is_foldable || !absorb(lowering, &folded, map)) break;
+    *is_foldable = false; /* An absorbed map is gone, whatever comes to stand in its place. */
     last->dropped = true;
   }
   if (last == op) return GPX_OK;
