@@ -62,10 +62,11 @@ include core/base/local.mk
 include core/device/local.mk
 include core/compile/local.mk
 include core/kernel/local.mk
-include core/kernel/specialize/local.mk
+include core/specialize/local.mk
 include core/gemm/local.mk
+include core/runtime/local.mk
+include core/codegen/local.mk
 include core/program/local.mk
-include core/program/runtime/local.mk
 include backends/common/local.mk
 include backends/gpu/local.mk
 include backends/cuda/local.mk

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "bench/gemm_baseline.h"
+#include "core/base/types.h"
 #include "tools/shapes.h"
 
 enum { ROUNDS = 21, MOST_CALLS = 40, REPEAT_CALLS = 200, L2_MULTIPLE = 4 };
@@ -143,8 +144,8 @@ static void print_trial(const gpx_gemm_trial *trial, void *contest_of) {
 
 static void tune_and_compare(contest *c) {
   const gpx_gemm_desc *g = &c->shape->desc;
-  bench_require(g->type <= GPX_F64 && strcspn(c->shape->text, "=_") == strlen(c->shape->text) &&
-                    g->m && g->n && g->k,
+  bench_require(gpxi_type_is_real(g->type) &&
+                    strcspn(c->shape->text, "=_") == strlen(c->shape->text) && g->m && g->n && g->k,
                 "%s: the baseline takes plain real products only", c->shape->text);
   gpx_gemm_tune_options options = {sizeof options, getenv("BENCH_GEMM_TRIALS") ? print_trial : NULL,
                                    c};

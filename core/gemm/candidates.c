@@ -34,7 +34,7 @@ size_t gpxi_fallback_strategies(const gpx_gemm_desc *desc,
   else if (desc->batching == GPX_BATCH_POINTERS)
     strategies[count++] =
         wrapped((gpxi_wrapping){{1, 1}, .product_type = sum, .own_epilogue = own});
-  if (gpxi_type_is_16_bit(desc->type))
+  if (gpxi_type_is_half(desc->type))
     strategies[count++] = wrapped((gpxi_wrapping){{1, 1}, GPX_F32, GPX_F32, .own_epilogue = 1});
   strategies[count++] = (gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL};
   return count;
@@ -248,7 +248,7 @@ bool gpxi_guess_strategy(const gpx_gemm_desc *desc, const gpxi_machine *machine,
   }
   gpxi_wrapping w;
   bool large = products(desc) > 5e8 && GPXI_MIN(desc->m, desc->n) >= 256 && desc->k >= 256;
-  if (!large || !gpxi_type_is_16_bit(desc->type) || !(machine->features & GPX_BLAS_HAS_MATRIX_16) ||
+  if (!large || !gpxi_type_is_half(desc->type) || !(machine->features & GPX_BLAS_HAS_MATRIX_16) ||
       !aligning_wrapping(desc, &w))
     return false;
   *strategy = wrapped(needs_finishing(desc) ? with_own_epilogue(desc, w) : w);

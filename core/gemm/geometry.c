@@ -45,7 +45,7 @@ static uint32_t even_part(uint64_t count, uint32_t limit) {
 static bool is_power_of_two(uint32_t x) { return x && x <= MAX_THREADS && !(x & (x - 1)); }
 
 static bool has_matrix_unit(const gpx_gemm_desc *desc, const gpxi_machine *machine) {
-  if (gpxi_type_is_16_bit(desc->type)) return machine->features & GPX_BLAS_HAS_MATRIX_16;
+  if (gpxi_type_is_half(desc->type)) return machine->features & GPX_BLAS_HAS_MATRIX_16;
   bool real = desc->type == GPX_F32 || desc->type == GPX_F64;
   return real && machine->features & GPX_BLAS_HAS_MATRIX_F64;
 }

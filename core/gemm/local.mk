@@ -1,4 +1,4 @@
-api_HEADERS += include/gpuplex/gemm.h include/gpuplex/types.h
+api_HEADERS += include/gpuplex/gemm.h
 backendapi_HEADERS += include/gpuplex/backend/blas.h
 
 libgpxcore_la_SOURCES += \
@@ -21,7 +21,6 @@ libgpxcore_la_SOURCES += \
 	core/gemm/table.c \
 	core/gemm/timing.c core/gemm/timing.h \
 	core/gemm/tuner.c core/gemm/tuner.h \
-	core/gemm/types.c \
 	core/gemm/vendor.c core/gemm/vendor.h
 
 EMBEDDED += \

@@ -196,7 +196,7 @@ static void make_column_major(gpx_gemm_desc *g) {
 static void drop_what_has_no_effect(gpx_gemm_desc *g) {
   if (!gpxi_type_is_complex(g->type)) g->op_a &= GPX_OP_TRANSPOSE, g->op_b &= GPX_OP_TRANSPOSE;
   if (g->type != GPX_F32) g->flags &= ~(uint64_t)GPX_GEMM_ALLOW_TF32;
-  if (!gpxi_type_is_16_bit(g->c_type)) g->flags &= ~(uint64_t)GPX_GEMM_ALLOW_REDUCED_SUM;
+  if (!gpxi_type_is_half(g->c_type)) g->flags &= ~(uint64_t)GPX_GEMM_ALLOW_REDUCED_SUM;
   if (g->batching != GPX_BATCH_POINTERS) g->flags &= ~(uint64_t)GPX_GEMM_ALIGNED_POINTERS;
   if (g->batch_count != 1) return;
   g->stride_a = g->stride_b = g->stride_c = g->stride_d = g->stride_bias = 0;

@@ -5,6 +5,7 @@
 #define GPX_CORE_GEMM_PROBLEM_H
 
 #include "core/base/buffer.h"
+#include "core/base/types.h"
 #include "core/gemm/kernels/params.h"
 #include "gpuplex/backend/blas.h"
 
@@ -32,17 +33,9 @@ int64_t gpxi_matrix_span(gpxi_matrix matrix, int64_t count);
 static inline bool gpxi_op_transposes(uint32_t op) { return op & GPX_OP_TRANSPOSE; }
 static inline bool gpxi_op_conjugates(uint32_t op) { return op & GPX_OP_CONJUGATE; }
 
-static inline bool gpxi_type_is_complex(uint32_t type) {
-  return type == GPX_COMPLEX_F32 || type == GPX_COMPLEX_F64;
-}
-
-static inline bool gpxi_type_is_16_bit(uint32_t type) {
-  return type == GPX_F16 || type == GPX_BF16;
-}
-
 /* The type in which products of `type` are summed. */
 static inline gpx_type gpxi_sum_type(uint32_t type) {
-  return type == GPX_I8 ? GPX_I32 : gpxi_type_is_16_bit(type) ? GPX_F32 : (gpx_type)type;
+  return type == GPX_I8 ? GPX_I32 : gpxi_type_is_half(type) ? GPX_F32 : (gpx_type)type;
 }
 
 static inline bool gpxi_gemm_has_epilogue(const gpx_gemm_desc *desc) {

@@ -42,7 +42,7 @@ static const gpx_header files[] = {
 
 /* Opens the namespace that end() closes. */
 static void begin(gpxi_buffer *source, uint32_t input, uint32_t output) {
-  gpx_type scalar = gpxi_type_is_16_bit(output) ? GPX_F32 : (gpx_type)output;
+  gpx_type scalar = gpxi_type_is_half(output) ? GPX_F32 : (gpx_type)output;
   if (input == GPX_F16 || output == GPX_F16)
     gpxi_buffer_add_text(source, "#define GEMM_USES_F16\n");
   gpxi_buffer_printf(source,
@@ -96,7 +96,7 @@ void gpxi_gemm_source_product(gpxi_buffer *source, const gpx_gemm_desc *desc,
                      g->threads, t->batch_lanes, g->d_vector, t->prefetch,
                      GPXI_MAX(g->prefetch_k, 1), g->exact, t->matrix_unit, t->matrix_unit,
                      t->cluster);
-  if (gpxi_type_is_16_bit(desc->type))
+  if (gpxi_type_is_half(desc->type))
     gpxi_buffer_printf(source, "#define GEMM_MMA_16 \"%s\"\n", gpx_type_name(desc->type));
   if (g->exact) add_shape(source, desc);
   end(source, "product.cu");

@@ -42,7 +42,7 @@ static uint32_t product_type(const gpx_gemm_desc *desc, const gpxi_wrapping *w) 
 static bool is_sound(const gpx_gemm_desc *desc, const gpxi_wrapping *w) {
   uint32_t operands = operand_type(desc, w), product = product_type(desc, w);
   bool copies_both = w->copy[0] && w->copy[1], copies = w->copy[0] || w->copy[1];
-  bool widens = (gpxi_type_is_16_bit(desc->type) && operands == GPX_F32) ||
+  bool widens = (gpxi_type_is_half(desc->type) && operands == GPX_F32) ||
                 (desc->type == GPX_F32 && operands == GPX_F64);
   if (w->operand_type && !(widens && copies_both)) return false;
   if (w->pad[GPXI_K] && !copies_both) return false;

@@ -3,8 +3,8 @@
 #define GPX_CORE_KERNEL_KERNEL_H
 
 #include "core/device/device.h"
-#include "core/kernel/specialize/marks.h"
 #include "core/kernel/symbols.h"
+#include "core/specialize/marks.h"
 #include "gpuplex/backend/intercept.h"
 
 /* A module's code for one target. Immutable; belongs to the module. */

@@ -2,7 +2,7 @@
 #include "core/base/process.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
-#include "core/kernel/specialize/dispatch.h"
+#include "core/specialize/dispatch.h"
 
 GPXI_COLD static gpx_status queue_through_runtime(const gpxi_function *function, void *stream,
                                                   const gpx_dims *dims, uint32_t flags,

@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/setting_syntax.h"
-#include "core/kernel/specialize/dispatch.h"
+#include "core/specialize/dispatch.h"
 
 enum { MAX_NAME_BYTES = 65536 };
 static const size_t max_file_bytes = (size_t)4 << 30;

@@ -1,5 +1,4 @@
 api_HEADERS += include/gpuplex/builder.h include/gpuplex/program.h
-EMBEDDED += core/program/kernels/map_math.cu core/program/kernels/map_tile.cu
 
 libgpxcore_la_SOURCES += \
 	core/program/ir/build_nodes.c \
@@ -18,13 +17,11 @@ libgpxcore_la_SOURCES += \
 	core/program/passes/analyze_integers.c \
 	core/program/passes/analyze_values.c \
 	core/program/passes/analyze_views.c \
-	core/program/passes/arena.c core/program/passes/arena.h \
 	core/program/passes/drop_dead_work.c \
 	core/program/passes/emit_kernels.c \
 	core/program/passes/epilogue.c core/program/passes/epilogue.h \
 	core/program/passes/fold_epilogues.c \
 	core/program/passes/fuse_maps.c \
-	core/program/passes/integer.c core/program/passes/integer.h \
 	core/program/passes/legalize.c \
 	core/program/passes/liveness.c \
 	core/program/passes/lowering.h \
@@ -46,7 +43,7 @@ libgpxcore_la_SOURCES += \
 
 # The command reads its numbers as programs do.
 noinst_LTLIBRARIES += libgpxnumber.la
-libgpxnumber_la_SOURCES = core/program/ir/number.c core/program/runtime/number.c
+libgpxnumber_la_SOURCES = core/program/ir/number.c core/base/element.c
 libgpxnumber_la_LIBADD = -lm
 tools_gpuplex_LDADD += libgpxnumber.la
 tools_gpuplex_SOURCES += \

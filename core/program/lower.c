@@ -41,7 +41,7 @@ static void print_entry_point(gpxi_buffer *out, gpxi_lowering *lowering) {
   gpxi_buffer_printf(out, "# entry point %s, with an arena of %" PRIu64 " bytes\n", desc->name,
                      lowering->arena_bytes);
   for (size_t i = 0; i < lowering->entry.symbol_count; i++) {
-    const gpxi_symbol *buffer = lowering->entry.symbols[i];
+    const gpxi_ir_symbol *buffer = lowering->entry.symbols[i];
     if (buffer->kind != GPXI_SYMBOL_ARGUMENT) continue;
     gpxi_algebra *algebra = &lowering->algebra;
     const gpxi_integer *bytes = gpxi_integer_combine(

@@ -53,7 +53,7 @@ const gpx_node *gpx_build_cast(gpx_builder *builder, gpx_type type, const gpx_no
                (gpx_node){.kind = GPXI_NODE_CAST, .type = type, .operands = &value, .count = 1});
 }
 
-const gpx_node *gpxi_build_function(gpx_builder *builder, const gpxi_function *function,
+const gpx_node *gpxi_build_function(gpx_builder *builder, const gpxi_operator *function,
                                     const gpx_node *const *operands) {
   return build(builder, (gpx_node){.kind = GPXI_NODE_APPLY,
                                    .function = function,
@@ -65,7 +65,7 @@ const gpx_node *gpx_build_apply(gpx_builder *builder, const char *function,
                                 const gpx_node *const *operands, size_t count) {
   if (gpxi_builder_ready(builder) != GPX_OK) return NULL;
   if (!function) function = "";
-  const gpxi_function *found = count ? gpxi_function_find(function, strlen(function), count) : NULL;
+  const gpxi_operator *found = count ? gpxi_operator_find(function, strlen(function), count) : NULL;
   if (found) return gpxi_build_function(builder, found, operands);
   gpxi_builder_remember(
       builder,

@@ -19,7 +19,7 @@ static gpx_status add_pair(gpx_builder *builder, gpxi_op_kind kind, const gpx_no
   GPXI_TRY(gpxi_builder_ready(builder));
   GPXI_TRY(gpxi_builder_check(builder, target, "an operation's first operand"));
   GPXI_TRY(gpxi_builder_check(builder, value, "an operation's second operand"));
-  return gpxi_builder_add_op(builder, (gpxi_op){.kind = kind, .target = target, .value = value});
+  return gpxi_builder_add_op(builder, (gpxi_ir_op){.kind = kind, .target = target, .value = value});
 }
 
 gpx_status gpx_build_map(gpx_builder *builder, const gpx_node *to, const gpx_node *value) {
@@ -63,7 +63,7 @@ static gpx_status add_gemm(gpx_builder *builder, const gpx_gemm_op *gemm) {
     return gpxi_builder_refuse(builder, "gpx_gemm_op.flags has an unknown bit, or two activations");
 
   gpxi_gemm_operands operands = {ours.a, ours.b, ours.alpha, ours.beta, ours.bias, ours.flags};
-  gpxi_op op = {.kind = GPXI_OP_GEMM, .target = ours.c};
+  gpxi_ir_op op = {.kind = GPXI_OP_GEMM, .target = ours.c};
   op.gemm = gpxi_pool_copy(&builder->entry->pool, &operands, 1, sizeof operands);
   return op.gemm ? gpxi_builder_add_op(builder, op) : GPX_ERROR_OUT_OF_MEMORY;
 }
@@ -85,7 +85,7 @@ static gpx_status add_invocation(gpx_builder *builder, gpxi_op_kind kind, gpxi_i
   gpxi_pool *pool = &builder->entry->pool;
   pattern.name = gpxi_keep_text(pool, pattern.name, strlen(pattern.name));
   pattern.args = gpxi_pool_copy(pool, pattern.args, pattern.arg_count, sizeof(gpx_op_arg));
-  gpxi_op op = {.kind = kind, .invocation = gpxi_pool_copy(pool, &pattern, 1, sizeof pattern)};
+  gpxi_ir_op op = {.kind = kind, .invocation = gpxi_pool_copy(pool, &pattern, 1, sizeof pattern)};
   if (!pattern.name || !pattern.args || !op.invocation) return GPX_ERROR_OUT_OF_MEMORY;
   return gpxi_builder_add_op(builder, op);
 }

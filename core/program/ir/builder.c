@@ -39,7 +39,8 @@ gpx_status gpxi_builder_limit(const gpx_builder *builder, const char *what, size
   return GPX_ERROR_LIMIT;
 }
 
-static gpx_status check_entry_name(const gpx_program *program, const char *name, gpxi_place place) {
+static gpx_status check_entry_name(const gpx_program *program, const char *name,
+                                   gpxi_location place) {
   if (!gpxi_is_identifier(name))
     return gpxi_source_fail(&program->source, place, GPX_ERROR_INVALID_ARGUMENT,
                             "an entry's name is a C identifier, not \"%s\"", name);
@@ -48,7 +49,7 @@ static gpx_status check_entry_name(const gpx_program *program, const char *name,
                           "there is already an entry named %s", name);
 }
 
-gpx_status gpxi_builder_create(gpx_program *program, const char *name, gpxi_place place,
+gpx_status gpxi_builder_create(gpx_program *program, const char *name, gpxi_location place,
                                gpx_builder **builder) {
   GPXI_TRY(check_entry_name(program, name, place));
   gpx_builder *made = calloc(1, sizeof *made);
@@ -71,7 +72,7 @@ gpx_status gpx_builder_create(gpx_program *program, const char *entry, gpx_build
   *builder = NULL;
   GPXI_REQUIRE(program);
   GPXI_REQUIRE(entry);
-  return gpxi_builder_create(program, entry, (gpxi_place){0}, builder);
+  return gpxi_builder_create(program, entry, (gpxi_location){0}, builder);
 }
 
 void gpx_builder_release(gpx_builder *builder) {
@@ -90,12 +91,12 @@ static gpx_status check_dimensions_bound(gpx_builder *builder) {
   bool *bound = calloc(entry->symbol_count + 1, sizeof *bound);
   if (!bound) return gpxi_no_memory();
   for (size_t i = 0; i < entry->symbol_count; i++) {
-    const gpxi_symbol *symbol = entry->symbols[i];
+    const gpxi_ir_symbol *symbol = entry->symbols[i];
     for (size_t axis = 0; symbol->kind == GPXI_SYMBOL_ARGUMENT && axis < symbol->rank; axis++)
       if (symbol->shape[axis]->kind == GPXI_NODE_SYMBOL)
         bound[symbol->shape[axis]->symbol->id] = true;
   }
-  const gpxi_symbol *unbound = NULL;
+  const gpxi_ir_symbol *unbound = NULL;
   for (size_t i = entry->symbol_count; i-- > 0;)
     if (entry->symbols[i]->kind == GPXI_SYMBOL_DIMENSION && !bound[i]) unbound = entry->symbols[i];
   free(bound);
@@ -139,7 +140,7 @@ gpx_status gpxi_builder_check(const gpx_builder *builder, const gpx_node *node, 
 
 gpx_status gpxi_builder_check_shape(const gpx_builder *builder, gpx_type type,
                                     const gpx_node *const *shape, size_t rank) {
-  if (!gpxi_type_is_real(type) && !gpxi_type_is_integer(type))
+  if (!gpxi_type_is_number(type))
     return gpxi_builder_refuse(
         builder, "a program's types are f16, bf16, f32, f64, i8, u8, i32, u32 and i64");
   if (rank > GPX_MAX_RANK) return gpxi_builder_limit(builder, "dimensions", GPX_MAX_RANK);
@@ -148,7 +149,7 @@ gpx_status gpxi_builder_check_shape(const gpx_builder *builder, gpx_type type,
   return GPX_OK;
 }
 
-gpx_status gpxi_builder_add_op(gpx_builder *builder, gpxi_op op) {
+gpx_status gpxi_builder_add_op(gpx_builder *builder, gpxi_ir_op op) {
   if (builder->entry->op_count == GPXI_MAX_OPS)
     return gpxi_builder_limit(builder, "operations in an entry", GPXI_MAX_OPS);
   op.place = builder->place;
@@ -166,18 +167,19 @@ static gpx_status check_new_name(const gpx_builder *builder, const char *name) {
   return GPX_OK;
 }
 
-gpx_status gpxi_builder_declare(gpx_builder *builder, gpxi_symbol pattern, const gpx_node **node) {
+gpx_status gpxi_builder_declare(gpx_builder *builder, gpxi_ir_symbol pattern,
+                                const gpx_node **node) {
   GPXI_TRY(check_new_name(builder, pattern.name));
   GPXI_TRY(gpxi_builder_check_shape(builder, pattern.type, pattern.shape, pattern.rank));
   pattern.place = builder->place;
   pattern.scope = builder->depth ? builder->loops[builder->depth - 1].scope : 0;
-  gpxi_symbol *symbol;
+  gpxi_ir_symbol *symbol;
   GPXI_TRY(gpxi_entry_add_symbol(builder->entry, pattern, &symbol));
   *node = symbol->node;
   return gpxi_map_put(&builder->visible, symbol->name, strlen(symbol->name), symbol);
 }
 
-static gpx_status declare_in_signature(gpx_builder *builder, gpxi_symbol pattern,
+static gpx_status declare_in_signature(gpx_builder *builder, gpxi_ir_symbol pattern,
                                        const gpx_node **node) {
   GPXI_TRY(gpxi_builder_ready(builder));
   if (builder->entry->op_count)
@@ -190,47 +192,48 @@ static gpx_status declare_in_signature(gpx_builder *builder, gpxi_symbol pattern
   return gpxi_builder_declare(builder, pattern, node);
 }
 
-static const gpx_node *build_in_signature(gpx_builder *builder, gpxi_symbol pattern) {
+static const gpx_node *build_in_signature(gpx_builder *builder, gpxi_ir_symbol pattern) {
   const gpx_node *node = NULL;
   gpx_status status = declare_in_signature(builder, pattern, &node);
   return gpxi_builder_remember(builder, status) == GPX_OK ? node : NULL;
 }
 
 const gpx_node *gpx_build_dimension(gpx_builder *builder, const char *name, int64_t limit) {
-  return build_in_signature(builder, (gpxi_symbol){.kind = GPXI_SYMBOL_DIMENSION,
-                                                   .name = name,
-                                                   .type = GPX_I64,
-                                                   .access = GPX_ACCESS_READ,
-                                                   .limit = limit});
+  return build_in_signature(builder, (gpxi_ir_symbol){.kind = GPXI_SYMBOL_DIMENSION,
+                                                      .name = name,
+                                                      .type = GPX_I64,
+                                                      .access = GPX_ACCESS_READ,
+                                                      .limit = limit});
 }
 
 const gpx_node *gpx_build_scalar(gpx_builder *builder, const char *name, gpx_type type) {
-  return build_in_signature(builder, (gpxi_symbol){.kind = GPXI_SYMBOL_SCALAR,
-                                                   .name = name,
-                                                   .type = type,
-                                                   .access = GPX_ACCESS_READ});
+  return build_in_signature(builder, (gpxi_ir_symbol){.kind = GPXI_SYMBOL_SCALAR,
+                                                      .name = name,
+                                                      .type = type,
+                                                      .access = GPX_ACCESS_READ});
 }
 
 const gpx_node *gpx_build_buffer(gpx_builder *builder, gpx_access access, const char *name,
                                  gpx_type type, const gpx_node *const *shape, size_t rank) {
-  return build_in_signature(builder, (gpxi_symbol){.kind = GPXI_SYMBOL_ARGUMENT,
-                                                   .name = name,
-                                                   .type = type,
-                                                   .access = access,
-                                                   .shape = shape,
-                                                   .rank = rank});
+  return build_in_signature(builder, (gpxi_ir_symbol){.kind = GPXI_SYMBOL_ARGUMENT,
+                                                      .name = name,
+                                                      .type = type,
+                                                      .access = access,
+                                                      .shape = shape,
+                                                      .rank = rank});
 }
 
-static gpx_status declare_temp(gpx_builder *builder, gpxi_symbol pattern, const gpx_node **node) {
+static gpx_status declare_temp(gpx_builder *builder, gpxi_ir_symbol pattern,
+                               const gpx_node **node) {
   GPXI_TRY(gpxi_builder_ready(builder));
   GPXI_TRY(gpxi_builder_declare(builder, pattern, node));
-  return gpxi_builder_add_op(builder, (gpxi_op){.kind = GPXI_OP_TEMP, .target = *node});
+  return gpxi_builder_add_op(builder, (gpxi_ir_op){.kind = GPXI_OP_TEMP, .target = *node});
 }
 
 const gpx_node *gpx_build_temp(gpx_builder *builder, const char *name, gpx_type type,
                                const gpx_node *const *shape, size_t rank) {
   const gpx_node *node = NULL;
-  gpxi_symbol temp = {
+  gpxi_ir_symbol temp = {
       .kind = GPXI_SYMBOL_TEMP, .name = name, .type = type, .shape = shape, .rank = rank};
   return gpxi_builder_remember(builder, declare_temp(builder, temp, &node)) == GPX_OK ? node : NULL;
 }
@@ -243,10 +246,10 @@ static gpx_status begin_repeat(gpx_builder *builder, const char *name, const gpx
     return gpxi_builder_limit(builder, "nested repeats", GPXI_MAX_LOOP_DEPTH);
   builder->loops[builder->depth].scope = (uint32_t)builder->entry->op_count + 1;
   builder->loops[builder->depth++].first_symbol = builder->entry->symbol_count;
-  gpxi_symbol pattern = {.kind = GPXI_SYMBOL_COUNTER, .name = name, .type = GPX_I64};
+  gpxi_ir_symbol pattern = {.kind = GPXI_SYMBOL_COUNTER, .name = name, .type = GPX_I64};
   if (name) GPXI_TRY(gpxi_builder_declare(builder, pattern, counter));
-  return gpxi_builder_add_op(builder,
-                             (gpxi_op){.kind = GPXI_OP_REPEAT, .target = *counter, .value = count});
+  return gpxi_builder_add_op(
+      builder, (gpxi_ir_op){.kind = GPXI_OP_REPEAT, .target = *counter, .value = count});
 }
 
 gpx_status gpx_build_repeat(gpx_builder *builder, const char *name, const gpx_node *count,
@@ -263,7 +266,7 @@ static gpx_status end_repeat(gpx_builder *builder) {
   const gpxi_ir_entry *entry = builder->entry;
   for (size_t i = builder->loops[--builder->depth].first_symbol; i < entry->symbol_count; i++)
     gpxi_map_remove(&builder->visible, entry->symbols[i]->name, strlen(entry->symbols[i]->name));
-  return gpxi_builder_add_op(builder, (gpxi_op){.kind = GPXI_OP_END});
+  return gpxi_builder_add_op(builder, (gpxi_ir_op){.kind = GPXI_OP_END});
 }
 
 gpx_status gpx_build_end(gpx_builder *builder) {

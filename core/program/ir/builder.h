@@ -7,7 +7,7 @@
 struct gpx_builder {
   gpx_program *program;
   gpxi_ir_entry *entry; /* NULL once finished */
-  gpxi_place place;     /* of whatever is built next */
+  gpxi_location place;  /* of whatever is built next */
   gpx_status status;    /* the first failure */
   char *detail;         /* and its detail */
   gpxi_map visible;     /* symbols by name */
@@ -20,7 +20,7 @@ struct gpx_builder {
   size_t depth;
 };
 
-gpx_status gpxi_builder_create(gpx_program *program, const char *name, gpxi_place place,
+gpx_status gpxi_builder_create(gpx_program *program, const char *name, gpxi_location place,
                                gpx_builder **builder);
 
 /* Every public function starts with the first, and passes its outcome through the second. */
@@ -38,13 +38,14 @@ gpx_status gpxi_builder_check_shape(const gpx_builder *builder, gpx_type type,
                                     const gpx_node *const *shape, size_t rank);
 
 gpx_status gpxi_builder_add_node(gpx_builder *builder, gpx_node pattern, const gpx_node **node);
-gpx_status gpxi_builder_add_op(gpx_builder *builder, gpxi_op op);
+gpx_status gpxi_builder_add_op(gpx_builder *builder, gpxi_ir_op op);
 
 /* Adds a symbol to the innermost scope, and puts out a node for it. */
-gpx_status gpxi_builder_declare(gpx_builder *builder, gpxi_symbol pattern, const gpx_node **node);
+gpx_status gpxi_builder_declare(gpx_builder *builder, gpxi_ir_symbol pattern,
+                                const gpx_node **node);
 
 const gpx_node *gpxi_build_number(gpx_builder *builder, gpxi_number number);
-const gpx_node *gpxi_build_function(gpx_builder *builder, const gpxi_function *function,
+const gpx_node *gpxi_build_function(gpx_builder *builder, const gpxi_operator *function,
                                     const gpx_node *const *operands);
 
 #endif

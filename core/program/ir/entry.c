@@ -48,9 +48,10 @@ gpx_status gpxi_entry_add_node(gpxi_ir_entry *entry, gpx_node pattern, const gpx
   return *node ? GPX_OK : GPX_ERROR_OUT_OF_MEMORY;
 }
 
-gpx_status gpxi_entry_add_symbol(gpxi_ir_entry *entry, gpxi_symbol pattern, gpxi_symbol **symbol) {
+gpx_status gpxi_entry_add_symbol(gpxi_ir_entry *entry, gpxi_ir_symbol pattern,
+                                 gpxi_ir_symbol **symbol) {
   GPXI_TRY(gpxi_reserve(&entry->symbols, &entry->symbol_capacity, entry->symbol_count + 1,
-                        sizeof(gpxi_symbol *)));
+                        sizeof(gpxi_ir_symbol *)));
   pattern.id = (uint32_t)entry->symbol_count;
   pattern.variable = entry->variable_count;
   pattern.name = gpxi_keep_text(&entry->pool, pattern.name, strlen(pattern.name));
@@ -63,7 +64,7 @@ gpx_status gpxi_entry_add_symbol(gpxi_ir_entry *entry, gpxi_symbol pattern, gpxi
   return gpxi_entry_add_node(entry, node, &(*symbol)->node);
 }
 
-gpx_status gpxi_entry_add_op(gpxi_ir_entry *entry, gpxi_op op) {
+gpx_status gpxi_entry_add_op(gpxi_ir_entry *entry, gpxi_ir_op op) {
   GPXI_TRY(gpxi_reserve(&entry->ops, &entry->op_capacity, entry->op_count + 1, sizeof op));
   entry->ops[entry->op_count++] = op;
   return GPX_OK;
@@ -72,7 +73,7 @@ gpx_status gpxi_entry_add_op(gpxi_ir_entry *entry, gpxi_op op) {
 void gpxi_entry_sweep(gpxi_ir_entry *entry) {
   uint32_t open[GPXI_MAX_LOOP_DEPTH] = {0}, depth = 0, kept = 0;
   for (size_t i = 0; i < entry->op_count; i++) {
-    gpxi_op op = entry->ops[i];
+    gpxi_ir_op op = entry->ops[i];
     if (op.dropped) continue;
     if (op.kind == GPXI_OP_REPEAT) open[depth++] = kept;
     if (op.kind == GPXI_OP_END && depth) {
@@ -88,9 +89,9 @@ gpx_status gpxi_entry_copy(const gpxi_ir_entry *entry, gpxi_ir_entry *copy) {
   *copy = *entry;
   copy->pool = (gpxi_pool){0};
   copy->symbol_capacity = entry->symbol_count;
-  copy->symbols = gpxi_duplicate(entry->symbols, entry->symbol_count * sizeof(gpxi_symbol *));
+  copy->symbols = gpxi_duplicate(entry->symbols, entry->symbol_count * sizeof(gpxi_ir_symbol *));
   copy->op_capacity = entry->op_count;
-  copy->ops = gpxi_duplicate(entry->ops, entry->op_count * sizeof(gpxi_op));
+  copy->ops = gpxi_duplicate(entry->ops, entry->op_count * sizeof(gpxi_ir_op));
   return copy->symbols && copy->ops ? GPX_OK : gpxi_no_memory();
 }
 

@@ -4,11 +4,11 @@
 
 #include "core/base/util.h"
 
-typedef enum gpxi_function_id {
+typedef enum gpxi_operator_id {
 #define FUNCTION(constant, ...) GPXI_FN_##constant,
 #include "core/program/ir/functions.def"
 #undef FUNCTION
-} gpxi_function_id;
+} gpxi_operator_id;
 
 typedef enum gpxi_typing {
   GPXI_TYPING_NUMBER, /* the operands' common type */
@@ -27,16 +27,16 @@ enum {
   GPXI_PRECEDENCE_POSTFIX = 13
 };
 
-typedef struct gpxi_function {
-  gpxi_function_id id;
+typedef struct gpxi_operator {
+  gpxi_operator_id id;
   const char *spelling;
   size_t arity;
   int precedence;
   gpxi_typing typing;
   const char *name;
-} gpxi_function;
+} gpxi_operator;
 
 /* An `arity` of 0 matches any. NULL if there is none. */
-const gpxi_function *gpxi_function_find(const char *spelling, size_t length, size_t arity);
+const gpxi_operator *gpxi_operator_find(const char *spelling, size_t length, size_t arity);
 
 #endif

@@ -7,10 +7,10 @@
 #include <stdatomic.h>
 
 #include "core/base/map.h"
+#include "core/base/pool.h"
 #include "core/program/ir/functions.h"
 #include "core/program/ir/number.h"
 #include "core/program/ir/source.h"
-#include "core/program/runtime/pool.h"
 #include "gpuplex/builder.h"
 
 /* docs/programs.md states these. */
@@ -32,22 +32,22 @@ typedef enum gpxi_symbol_kind {
   GPXI_SYMBOL_TEMP
 } gpxi_symbol_kind;
 
-typedef struct gpxi_symbol {
+typedef struct gpxi_ir_symbol {
   gpxi_symbol_kind kind;
   gpx_type type;
   gpx_access access; /* of an argument */
   uint32_t id;       /* its place among the entry's symbols */
   uint32_t variable; /* its place among the variables */
   uint32_t scope;    /* 1 + the index of the REPEAT that it is declared in, or 0 */
-  gpxi_place place;
+  gpxi_location place;
   const char *name;
   const gpx_node *node; /* its declaration */
   const gpx_node *const *shape;
   size_t rank;
   int64_t limit; /* of a dimension; 0: none */
-} gpxi_symbol;
+} gpxi_ir_symbol;
 
-static inline bool gpxi_is_buffer(const gpxi_symbol *symbol) {
+static inline bool gpxi_is_buffer(const gpxi_ir_symbol *symbol) {
   return symbol->kind >= GPXI_SYMBOL_ARGUMENT;
 }
 
@@ -67,14 +67,14 @@ struct gpx_node {
   uint32_t weight; /* the nodes of that tree, counting a shared one each time */
   uint32_t scope;  /* the innermost among its symbols' */
   uint32_t uses;   /* a bit for each gpxi_symbol_kind in the tree */
-  gpxi_place place;
+  gpxi_location place;
   const struct gpxi_ir_entry *owner;
   const gpx_node *const *operands;
   size_t count;
   union {
     gpxi_number number;
-    const gpxi_symbol *symbol;
-    const gpxi_function *function;
+    const gpxi_ir_symbol *symbol;
+    const gpxi_operator *function;
     gpx_type type; /* of a cast or reshape */
   };
 };
@@ -86,13 +86,13 @@ static inline bool gpxi_is_view(const gpx_node *node) {
          (node->kind == GPXI_NODE_SYMBOL && gpxi_is_buffer(node->symbol));
 }
 
-static inline bool gpxi_applies(const gpx_node *node, gpxi_function_id id) {
+static inline bool gpxi_applies(const gpx_node *node, gpxi_operator_id id) {
   return node->kind == GPXI_NODE_APPLY && node->function->id == id;
 }
 
 typedef struct gpxi_module_decl {
   const char *name, *path;
-  gpxi_place place;
+  gpxi_location place;
   gpx_module *module; /* guarded by the program's lock */
 } gpxi_module_decl;
 
@@ -135,10 +135,10 @@ typedef enum gpxi_op_kind {
   GPXI_OP_END
 } gpxi_op_kind;
 
-typedef struct gpxi_op {
+typedef struct gpxi_ir_op {
   gpxi_op_kind kind;
   uint32_t partner; /* the index of a REPEAT's END, and the reverse */
-  gpxi_place place;
+  gpxi_location place;
   const gpx_node *target, *value;
 
   /* The buffers that it touches. The verifier checks and lists those of an operation whose `uses`
@@ -159,15 +159,15 @@ typedef struct gpxi_op {
       uint64_t offset, bytes;
     } room;
   };
-} gpxi_op;
+} gpxi_ir_op;
 
 typedef struct gpxi_ir_entry {
   const char *name;
-  gpxi_place place;
+  gpxi_location place;
   gpxi_pool pool;
-  const gpxi_symbol **symbols; /* the arguments come first, in order, among their dimensions */
+  const gpxi_ir_symbol **symbols; /* the arguments come first, in order, among their dimensions */
   size_t symbol_count, symbol_capacity;
-  gpxi_op *ops;
+  gpxi_ir_op *ops;
   size_t op_count, op_capacity;
   uint32_t node_count, variable_count;
 } gpxi_ir_entry;
@@ -176,7 +176,7 @@ struct gpx_program {
   atomic_size_t references;
   pthread_mutex_t lock;
   gpxi_pool pool;
-  gpxi_source source;
+  gpxi_program_text source;
   const char *folder; /* absolute; what modules' paths are relative to */
   gpxi_module_decl **modules;
   size_t module_count, module_capacity;
@@ -190,8 +190,9 @@ const char *gpxi_op_keyword(gpxi_op_kind kind);
 
 /* These copy their pattern, with its operands or shape, into the entry and fill in the rest. */
 gpx_status gpxi_entry_add_node(gpxi_ir_entry *entry, gpx_node pattern, const gpx_node **node);
-gpx_status gpxi_entry_add_symbol(gpxi_ir_entry *entry, gpxi_symbol pattern, gpxi_symbol **symbol);
-gpx_status gpxi_entry_add_op(gpxi_ir_entry *entry, gpxi_op op);
+gpx_status gpxi_entry_add_symbol(gpxi_ir_entry *entry, gpxi_ir_symbol pattern,
+                                 gpxi_ir_symbol **symbol);
+gpx_status gpxi_entry_add_op(gpxi_ir_entry *entry, gpxi_ir_op op);
 
 /* Removes the dropped operations, and pairs each REPEAT with its END again. */
 void gpxi_entry_sweep(gpxi_ir_entry *entry);
@@ -210,7 +211,7 @@ bool gpxi_is_identifier(const char *text);
 gpx_status gpxi_program_create(const char *path, const char *text, size_t size,
                                gpx_program **program);
 gpx_status gpxi_program_declare_module(gpx_program *program, const char *name, const char *path,
-                                       gpxi_place place);
+                                       gpxi_location place);
 
 /* Puts out a new reference, reading the module's file if this is its first use. */
 gpx_status gpxi_program_open_module(gpx_program *program, gpxi_module_decl *decl,

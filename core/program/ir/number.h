@@ -3,7 +3,7 @@
 #define GPX_CORE_PROGRAM_IR_NUMBER_H
 
 #include "core/base/buffer.h"
-#include "core/program/runtime/number.h"
+#include "core/base/element.h"
 
 typedef struct gpxi_number {
   gpx_type type; /* i32, u32, i64, f32 or f64 */

@@ -67,8 +67,8 @@ const char *gpx_program_entry_name(const gpx_program *program, size_t index) {
 }
 
 gpx_status gpxi_program_declare_module(gpx_program *program, const char *name, const char *path,
-                                       gpxi_place place) {
-  const gpxi_source *source = &program->source;
+                                       gpxi_location place) {
+  const gpxi_program_text *source = &program->source;
   if (!gpxi_is_identifier(name))
     return gpxi_source_fail(source, place, GPX_ERROR_INVALID_ARGUMENT,
                             "a module's name is a C identifier, not \"%s\"", name);
@@ -96,7 +96,7 @@ gpx_status gpx_program_add_module(gpx_program *program, const char *name, const 
   GPXI_REQUIRE(program);
   GPXI_REQUIRE(name);
   GPXI_REQUIRE(path);
-  return gpxi_program_declare_module(program, name, path, (gpxi_place){0});
+  return gpxi_program_declare_module(program, name, path, (gpxi_location){0});
 }
 
 gpx_status gpx_program_set_module(gpx_program *program, const char *name, gpx_module *module) {

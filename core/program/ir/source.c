@@ -8,13 +8,13 @@ enum { CONTEXT_BYTES = 120 }; /* shown on each side of the place */
 static bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 static bool continues_character(char c) { return ((unsigned char)c & 0xc0) == 0x80; }
 
-static const char *line_start(const gpxi_source *source, gpxi_place place) {
+static const char *line_start(const gpxi_program_text *source, gpxi_location place) {
   const char *start = source->text + place.offset;
   while (start > source->text && !ends_line(start[-1])) start--;
   return start;
 }
 
-uint32_t gpxi_source_column(const gpxi_source *source, gpxi_place place) {
+uint32_t gpxi_source_column(const gpxi_program_text *source, gpxi_location place) {
   if (!place.line) return 0;
   uint32_t column = 1;
   for (const char *at = line_start(source, place); at < source->text + place.offset; at++)
@@ -22,7 +22,7 @@ uint32_t gpxi_source_column(const gpxi_source *source, gpxi_place place) {
   return column;
 }
 
-static void add_excerpt(gpxi_buffer *out, const gpxi_source *source, gpxi_place place) {
+static void add_excerpt(gpxi_buffer *out, const gpxi_program_text *source, gpxi_location place) {
   const char *at = source->text + place.offset, *start = line_start(source, place), *end = at;
   bool cut = at - start > CONTEXT_BYTES;
   if (cut)
@@ -39,8 +39,8 @@ static void add_excerpt(gpxi_buffer *out, const gpxi_source *source, gpxi_place 
   gpxi_buffer_add_text(out, "^");
 }
 
-gpx_status gpxi_source_vfail(const gpxi_source *source, gpxi_place place, gpx_status status,
-                             const char *format, va_list args) {
+gpx_status gpxi_source_vfail(const gpxi_program_text *source, gpxi_location place,
+                             gpx_status status, const char *format, va_list args) {
   char *message = gpxi_vformat(format, args);
   if (!message) return gpxi_no_memory();
   gpxi_buffer text = {0};
@@ -55,7 +55,7 @@ gpx_status gpxi_source_vfail(const gpxi_source *source, gpxi_place place, gpx_st
   return status;
 }
 
-gpx_status gpxi_source_fail(const gpxi_source *source, gpxi_place place, gpx_status status,
+gpx_status gpxi_source_fail(const gpxi_program_text *source, gpxi_location place, gpx_status status,
                             const char *format, ...) {
   va_list args;
   va_start(args, format);

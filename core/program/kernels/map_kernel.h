@@ -38,7 +38,7 @@ typedef struct gpxi_map_kernel {
 uint32_t gpxi_map_axes(const gpxi_map_kernel *kernel, const gpxi_view *view);
 
 /* Starts again, keeping the buffers' memory, and fills in all up to `lane`. */
-gpx_status gpxi_map_write_lane(gpxi_map_kernel *kernel, const gpxi_op *first);
+gpx_status gpxi_map_write_lane(gpxi_map_kernel *kernel, const gpxi_ir_op *first);
 
 /* Fills in the rest. The parameters are the count of elements, then each eN, pN and sN. */
 gpx_status gpxi_map_write_kernel(gpxi_map_kernel *kernel);

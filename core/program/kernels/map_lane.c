@@ -101,7 +101,7 @@ static void add_converted(gpxi_buffer *out, const value *from, gpx_type type) {
 }
 
 /* `const TYPE vN = FUNCTION(OPERANDS);` with each operand converted to its entry in `types`. */
-static value define(gpxi_map_kernel *kernel, gpx_type type, const gpxi_function *function,
+static value define(gpxi_map_kernel *kernel, gpx_type type, const gpxi_operator *function,
                     const value *operands, const gpx_type *types) {
   value result = {.type = type};
   snprintf(result.text, sizeof result.text, "v%zu", ++kernel->value_count);
@@ -151,7 +151,7 @@ static gpx_status write_value(gpxi_map_kernel *kernel, const gpx_node *node, gpx
 }
 
 /* A result is rounded to its buffer's type even if it is not stored, so fusing changes no bit. */
-static gpx_status write_map(gpxi_map_kernel *kernel, const gpxi_op *op) {
+static gpx_status write_map(gpxi_map_kernel *kernel, const gpxi_ir_op *op) {
   kernel->lowering->op = op;
   gpx_type type = gpxi_view_of(kernel->lowering, op->target)->buffer->type;
   value computed;
@@ -167,11 +167,11 @@ static gpx_status write_map(gpxi_map_kernel *kernel, const gpxi_op *op) {
   return GPX_OK;
 }
 
-gpx_status gpxi_map_write_lane(gpxi_map_kernel *kernel, const gpxi_op *first) {
+gpx_status gpxi_map_write_lane(gpxi_map_kernel *kernel, const gpxi_ir_op *first) {
   kernel->shape = gpxi_view_of(kernel->lowering, first->target);
   kernel->operand_count = kernel->scalar_count = kernel->value_count = 0;
   gpxi_buffer_truncate(&kernel->lane, 0);
-  for (const gpxi_op *op = first; op; op = gpxi_next_fused(kernel->lowering, op))
+  for (const gpxi_ir_op *op = first; op; op = gpxi_next_fused(kernel->lowering, op))
     GPXI_TRY(write_map(kernel, op));
   return gpxi_buffer_status(&kernel->lane);
 }

@@ -1,7 +1,7 @@
 /* Nodes as integers (dimensions, bounds, grids and counts) and as scalar arguments. */
 #include "core/program/passes/lowering.h"
 
-static gpx_expr_op direct_op(gpxi_function_id function) {
+static gpx_expr_op direct_op(gpxi_operator_id function) {
   switch (function) {
   case GPXI_FN_ADD: return GPX_EXPR_ADD;
   case GPXI_FN_SUBTRACT: return GPX_EXPR_SUBTRACT;
@@ -23,7 +23,7 @@ static gpx_expr_op direct_op(gpxi_function_id function) {
 }
 
 /* NULL for a function that a run cannot compute. */
-static const gpxi_integer *apply(gpxi_algebra *algebra, gpxi_function_id function,
+static const gpxi_integer *apply(gpxi_algebra *algebra, gpxi_operator_id function,
                                  const gpxi_integer *a, const gpxi_integer *b) {
   if (direct_op(function)) return gpxi_integer_combine(algebra, direct_op(function), a, b);
   const gpxi_integer *zero = gpxi_integer_constant(algebra, 0);

@@ -35,7 +35,8 @@ static gpx_status analyze_shape(gpxi_lowering *lowering, const gpx_node *const *
   return GPX_OK;
 }
 
-static gpx_status analyze_buffer(gpxi_lowering *lowering, const gpxi_symbol *buffer, draft *made) {
+static gpx_status analyze_buffer(gpxi_lowering *lowering, const gpxi_ir_symbol *buffer,
+                                 draft *made) {
   for (size_t i = 0; i < buffer->rank; i++)
     if (buffer->shape[i]->uses & ~(1U << GPXI_SYMBOL_DIMENSION))
       return gpxi_refuse(lowering, buffer->shape[i]->place,

@@ -4,7 +4,7 @@
 
 #include "core/program/passes/lowering.h"
 
-static bool is_dead(const gpxi_lowering *lowering, const gpxi_op *op, const bool *live) {
+static bool is_dead(const gpxi_lowering *lowering, const gpxi_ir_op *op, const bool *live) {
   if (op->kind == GPXI_OP_LAUNCH || op->kind == GPXI_OP_CALL || !op->use_count) return false;
   if (op->kind == GPXI_OP_COPY &&
       gpxi_same_memory(gpxi_view_of(lowering, op->target), gpxi_view_of(lowering, op->value)))
@@ -14,9 +14,9 @@ static bool is_dead(const gpxi_lowering *lowering, const gpxi_op *op, const bool
   return true;
 }
 
-static void visit(gpxi_lowering *lowering, gpxi_op *op, const bool *live, void *user) {
+static void visit(gpxi_lowering *lowering, gpxi_ir_op *op, const bool *live, void *user) {
   bool *used = user;
-  gpxi_op *end = &lowering->entry.ops[op->partner];
+  gpxi_ir_op *end = &lowering->entry.ops[op->partner];
   if (op->kind == GPXI_OP_TEMP) op->dropped = !used[op->target->symbol->id];
   else if (op->kind == GPXI_OP_REPEAT)
     op->dropped = end->dropped = gpxi_op_after(lowering, op) == end;

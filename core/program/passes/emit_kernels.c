@@ -8,10 +8,10 @@
 #include "core/program/kernels/map_kernel.h"
 
 static const char math_source[] = {
-#include "core/program/kernels/map_math.cu.inc"
+#include "core/codegen/map_math.cu.inc"
 };
 static const char tile_source[] = {
-#include "core/program/kernels/map_tile.cu.inc"
+#include "core/codegen/map_tile.cu.inc"
 };
 
 enum {
@@ -74,13 +74,14 @@ static gpx_status name_kernel(emitter *e, gpxi_map_launch *launch) {
 }
 
 /* From here on, the first map of a chain uses what its kernel touches, and the others nothing. */
-static gpx_status list_args(const gpxi_map_kernel *kernel, gpxi_op *op, gpxi_map_launch *launch) {
+static gpx_status list_args(const gpxi_map_kernel *kernel, gpxi_ir_op *op,
+                            gpxi_map_launch *launch) {
   gpxi_pool *pool = &kernel->lowering->entry.pool;
   size_t most = 1 + kernel->extent_count + kernel->operand_count + kernel->scalar_count;
   gpxi_map_arg *args = gpxi_pool_array(pool, most, sizeof *args);
   gpxi_use *uses = gpxi_pool_array(pool, kernel->operand_count, sizeof *uses);
   if (!args || !uses) return GPX_ERROR_OUT_OF_MEMORY;
-  for (gpxi_op *map = op; map; map = gpxi_next_fused(kernel->lowering, map)) map->use_count = 0;
+  for (gpxi_ir_op *map = op; map; map = gpxi_next_fused(kernel->lowering, map)) map->use_count = 0;
   op->uses = uses;
   launch->args = args;
 
@@ -99,7 +100,7 @@ static gpx_status list_args(const gpxi_map_kernel *kernel, gpxi_op *op, gpxi_map
   return GPX_OK;
 }
 
-static gpx_status emit_chain(emitter *e, gpxi_op *op) {
+static gpx_status emit_chain(emitter *e, gpxi_ir_op *op) {
   gpxi_map_kernel *kernel = &e->kernel;
   gpxi_algebra *algebra = &e->lowering->algebra;
   GPXI_TRY(gpxi_map_write_lane(kernel, op));
@@ -126,7 +127,7 @@ gpx_status gpxi_pass_emit_kernels(gpxi_lowering *lowering) {
   e->lowering = e->kernel.lowering = lowering;
   gpx_status status = GPX_OK;
   for (size_t i = 0; status == GPX_OK && i < lowering->entry.op_count; i++) {
-    gpxi_op *op = &lowering->entry.ops[i];
+    gpxi_ir_op *op = &lowering->entry.ops[i];
     if (op->kind == GPXI_OP_MAP && !op->fused) status = emit_chain(e, op);
   }
   if (status == GPX_OK) status = finish_module(e);

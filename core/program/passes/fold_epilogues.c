@@ -5,9 +5,10 @@
 #include "core/program/passes/epilogue.h"
 
 /* Notes for each map whether it is the last to need the result of the operation before it. */
-static void note_last_reader(gpxi_lowering *lowering, gpxi_op *op, const bool *live, void *user) {
+static void note_last_reader(gpxi_lowering *lowering, gpxi_ir_op *op, const bool *live,
+                             void *user) {
   bool *is_last_reader = user;
-  const gpxi_op *before = op->kind == GPXI_OP_MAP ? gpxi_op_before(lowering, op) : NULL;
+  const gpxi_ir_op *before = op->kind == GPXI_OP_MAP ? gpxi_op_before(lowering, op) : NULL;
   if (!before || (before->kind != GPXI_OP_MAP && before->kind != GPXI_OP_GEMM)) return;
   const gpxi_view *result = gpxi_view_of(lowering, before->target);
   is_last_reader[op - lowering->entry.ops] =
@@ -37,7 +38,7 @@ typedef struct fold {
   bool swaps;
 } fold;
 
-static bool absorb(gpxi_lowering *lowering, fold *so_far, const gpxi_op *map) {
+static bool absorb(gpxi_lowering *lowering, fold *so_far, const gpxi_ir_op *map) {
   const gpxi_view *product = gpxi_view_of(lowering, so_far->target);
   const gpxi_view *to = gpxi_view_of(lowering, map->target);
   fold next = {so_far->gemm, so_far->first_target, map->target, false};
@@ -57,11 +58,11 @@ static bool absorb(gpxi_lowering *lowering, fold *so_far, const gpxi_op *map) {
   return true;
 }
 
-static gpx_status fold_into(gpxi_lowering *lowering, gpxi_op *op, bool *is_last_reader) {
+static gpx_status fold_into(gpxi_lowering *lowering, gpxi_ir_op *op, bool *is_last_reader) {
   if (!gpxi_type_is_real(gpxi_view_of(lowering, op->gemm->a)->buffer->type)) return GPX_OK;
   fold folded = {*op->gemm, op->target, op->target, false};
-  gpxi_op *last = op;
-  for (gpxi_op *map; (map = gpxi_op_after(lowering, last)); last = map) {
+  gpxi_ir_op *last = op;
+  for (gpxi_ir_op *map; (map = gpxi_op_after(lowering, last)); last = map) {
     bool *is_foldable = &is_last_reader[map - lowering->entry.ops];
     if (!*is_foldable || !absorb(lowering, &folded, map)) break;
     *is_foldable = false; /* An absorbed map is gone, whatever comes to stand in its place. */
@@ -69,7 +70,7 @@ static gpx_status fold_into(gpxi_lowering *lowering, gpxi_op *op, bool *is_last_
   }
   if (last == op) return GPX_OK;
 
-  gpxi_op gemm = {.kind = GPXI_OP_GEMM, .place = op->place, .target = folded.target};
+  gpxi_ir_op gemm = {.kind = GPXI_OP_GEMM, .place = op->place, .target = folded.target};
   gemm.gemm = gpxi_pool_copy(&lowering->entry.pool, &folded.gemm, 1, sizeof folded.gemm);
   if (!gemm.gemm) return GPX_ERROR_OUT_OF_MEMORY;
   /* The last map's place is one where all that the GEMM names has been declared. */
@@ -77,7 +78,7 @@ static gpx_status fold_into(gpxi_lowering *lowering, gpxi_op *op, bool *is_last_
   if (!folded.swaps) return GPX_OK;
   gemm.target = folded.first_target;
   *op = gemm;
-  *last = (gpxi_op){
+  *last = (gpxi_ir_op){
       .kind = GPXI_OP_SWAP, .place = op->place, .target = folded.target, .value = gemm.target};
   return GPX_OK;
 }

@@ -29,7 +29,7 @@ static bool add_view(gpxi_lowering *lowering, chain *maps, const gpxi_use *use) 
 }
 
 /* After a refusal the chain is of no more use. */
-static bool extend(gpxi_lowering *lowering, chain *maps, const gpxi_op *op) {
+static bool extend(gpxi_lowering *lowering, chain *maps, const gpxi_ir_op *op) {
   maps->weight += op->value->weight;
   if (!maps->shape || !gpxi_same_shape(maps->shape, gpxi_view_of(lowering, op->target)) ||
       ++maps->maps > MAX_MAPS || maps->weight > MAX_WEIGHT)
@@ -42,7 +42,7 @@ static bool extend(gpxi_lowering *lowering, chain *maps, const gpxi_op *op) {
 static void form_chains(gpxi_lowering *lowering) {
   gpxi_ir_entry *entry = &lowering->entry;
   chain maps = {0};
-  for (gpxi_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
+  for (gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     if (op->kind == GPXI_OP_TEMP) continue;
     op->fused = op->kind == GPXI_OP_MAP && extend(lowering, &maps, op);
     if (op->fused) continue;
@@ -52,12 +52,12 @@ static void form_chains(gpxi_lowering *lowering) {
   }
 }
 
-static void drop_stores(gpxi_lowering *lowering, gpxi_op *last, const bool *live, void *user) {
+static void drop_stores(gpxi_lowering *lowering, gpxi_ir_op *last, const bool *live, void *user) {
   (void)user;
   if (!last->fused || gpxi_next_fused(lowering, last)) return;
   const gpxi_view *later[MAX_MAPS];
   size_t later_count = 0;
-  for (gpxi_op *op = last; op; op = op->fused ? gpxi_op_before(lowering, op) : NULL) {
+  for (gpxi_ir_op *op = last; op; op = op->fused ? gpxi_op_before(lowering, op) : NULL) {
     const gpxi_view *result = gpxi_view_of(lowering, op->target);
     op->unstored = !live[result->buffer->id];
     for (size_t i = 0; i < later_count; i++) op->unstored |= gpxi_same_memory(later[i], result);

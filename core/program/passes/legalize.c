@@ -13,7 +13,7 @@ typedef struct legalizer {
   size_t added;
 } legalizer;
 
-static bool has_hazard(gpxi_lowering *lowering, const gpxi_op *op) {
+static bool has_hazard(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   if (op->kind != GPXI_OP_MAP && op->kind != GPXI_OP_COPY && op->kind != GPXI_OP_GEMM) return false;
   const gpxi_view *to = gpxi_view_of(lowering, op->target);
   for (const gpxi_use *use = op->uses; use < op->uses + op->use_count; use++) {
@@ -24,7 +24,7 @@ static bool has_hazard(gpxi_lowering *lowering, const gpxi_op *op) {
   return false;
 }
 
-static gpx_status declare_temp(legalizer *pass, gpxi_symbol pattern, const gpx_node **node) {
+static gpx_status declare_temp(legalizer *pass, gpxi_ir_symbol pattern, const gpx_node **node) {
   gpxi_ir_entry *entry = &pass->lowering->entry;
   for (size_t i = 0; !pass->added && i < entry->symbol_count; i++)
     GPXI_TRY(
@@ -33,11 +33,11 @@ static gpx_status declare_temp(legalizer *pass, gpxi_symbol pattern, const gpx_n
   do snprintf(name, sizeof name, "overlap_%zu", ++pass->added);
   while (gpxi_map_get(&pass->names, name, strlen(name)));
   pattern.name = name;
-  gpxi_symbol *temp;
+  gpxi_ir_symbol *temp;
   GPXI_TRY(gpxi_entry_add_symbol(entry, pattern, &temp));
   *node = temp->node;
   return gpxi_entry_add_op(
-      entry, (gpxi_op){.kind = GPXI_OP_TEMP, .place = pattern.place, .target = temp->node});
+      entry, (gpxi_ir_op){.kind = GPXI_OP_TEMP, .place = pattern.place, .target = temp->node});
 }
 
 /* The slices and reshapes of `view`, taken of `buffer` instead. */
@@ -55,11 +55,11 @@ static gpx_status same_view_of(gpxi_ir_entry *entry, const gpx_node *view, const
 
 /* A view of the same shape as the target, in a new temporary: just large enough if that shape is
  * fixed, and otherwise as large as the target's buffer. */
-static gpx_status make_stand_in(legalizer *pass, const gpxi_op *op, const gpx_node **node) {
+static gpx_status make_stand_in(legalizer *pass, const gpxi_ir_op *op, const gpx_node **node) {
   gpxi_lowering *lowering = pass->lowering;
   const gpxi_view *to = gpxi_view_of(lowering, op->target);
   const gpx_node *shape[GPX_MAX_RANK];
-  gpxi_symbol temp = {.kind = GPXI_SYMBOL_TEMP, .type = to->buffer->type, .place = op->place};
+  gpxi_ir_symbol temp = {.kind = GPXI_SYMBOL_TEMP, .type = to->buffer->type, .place = op->place};
   for (; temp.rank < to->rank && !to->shape[temp.rank]->term_count; temp.rank++) {
     gpx_node number = {.number = gpxi_number_of_integer(to->shape[temp.rank]->constant)};
     GPXI_TRY(gpxi_entry_add_node(&lowering->entry, number, &shape[temp.rank]));
@@ -74,13 +74,13 @@ static gpx_status make_stand_in(legalizer *pass, const gpxi_op *op, const gpx_no
   return same_view_of(&lowering->entry, op->target, buffer, node);
 }
 
-static gpx_status add_copy(gpxi_ir_entry *entry, gpxi_place place, const gpx_node *to,
+static gpx_status add_copy(gpxi_ir_entry *entry, gpxi_location place, const gpx_node *to,
                            const gpx_node *from) {
   return gpxi_entry_add_op(
-      entry, (gpxi_op){.kind = GPXI_OP_COPY, .place = place, .target = to, .value = from});
+      entry, (gpxi_ir_op){.kind = GPXI_OP_COPY, .place = place, .target = to, .value = from});
 }
 
-static gpx_status add_legal(legalizer *pass, gpxi_op op) {
+static gpx_status add_legal(legalizer *pass, gpxi_ir_op op) {
   gpxi_ir_entry *entry = &pass->lowering->entry;
   if (op.kind == GPXI_OP_FILL && op.value->kind != GPXI_NODE_NUMBER) op.kind = GPXI_OP_MAP;
   if (!has_hazard(pass->lowering, &op)) return gpxi_entry_add_op(entry, op);
@@ -97,7 +97,7 @@ static gpx_status add_legal(legalizer *pass, gpxi_op op) {
 
 gpx_status gpxi_pass_legalize(gpxi_lowering *lowering) {
   gpxi_ir_entry *entry = &lowering->entry;
-  gpxi_op *given = gpxi_duplicate(entry->ops, entry->op_count * sizeof *given);
+  gpxi_ir_op *given = gpxi_duplicate(entry->ops, entry->op_count * sizeof *given);
   if (!given) return gpxi_no_memory();
   size_t count = entry->op_count;
   entry->op_count = 0;

@@ -4,24 +4,24 @@
 
 #include "core/program/passes/lowering.h"
 
-static bool does_work(const gpxi_op *op) { return op->kind != GPXI_OP_TEMP && !op->dropped; }
+static bool does_work(const gpxi_ir_op *op) { return op->kind != GPXI_OP_TEMP && !op->dropped; }
 
-gpxi_op *gpxi_op_after(const gpxi_lowering *lowering, const gpxi_op *op) {
+gpxi_ir_op *gpxi_op_after(const gpxi_lowering *lowering, const gpxi_ir_op *op) {
   const gpxi_ir_entry *entry = &lowering->entry;
   for (size_t i = (size_t)(op - entry->ops) + 1; i < entry->op_count; i++)
     if (does_work(&entry->ops[i])) return &entry->ops[i];
   return NULL;
 }
 
-gpxi_op *gpxi_op_before(const gpxi_lowering *lowering, const gpxi_op *op) {
+gpxi_ir_op *gpxi_op_before(const gpxi_lowering *lowering, const gpxi_ir_op *op) {
   const gpxi_ir_entry *entry = &lowering->entry;
   for (size_t i = (size_t)(op - entry->ops); i-- > 0;)
     if (does_work(&entry->ops[i])) return &entry->ops[i];
   return NULL;
 }
 
-gpxi_op *gpxi_next_fused(const gpxi_lowering *lowering, const gpxi_op *op) {
-  gpxi_op *next = gpxi_op_after(lowering, op);
+gpxi_ir_op *gpxi_next_fused(const gpxi_lowering *lowering, const gpxi_ir_op *op) {
+  gpxi_ir_op *next = gpxi_op_after(lowering, op);
   return next && next->fused ? next : NULL;
 }
 
@@ -37,7 +37,7 @@ typedef struct killed {
 } killed;
 
 typedef struct walk {
-  const gpxi_op *ops;
+  const gpxi_ir_op *ops;
   bool *live;
   buffer_state *buffers;
   /* What was live at the end of an open loop and has been overwritten in it. The loop may run no
@@ -59,7 +59,7 @@ static void make_live(walk *w, uint32_t id, size_t since) {
 static void enter_loop(walk *w, size_t end) {
   size_t ends[GPXI_MAX_LOOP_DEPTH + 1] = {end}, depth = 0;
   for (size_t at = w->ops[end].partner + 1; at < end; at++) {
-    const gpxi_op *op = &w->ops[at];
+    const gpxi_ir_op *op = &w->ops[at];
     if (op->kind == GPXI_OP_REPEAT) ends[++depth] = op->partner;
     if (op->kind == GPXI_OP_END && depth) depth--;
     for (const gpxi_use *use = op->uses; use < op->uses + op->use_count; use++) {
@@ -83,7 +83,7 @@ static void leave_loop(walk *w) {
 }
 
 static void step_back(walk *w, size_t at) {
-  const gpxi_op *op = &w->ops[at];
+  const gpxi_ir_op *op = &w->ops[at];
   for (const gpxi_use *use = op->uses; use < op->uses + op->use_count; use++) {
     uint32_t id = use->view->buffer->id;
     if (!use->overwrites || !w->live[id]) continue;
@@ -106,7 +106,7 @@ gpx_status gpxi_walk_liveness(gpxi_lowering *lowering, gpxi_liveness_fn visit, v
   for (uint32_t id = 0; ready && id < entry->symbol_count; id++)
     if (entry->symbols[id]->kind == GPXI_SYMBOL_ARGUMENT) make_live(&w, id, entry->op_count);
   for (size_t at = entry->op_count; ready && at-- > 0;) {
-    gpxi_op *op = &entry->ops[at];
+    gpxi_ir_op *op = &entry->ops[at];
     if (op->kind == GPXI_OP_END) enter_loop(&w, at);
     if (op->kind == GPXI_OP_REPEAT && w.depth) leave_loop(&w);
     visit(lowering, op, w.live, user);

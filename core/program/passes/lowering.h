@@ -3,12 +3,12 @@
 #define GPX_CORE_PROGRAM_PASSES_LOWERING_H
 
 #include "core/base/strings.h"
+#include "core/codegen/integer.h"
 #include "core/program/ir/ir.h"
-#include "core/program/passes/integer.h"
 
 /* A dense part of a buffer. Offsets and counts are in elements. */
 typedef struct gpxi_view {
-  const gpxi_symbol *buffer;
+  const gpxi_ir_symbol *buffer;
   const gpxi_integer *offset, *count;
   const gpxi_integer *const *shape;
   size_t rank;
@@ -52,8 +52,8 @@ typedef struct gpxi_lowering {
   uint64_t flags;
   const char *pass;
   gpxi_ir_entry entry;
-  const gpxi_op *op;    /* the one being worked on, for messages */
-  gpxi_place failed_at; /* set by gpxi_refuse() */
+  const gpxi_ir_op *op;    /* the one being worked on, for messages */
+  gpxi_location failed_at; /* set by gpxi_refuse() */
 
   gpxi_algebra algebra;
   gpxi_facts *facts; /* by node id */
@@ -84,7 +84,7 @@ gpx_status gpxi_pass_set_entry_point(gpxi_lowering *lowering);
 
 /* Fails at `place`, naming the pass. The second has GPX_ERROR_INVALID_ARGUMENT; the third puts the
  * present operation's place in front of a failure that has none. */
-gpx_status gpxi_refuse_with(gpxi_lowering *lowering, gpx_status status, gpxi_place place,
+gpx_status gpxi_refuse_with(gpxi_lowering *lowering, gpx_status status, gpxi_location place,
                             const char *format, ...) GPX_PRINTF(4, 5);
 #define gpxi_refuse(lowering, ...)                                                                 \
   (gpxi_refuse_with(lowering, GPX_ERROR_INVALID_ARGUMENT, __VA_ARGS__), GPX_ERROR_INVALID_ARGUMENT)
@@ -127,7 +127,7 @@ bool gpxi_disjoint(gpxi_lowering *lowering, const gpxi_view *a, const gpxi_view 
 
 /* verify_*.c */
 
-gpx_status gpxi_verify_gemm(gpxi_lowering *lowering, const gpxi_op *op);
+gpx_status gpxi_verify_gemm(gpxi_lowering *lowering, const gpxi_ir_op *op);
 gpx_status gpxi_verify_flow(gpxi_lowering *lowering);
 bool gpxi_gemm_reads_target(const gpxi_gemm_operands *gemm);
 bool gpxi_is_bias_for(const gpxi_view *bias, const gpxi_view *product);
@@ -136,16 +136,16 @@ bool gpxi_is_bias_for(const gpxi_view *bias, const gpxi_view *product);
 
 /* Visits the operations from the last to the first. live[id] says whether anything may yet need
  * what that buffer holds after the operation. One that the visit drops does not count. */
-typedef void (*gpxi_liveness_fn)(gpxi_lowering *lowering, gpxi_op *op, const bool *live,
+typedef void (*gpxi_liveness_fn)(gpxi_lowering *lowering, gpxi_ir_op *op, const bool *live,
                                  void *user);
 gpx_status gpxi_walk_liveness(gpxi_lowering *lowering, gpxi_liveness_fn visit, void *user);
 
 /* The neighbours of an operation, past declarations and dropped ones; NULL at either end. */
-gpxi_op *gpxi_op_after(const gpxi_lowering *lowering, const gpxi_op *op);
-gpxi_op *gpxi_op_before(const gpxi_lowering *lowering, const gpxi_op *op);
+gpxi_ir_op *gpxi_op_after(const gpxi_lowering *lowering, const gpxi_ir_op *op);
+gpxi_ir_op *gpxi_op_before(const gpxi_lowering *lowering, const gpxi_ir_op *op);
 
 /* The next map of the same kernel, or NULL. */
-gpxi_op *gpxi_next_fused(const gpxi_lowering *lowering, const gpxi_op *op);
+gpxi_ir_op *gpxi_next_fused(const gpxi_lowering *lowering, const gpxi_ir_op *op);
 
 /* thunks.c */
 

@@ -6,7 +6,7 @@
 
 enum { LONGEST_PHRASE = 200 };
 
-gpx_status gpxi_refuse_with(gpxi_lowering *lowering, gpx_status status, gpxi_place place,
+gpx_status gpxi_refuse_with(gpxi_lowering *lowering, gpx_status status, gpxi_location place,
                             const char *format, ...) {
   va_list args;
   va_start(args, format);

@@ -2,7 +2,7 @@
  * share room. */
 #include <stdlib.h>
 
-#include "core/program/passes/arena.h"
+#include "core/codegen/arena.h"
 #include "core/program/passes/lowering.h"
 
 enum { ALIGNMENT = 256 };
@@ -17,7 +17,7 @@ typedef struct life {
   size_t block_depth, block_end;
   size_t first_with_loops; /* the start of the outermost loop around its first use */
   struct life *leader;     /* a union-find forest of the buffers that are swapped together */
-  gpxi_op *declaration;
+  gpxi_ir_op *declaration;
   struct life *next_born, *next_ended;
 } life;
 
@@ -29,12 +29,12 @@ typedef struct packer {
   gpxi_lowering *lowering;
   life *lives;     /* by symbol id */
   moment *moments; /* by operation, and one for the end */
-  const gpxi_op *loops[GPXI_MAX_LOOP_DEPTH];
+  const gpxi_ir_op *loops[GPXI_MAX_LOOP_DEPTH];
   size_t depth;
 } packer;
 
-static void note_use(packer *p, const gpxi_op *op, const gpxi_use *use) {
-  const gpxi_op *ops = p->lowering->entry.ops;
+static void note_use(packer *p, const gpxi_ir_op *op, const gpxi_use *use) {
+  const gpxi_ir_op *ops = p->lowering->entry.ops;
   life *of = &p->lives[use->view->buffer->id];
   size_t at = (size_t)(op - ops);
   if (!of->is_used) {
@@ -59,7 +59,7 @@ static life *leader_of(life *member) {
 
 static void find_lives(packer *p) {
   gpxi_ir_entry *entry = &p->lowering->entry;
-  for (gpxi_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
+  for (gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     if (op->kind == GPXI_OP_TEMP) p->lives[op->target->symbol->id].declaration = op;
     if (op->kind == GPXI_OP_REPEAT) p->loops[p->depth++] = op;
     if (op->kind == GPXI_OP_END && p->depth) p->depth--;
@@ -97,7 +97,7 @@ static void place_temporaries(packer *p) {
   bool shares = !(lowering->flags & GPX_LOWER_UNOPTIMIZED);
   for (const moment *now = p->moments; now <= p->moments + lowering->entry.op_count; now++) {
     for (life *temp = now->born; temp; temp = temp->next_born) {
-      gpxi_op *op = temp->declaration;
+      gpxi_ir_op *op = temp->declaration;
       const gpxi_view *view = gpxi_view_of(lowering, op->target);
       uint64_t bytes = (uint64_t)GPXI_MAX(view->count->high, 0) * gpx_type_size(view->buffer->type);
       op->placed = true;

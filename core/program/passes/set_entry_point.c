@@ -10,7 +10,7 @@ static gpx_status declare_variables(gpxi_lowering *lowering) {
   gpx_variable_decl *decls = gpxi_pool_array(&entry->pool, entry->variable_count, sizeof *decls);
   if (!decls) return GPX_ERROR_OUT_OF_MEMORY;
   for (size_t i = 0; i < entry->symbol_count; i++) {
-    const gpxi_symbol *symbol = entry->symbols[i];
+    const gpxi_ir_symbol *symbol = entry->symbols[i];
     if (gpxi_is_buffer(symbol)) continue;
     decls[symbol->variable] = (gpx_variable_decl){
         .name = symbol->name,
@@ -23,7 +23,7 @@ static gpx_status declare_variables(gpxi_lowering *lowering) {
   return GPX_OK;
 }
 
-static gpx_status declare_buffer(gpxi_lowering *lowering, const gpxi_symbol *buffer,
+static gpx_status declare_buffer(gpxi_lowering *lowering, const gpxi_ir_symbol *buffer,
                                  gpx_buffer_decl *decls, uint32_t *buffer_index) {
   const gpxi_view *view = gpxi_view_of(lowering, buffer->node);
   gpx_expr *shape = gpxi_pool_array(&lowering->entry.pool, view->rank, sizeof *shape);
@@ -46,7 +46,7 @@ static gpx_status declare_buffers(gpxi_lowering *lowering, uint32_t *buffer_inde
   for (size_t i = 0; i < entry->symbol_count; i++)
     if (entry->symbols[i]->kind == GPXI_SYMBOL_ARGUMENT)
       GPXI_TRY(declare_buffer(lowering, entry->symbols[i], decls, buffer_index));
-  for (const gpxi_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
+  for (const gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     if (!op->placed) continue;
     GPXI_TRY(declare_buffer(lowering, op->target->symbol, decls, buffer_index));
     decls[lowering->desc.buffer_count - 1].arena_offset = op->room.offset;

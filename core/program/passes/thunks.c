@@ -18,13 +18,13 @@ typedef struct maker {
 } maker;
 
 /* "layer.gpx:12: map y = x + 1". A chain of maps goes by its last. */
-static gpx_status set_label(maker *m, const gpxi_op *op) {
+static gpx_status set_label(maker *m, const gpxi_ir_op *op) {
   gpxi_lowering *lowering = m->lowering;
   gpxi_buffer *label = &m->label;
   const char *path = lowering->program->source.name, *slash = strrchr(path, '/');
-  const gpxi_op *last = op;
+  const gpxi_ir_op *last = op;
   size_t count = 1;
-  for (const gpxi_op *next; (next = gpxi_next_fused(lowering, last)); last = next) count++;
+  for (const gpxi_ir_op *next; (next = gpxi_next_fused(lowering, last)); last = next) count++;
 
   gpxi_buffer_truncate(label, 0);
   if (op->place.line)
@@ -132,7 +132,7 @@ static gpx_status make_map(maker *m, const gpxi_map_launch *launch) {
   return pushed(m, gpx_thunk_kernel(&desc, slot));
 }
 
-static gpx_status make_copy_or_fill(maker *m, const gpxi_op *op) {
+static gpx_status make_copy_or_fill(maker *m, const gpxi_ir_op *op) {
   gpx_operand to, from;
   gpx_thunk **slot;
   bool is_copy = op->kind == GPXI_OP_COPY;
@@ -152,7 +152,7 @@ static gpx_status stack_rows(maker *m, const gpx_node *node, gpx_operand *operan
   return shaped_slice(m, view, shape, 2, operand);
 }
 
-static gpx_status make_gemm(maker *m, const gpxi_op *op) {
+static gpx_status make_gemm(maker *m, const gpxi_ir_op *op) {
   const gpxi_gemm_operands *gemm = op->gemm;
   gpx_gemm_thunk desc = {.struct_size = sizeof desc, .label = m->label.data, .flags = gemm->flags};
   GPXI_TRY(slice(m, gemm->a, 0, &desc.a));
@@ -230,14 +230,14 @@ static gpx_status make_call(maker *m, const gpxi_invocation *call) {
   return gpxi_locate_failure(m->lowering, status);
 }
 
-static gpx_status make_swap(maker *m, const gpxi_op *op) {
+static gpx_status make_swap(maker *m, const gpxi_ir_op *op) {
   gpx_thunk **slot;
   GPXI_TRY(next_slot(m, &slot));
   return pushed(m, gpx_thunk_swap(m->label.data, m->buffer_index[op->target->symbol->id],
                                   m->buffer_index[op->value->symbol->id], slot));
 }
 
-static gpx_status make_repeat(maker *m, const gpxi_op *op) {
+static gpx_status make_repeat(maker *m, const gpxi_ir_op *op) {
   gpxi_lowering *lowering = m->lowering;
   gpx_thunk **slot;
   GPXI_TRY(next_slot(m, &slot));
@@ -252,7 +252,7 @@ static gpx_status make_repeat(maker *m, const gpxi_op *op) {
   return GPX_OK;
 }
 
-static gpx_status make_thunk(maker *m, const gpxi_op *op) {
+static gpx_status make_thunk(maker *m, const gpxi_ir_op *op) {
   if (op->kind == GPXI_OP_REPEAT) m->body_starts[m->depth++] = m->lowering->thunk_count;
   if (op->kind == GPXI_OP_REPEAT || op->kind == GPXI_OP_TEMP || op->fused) return GPX_OK;
   if (op->kind == GPXI_OP_END) op = &m->lowering->entry.ops[op->partner];

@@ -56,7 +56,7 @@ static gpx_status add_map_reads(verifier *v, const gpx_node *node, const gpx_nod
                      gpxi_say_shape(lowering, to), gpxi_say_node(lowering, target));
 }
 
-static gpx_status verify_alike(gpxi_lowering *lowering, const gpxi_op *op) {
+static gpx_status verify_alike(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   const gpxi_view *first = gpxi_view_of(lowering, op->target);
   const gpxi_view *second = gpxi_view_of(lowering, op->value);
   if (first->buffer->type == second->buffer->type && gpxi_same_shape(first, second)) return GPX_OK;
@@ -67,7 +67,7 @@ static gpx_status verify_alike(gpxi_lowering *lowering, const gpxi_op *op) {
                      gpxi_say_shape(lowering, second));
 }
 
-static gpx_status verify_assignment(verifier *v, const gpxi_op *op) {
+static gpx_status verify_assignment(verifier *v, const gpxi_ir_op *op) {
   gpxi_lowering *lowering = v->lowering;
   const gpxi_view *to;
   GPXI_TRY(gpxi_analyze_view(lowering, op->target, &to));
@@ -85,7 +85,7 @@ static gpx_status verify_assignment(verifier *v, const gpxi_op *op) {
   return add_use(v, op->target, GPX_ACCESS_WRITE, true);
 }
 
-static gpx_status verify_gemm(verifier *v, const gpxi_op *op) {
+static gpx_status verify_gemm(verifier *v, const gpxi_ir_op *op) {
   const gpxi_gemm_operands *gemm = op->gemm;
   GPXI_TRY(add_use(v, gemm->a, GPX_ACCESS_READ, false));
   GPXI_TRY(add_use(v, gemm->b, GPX_ACCESS_READ, false));
@@ -124,7 +124,7 @@ static gpx_status verify_invocation(verifier *v, const gpxi_invocation *invocati
   return GPX_OK;
 }
 
-static gpx_status verify_swap(verifier *v, const gpxi_op *op) {
+static gpx_status verify_swap(verifier *v, const gpxi_ir_op *op) {
   for (size_t i = 0; i < 2; i++) {
     const gpx_node *node = i ? op->value : op->target;
     GPXI_TRY(add_use(v, node, GPX_ACCESS_READ_WRITE, false));
@@ -136,7 +136,7 @@ static gpx_status verify_swap(verifier *v, const gpxi_op *op) {
   return verify_alike(v->lowering, op);
 }
 
-static gpx_status verify_repeat(gpxi_lowering *lowering, const gpxi_op *op) {
+static gpx_status verify_repeat(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   GPXI_TRY(verify_at_least(lowering, op->value, 0, "the count of a repeat"));
   if (!op->target) return GPX_OK;
   uint32_t counter = op->target->symbol->variable;
@@ -145,7 +145,7 @@ static gpx_status verify_repeat(gpxi_lowering *lowering, const gpxi_op *op) {
   return GPX_OK;
 }
 
-static gpx_status verify_op(verifier *v, const gpxi_op *op) {
+static gpx_status verify_op(verifier *v, const gpxi_ir_op *op) {
   switch (op->kind) {
   case GPXI_OP_TEMP: return verify_temp(v->lowering, op->target);
   case GPXI_OP_MAP:
@@ -163,7 +163,7 @@ static gpx_status verify_op(verifier *v, const gpxi_op *op) {
 
 static gpx_status verify_ops(verifier *v) {
   gpxi_ir_entry *entry = &v->lowering->entry;
-  for (gpxi_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
+  for (gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     if (op->uses) continue;
     v->lowering->op = op;
     gpxi_buffer_truncate(&v->uses, 0);
@@ -176,7 +176,7 @@ static gpx_status verify_ops(verifier *v) {
   return GPX_OK;
 }
 
-static const gpxi_integer *range_of(gpxi_algebra *algebra, const gpxi_symbol *symbol) {
+static const gpxi_integer *range_of(gpxi_algebra *algebra, const gpxi_ir_symbol *symbol) {
   int64_t high = symbol->limit ? symbol->limit : INT64_MAX, low = 0;
   if (symbol->kind == GPXI_SYMBOL_SCALAR) {
     bool is_signed = symbol->type != GPX_U8 && symbol->type != GPX_U32;
@@ -192,7 +192,7 @@ static gpx_status verify_signature(gpxi_lowering *lowering) {
   lowering->variable_names = gpxi_pool_array(&entry->pool, entry->variable_count, sizeof(char *));
   if (!lowering->variables || !lowering->variable_names) return GPX_ERROR_OUT_OF_MEMORY;
   for (size_t i = 0; i < entry->symbol_count; i++) {
-    const gpxi_symbol *symbol = entry->symbols[i];
+    const gpxi_ir_symbol *symbol = entry->symbols[i];
     const gpxi_view *view;
     if (symbol->kind == GPXI_SYMBOL_ARGUMENT)
       GPXI_TRY(gpxi_analyze_view(lowering, symbol->node, &view));

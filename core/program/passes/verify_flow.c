@@ -4,13 +4,13 @@
 
 #include "core/program/passes/lowering.h"
 
-static bool is_argument(const gpxi_symbol *buffer, gpx_access access) {
+static bool is_argument(const gpxi_ir_symbol *buffer, gpx_access access) {
   return buffer->kind == GPXI_SYMBOL_ARGUMENT && buffer->access == access;
 }
 
-static gpx_status check_use(gpxi_lowering *lowering, const gpxi_op *op, const gpxi_use *use,
+static gpx_status check_use(gpxi_lowering *lowering, const gpxi_ir_op *op, const gpxi_use *use,
                             const bool *written) {
-  const gpxi_symbol *buffer = use->view->buffer;
+  const gpxi_ir_symbol *buffer = use->view->buffer;
   bool needs_mark = (op->kind == GPXI_OP_LAUNCH || op->kind == GPXI_OP_CALL) &&
                     use->access == GPX_ACCESS_READ_WRITE;
   if ((use->access & GPX_ACCESS_WRITE) && is_argument(buffer, GPX_ACCESS_READ))
@@ -27,15 +27,15 @@ static gpx_status check_use(gpxi_lowering *lowering, const gpxi_op *op, const gp
 }
 
 /* After some number of rounds, either buffer of a swap in the loop may hold what was written. */
-static void end_loop(const gpxi_op *repeat, const gpxi_op *end, bool *written) {
-  for (const gpxi_op *op = repeat; op < end; op++)
+static void end_loop(const gpxi_ir_op *repeat, const gpxi_ir_op *end, bool *written) {
+  for (const gpxi_ir_op *op = repeat; op < end; op++)
     if (op->kind == GPXI_OP_SWAP)
       written[op->target->symbol->id] = written[op->value->symbol->id] = true;
 }
 
 static gpx_status check_ops(gpxi_lowering *lowering, bool *written) {
   const gpxi_ir_entry *entry = &lowering->entry;
-  for (const gpxi_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
+  for (const gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     lowering->op = op;
     for (size_t i = 0; i < op->use_count; i++)
       GPXI_TRY(check_use(lowering, op, &op->uses[i], written));

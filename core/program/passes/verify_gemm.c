@@ -25,7 +25,7 @@ static bool can_produce(gpx_type operands, gpx_type result) {
   }
 }
 
-static gpx_status verify_types(gpxi_lowering *lowering, const gpxi_op *op) {
+static gpx_status verify_types(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   gpx_type a = gpxi_view_of(lowering, op->gemm->a)->buffer->type;
   gpx_type b = gpxi_view_of(lowering, op->gemm->b)->buffer->type;
   gpx_type c = gpxi_view_of(lowering, op->target)->buffer->type;
@@ -62,7 +62,7 @@ static const gpxi_integer *columns(const gpxi_view *view, bool transposed) {
   return rows(view, !transposed);
 }
 
-static gpx_status verify_shapes(gpxi_lowering *lowering, const gpxi_op *op) {
+static gpx_status verify_shapes(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   const gpxi_gemm_operands *gemm = op->gemm;
   const gpxi_view *a = gpxi_view_of(lowering, gemm->a), *b = gpxi_view_of(lowering, gemm->b);
   const gpxi_view *c = gpxi_view_of(lowering, op->target);
@@ -90,7 +90,8 @@ static gpx_status verify_shapes(gpxi_lowering *lowering, const gpxi_op *op) {
   return GPX_OK;
 }
 
-static gpx_status verify_factor(gpxi_lowering *lowering, const gpxi_op *op, const gpx_node *node) {
+static gpx_status verify_factor(gpxi_lowering *lowering, const gpxi_ir_op *op,
+                                const gpx_node *node) {
   if (!node) return GPX_OK;
   gpx_operand unused;
   if (node->kind == GPXI_NODE_NUMBER && gpxi_view_of(lowering, op->target)->buffer->type == GPX_I32)
@@ -98,7 +99,7 @@ static gpx_status verify_factor(gpxi_lowering *lowering, const gpxi_op *op, cons
   return gpxi_analyze_scalar(lowering, node, &unused);
 }
 
-gpx_status gpxi_verify_gemm(gpxi_lowering *lowering, const gpxi_op *op) {
+gpx_status gpxi_verify_gemm(gpxi_lowering *lowering, const gpxi_ir_op *op) {
   GPXI_TRY(verify_types(lowering, op));
   GPXI_TRY(verify_shapes(lowering, op));
   GPXI_TRY(verify_factor(lowering, op, op->gemm->alpha));

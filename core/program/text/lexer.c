@@ -90,7 +90,7 @@ void gpxi_lexer_advance(gpxi_lexer *lexer) {
   skip_blanks(lexer);
   gpxi_token *token = &lexer->token;
   token->text = lexer->next;
-  token->place = (gpxi_place){lexer->line, (uint32_t)(token->text - lexer->source->text)};
+  token->place = (gpxi_location){lexer->line, (uint32_t)(token->text - lexer->source->text)};
   token->kind = classify(token->text, &token->length);
   lexer->next += token->length;
 
@@ -100,7 +100,7 @@ void gpxi_lexer_advance(gpxi_lexer *lexer) {
   if ((first == ')' || first == ']') && lexer->open_brackets) lexer->open_brackets--;
 }
 
-gpxi_lexer gpxi_lexer_start(const gpxi_source *source) {
+gpxi_lexer gpxi_lexer_start(const gpxi_program_text *source) {
   gpxi_lexer lexer = {.source = source, .next = source->text, .line = 1};
   gpxi_lexer_advance(&lexer);
   return lexer;

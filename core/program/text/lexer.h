@@ -16,14 +16,14 @@ typedef enum gpxi_token_kind {
 
 typedef struct gpxi_token {
   gpxi_token_kind kind;
-  gpxi_place place;
+  gpxi_location place;
   const char *text;
   size_t length;
 } gpxi_token;
 
 /* Copy one to look further ahead. */
 typedef struct gpxi_lexer {
-  const gpxi_source *source;
+  const gpxi_program_text *source;
   const char *next;
   uint32_t line;
   size_t open_brackets;
@@ -31,7 +31,7 @@ typedef struct gpxi_lexer {
 } gpxi_lexer;
 
 /* Reads the first token. */
-gpxi_lexer gpxi_lexer_start(const gpxi_source *source);
+gpxi_lexer gpxi_lexer_start(const gpxi_program_text *source);
 void gpxi_lexer_advance(gpxi_lexer *lexer);
 
 /* Whether the token is this name or sign. */

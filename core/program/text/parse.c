@@ -10,7 +10,7 @@ static gpx_status expect_break(gpxi_parser *parser) {
 }
 
 static gpx_status parse_module(gpxi_parser *parser) {
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   const char *name, *path;
   GPXI_TRY(gpxi_parse_name(parser, "the module's name", &name));
   GPXI_TRY(gpxi_parse_expect(parser, "="));
@@ -26,7 +26,7 @@ static gpx_status parse_argument(gpxi_parser *parser) {
   else if (!gpxi_parse_accept(parser, "in"))
     return gpxi_parse_unexpected(parser, "in, out or inout");
 
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   const char *name;
   gpxi_parsed_type type;
   GPXI_TRY(gpxi_parse_name(parser, "the argument's name", &name));
@@ -59,7 +59,7 @@ static gpx_status parse_body(gpxi_parser *parser) {
   GPXI_TRY(gpxi_parse_expect(parser, "{"));
   for (;;) {
     gpxi_parse_skip_breaks(parser);
-    gpxi_place place = parser->lexer.token.place;
+    gpxi_location place = parser->lexer.token.place;
     size_t depth = builder->depth;
     if (parser->lexer.token.kind == GPXI_TOKEN_END)
       return gpxi_parse_refuse(parser, builder->entry->place,
@@ -73,7 +73,7 @@ static gpx_status parse_body(gpxi_parser *parser) {
 }
 
 static gpx_status parse_entry(gpxi_parser *parser) {
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   const char *name;
   GPXI_TRY(gpxi_parse_name(parser, "the entry's name", &name));
   gpx_builder_release(parser->builder);

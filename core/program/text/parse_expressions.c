@@ -12,13 +12,13 @@ static gpx_status built(const gpxi_parser *parser, const gpx_node *result, const
   return parser->builder->status;
 }
 
-static gpxi_symbol *find_symbol(const gpxi_parser *parser, const gpxi_token *token) {
+static gpxi_ir_symbol *find_symbol(const gpxi_parser *parser, const gpxi_token *token) {
   return gpxi_map_get(&parser->builder->visible, token->text, token->length);
 }
 
 static gpx_type type_named(const gpxi_token *token) {
-  for (gpx_type type = GPX_F16; type <= GPX_I64; type++)
-    if (gpxi_token_is(token, gpx_type_name(type))) return type;
+  for (gpx_type type = GPX_TYPE_NONE; (int)type < GPXI_TYPE_COUNT; type++)
+    if (gpxi_type_is_number(type) && gpxi_token_is(token, gpx_type_name(type))) return type;
   return GPX_TYPE_NONE;
 }
 
@@ -34,7 +34,7 @@ static gpx_status parse_symbol(gpxi_parser *parser, const gpx_node **node) {
   const char *name;
   GPXI_TRY(gpxi_parse_name(parser, "a name", &name));
   gpx_builder *builder = gpxi_parse_at(parser, token.place);
-  const gpxi_symbol *symbol = find_symbol(parser, &token);
+  const gpxi_ir_symbol *symbol = find_symbol(parser, &token);
   if (symbol)
     return gpxi_builder_add_node(builder, (gpx_node){.kind = GPXI_NODE_SYMBOL, .symbol = symbol},
                                  node);
@@ -48,10 +48,10 @@ static gpx_status parse_limited_dimension(gpxi_parser *parser, const gpx_node **
   gpxi_token name = parser->lexer.token;
   GPXI_TRY(parse_symbol(parser, node));
   GPXI_TRY(gpxi_parse_expect(parser, "<="));
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   gpxi_number limit;
   GPXI_TRY(gpxi_parse_number(parser, "the dimension's limit", &limit));
-  gpxi_symbol *symbol = find_symbol(parser, &name);
+  gpxi_ir_symbol *symbol = find_symbol(parser, &name);
   if (!parser->in_signature || symbol->kind != GPXI_SYMBOL_DIMENSION)
     return gpxi_parse_refuse(
         parser, name.place, "only a dimension takes a limit, and only among the entry's arguments");
@@ -87,11 +87,11 @@ gpx_status gpxi_parse_type(gpxi_parser *parser, gpxi_parsed_type *type) {
 }
 
 /* C's sinf(x) and the like are sin(f32(x)). */
-static const gpxi_function *find_function(const gpxi_token *name, bool *takes_f32) {
-  const gpxi_function *function = gpxi_function_find(name->text, name->length, 0);
+static const gpxi_operator *find_function(const gpxi_token *name, bool *takes_f32) {
+  const gpxi_operator *function = gpxi_operator_find(name->text, name->length, 0);
   *takes_f32 = !function && name->text[name->length - 1] == 'f';
   if (!*takes_f32) return function;
-  function = gpxi_function_find(name->text, name->length - 1, 0);
+  function = gpxi_operator_find(name->text, name->length - 1, 0);
   return function && function->typing == GPXI_TYPING_REAL ? function : NULL;
 }
 
@@ -100,7 +100,7 @@ static gpx_status parse_function(gpxi_parser *parser, const gpx_node **node) {
   const char *spelling;
   GPXI_TRY(gpxi_parse_name(parser, "a function", &spelling));
   bool takes_f32;
-  const gpxi_function *function = find_function(&name, &takes_f32);
+  const gpxi_operator *function = find_function(&name, &takes_f32);
   gpx_type cast = takes_f32 && function ? GPX_F32 : cast_named(&name);
   if (!function && !cast)
     return gpxi_parse_refuse(parser, name.place, "there is no function named %s", spelling);
@@ -123,7 +123,7 @@ static gpx_status parse_function(gpxi_parser *parser, const gpx_node **node) {
 }
 
 static gpx_status parse_literal(gpxi_parser *parser, const gpx_node **node) {
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   gpxi_number number;
   GPXI_TRY(gpxi_parse_number(parser, "a number, a name or `(`", &number));
   return built(parser, gpxi_build_number(gpxi_parse_at(parser, place), number), node);
@@ -184,21 +184,21 @@ static gpx_type accept_c_cast(gpxi_parser *parser) {
   return type;
 }
 
-static const gpxi_function *present_operator(const gpxi_parser *parser, size_t arity) {
+static const gpxi_operator *present_operator(const gpxi_parser *parser, size_t arity) {
   const gpxi_token *token = &parser->lexer.token;
-  return token->kind == GPXI_TOKEN_SIGN ? gpxi_function_find(token->text, token->length, arity)
+  return token->kind == GPXI_TOKEN_SIGN ? gpxi_operator_find(token->text, token->length, arity)
                                         : NULL;
 }
 
 static gpx_status parse_unary(gpxi_parser *parser, const gpx_node **node) {
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   const gpx_node *operand = NULL;
   gpx_type cast = accept_c_cast(parser);
   if (cast) {
     GPXI_TRY(gpxi_parse_operand(parser, &operand));
     return built(parser, gpx_build_cast(gpxi_parse_at(parser, place), cast, operand), node);
   }
-  const gpxi_function *function = present_operator(parser, 1);
+  const gpxi_operator *function = present_operator(parser, 1);
   if (!function) return parse_postfix(parser, node);
   if (function->id == GPXI_FN_NEGATE && gpxi_parse_peek(parser).kind == GPXI_TOKEN_NUMBER)
     return parse_literal(parser, node);
@@ -232,9 +232,9 @@ static void pass_operator(gpxi_parser *parser) {
 static gpx_status parse_binary(gpxi_parser *parser, int loosest, const gpx_node **node) {
   GPXI_TRY(gpxi_parse_operand(parser, node));
   for (;;) {
-    const gpxi_function *function = present_operator(parser, 2);
+    const gpxi_operator *function = present_operator(parser, 2);
     if (!function || function->precedence < loosest) return GPX_OK;
-    gpxi_place place = parser->lexer.token.place;
+    gpxi_location place = parser->lexer.token.place;
     pass_operator(parser);
     const gpx_node *operands[2] = {*node};
     GPXI_TRY(parse_binary(parser, function->precedence + 1, &operands[1]));

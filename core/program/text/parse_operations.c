@@ -5,7 +5,7 @@
 static gpx_status parse_temp(gpxi_parser *parser) {
   const char *name;
   gpxi_parsed_type type;
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   GPXI_TRY(gpxi_parse_name(parser, "the temporary's name", &name));
   GPXI_TRY(gpxi_parse_expect(parser, ":"));
   GPXI_TRY(gpxi_parse_type(parser, &type));
@@ -14,7 +14,7 @@ static gpx_status parse_temp(gpxi_parser *parser) {
   return parser->builder->status;
 }
 
-static gpx_status parse_pair(gpxi_parser *parser, gpxi_place place, const char *separator,
+static gpx_status parse_pair(gpxi_parser *parser, gpxi_location place, const char *separator,
                              gpx_status (*build)(gpx_builder *, const gpx_node *,
                                                  const gpx_node *)) {
   const gpx_node *first, *second;
@@ -56,7 +56,7 @@ static gpx_status parse_gemm_option(gpxi_parser *parser, gpx_gemm_op *gemm) {
   return gpxi_parse_expression(parser, value);
 }
 
-static gpx_status parse_gemm(gpxi_parser *parser, gpxi_place place) {
+static gpx_status parse_gemm(gpxi_parser *parser, gpxi_location place) {
   gpx_gemm_op gemm = {.struct_size = sizeof gemm};
   GPXI_TRY(gpxi_parse_expression(parser, &gemm.c));
   GPXI_TRY(gpxi_parse_expect(parser, "="));
@@ -113,7 +113,7 @@ static gpx_status parse_axes(gpxi_parser *parser, const char *keyword, const gpx
   return gpxi_parse_expect(parser, ")");
 }
 
-static gpx_status parse_launch(gpxi_parser *parser, gpxi_place place) {
+static gpx_status parse_launch(gpxi_parser *parser, gpxi_location place) {
   const gpxi_token *token = &parser->lexer.token;
   gpx_launch_op launch = {.struct_size = sizeof launch};
   GPXI_TRY(gpxi_parse_name(parser, "MODULE.KERNEL", &launch.module));
@@ -145,7 +145,7 @@ static gpx_status parse_attribute(gpxi_parser *parser, gpx_attribute *attribute)
   attribute->integer = gpxi_parse_accept(parser, "true");
   if (attribute->integer || gpxi_parse_accept(parser, "false")) return GPX_OK;
 
-  gpxi_place place = token->place;
+  gpxi_location place = token->place;
   gpxi_number number;
   GPXI_TRY(gpxi_parse_number(parser, wanted, &number));
   if (number.is_u64 && number.integer < 0)
@@ -156,7 +156,7 @@ static gpx_status parse_attribute(gpxi_parser *parser, gpx_attribute *attribute)
   return GPX_OK;
 }
 
-static gpx_status parse_call(gpxi_parser *parser, gpxi_place place) {
+static gpx_status parse_call(gpxi_parser *parser, gpxi_location place) {
   gpx_call_op call = {.struct_size = sizeof call};
   GPXI_TRY(gpxi_parse_name(parser, "the handler's name", &call.handler));
   GPXI_TRY(parse_args(parser, &call.args, &call.arg_count));
@@ -171,7 +171,7 @@ static gpx_status parse_call(gpxi_parser *parser, gpxi_place place) {
   return gpx_build_call(gpxi_parse_at(parser, place), &call);
 }
 
-static gpx_status parse_repeat(gpxi_parser *parser, gpxi_place place) {
+static gpx_status parse_repeat(gpxi_parser *parser, gpxi_location place) {
   const char *counter = NULL;
   gpxi_token next = gpxi_parse_peek(parser);
   if (gpxi_token_is(&next, "<")) {
@@ -186,7 +186,7 @@ static gpx_status parse_repeat(gpxi_parser *parser, gpxi_place place) {
 }
 
 gpx_status gpxi_parse_operation(gpxi_parser *parser) {
-  gpxi_place place = parser->lexer.token.place;
+  gpxi_location place = parser->lexer.token.place;
   gpxi_op_kind kind = GPXI_OP_TEMP;
   while (kind < GPXI_OP_END && !gpxi_parse_accept(parser, gpxi_op_keyword(kind))) kind++;
   switch (kind) {

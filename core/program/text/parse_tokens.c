@@ -6,7 +6,8 @@
 
 enum { LONGEST_QUOTE = 40 }; /* of a token, in a message */
 
-gpx_status gpxi_parse_refuse(const gpxi_parser *parser, gpxi_place place, const char *format, ...) {
+gpx_status gpxi_parse_refuse(const gpxi_parser *parser, gpxi_location place, const char *format,
+                             ...) {
   va_list args;
   va_start(args, format);
   gpxi_source_vfail(parser->lexer.source, place, GPX_ERROR_INVALID_ARGUMENT, format, args);
@@ -100,7 +101,7 @@ gpx_status gpxi_parse_string(gpxi_parser *parser, const char *what, const char *
     step = *to == '\\' ? read_escape(token->text + at, to) : 1;
     if (!step)
       return gpxi_parse_refuse(
-          parser, (gpxi_place){token->place.line, token->place.offset + (uint32_t)at},
+          parser, (gpxi_location){token->place.line, token->place.offset + (uint32_t)at},
           "the escapes are \\\\, \\\", \\n, \\r, \\t and \\x01 to \\xff; in a path, use /");
   }
   gpxi_lexer_advance(&parser->lexer);

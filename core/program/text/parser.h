@@ -17,8 +17,8 @@ typedef struct gpxi_parser {
 
 /* parse_tokens.c */
 
-gpx_status gpxi_parse_refuse(const gpxi_parser *parser, gpxi_place place, const char *format, ...)
-    GPX_PRINTF(3, 4);
+gpx_status gpxi_parse_refuse(const gpxi_parser *parser, gpxi_location place, const char *format,
+                             ...) GPX_PRINTF(3, 4);
 
 /* Refuses the present token: "expected WANTED, not ...". */
 gpx_status gpxi_parse_unexpected(const gpxi_parser *parser, const char *wanted);
@@ -37,7 +37,7 @@ gpx_status gpxi_parse_string(gpxi_parser *parser, const char *what, const char *
 gpx_status gpxi_parse_number(gpxi_parser *parser, const char *what, gpxi_number *number);
 
 /* The builder, set to build at `place`. */
-static inline gpx_builder *gpxi_parse_at(gpxi_parser *parser, gpxi_place place) {
+static inline gpx_builder *gpxi_parse_at(gpxi_parser *parser, gpxi_location place) {
   parser->builder->place = place;
   return parser->builder;
 }

@@ -28,7 +28,7 @@ static void print_type(gpxi_buffer *out, gpx_type type, const gpx_node *const *s
   for (size_t i = 0; i < rank; i++) {
     if (i) gpxi_buffer_add_text(out, ",");
     print_within(out, shape[i], GPXI_PRECEDENCE_SHIFT);
-    const gpxi_symbol *symbol = shape[i]->kind == GPXI_NODE_SYMBOL ? shape[i]->symbol : NULL;
+    const gpxi_ir_symbol *symbol = shape[i]->kind == GPXI_NODE_SYMBOL ? shape[i]->symbol : NULL;
     if (!limit_shown || !symbol || !symbol->limit || limit_shown[symbol->id]) continue;
     gpxi_buffer_printf(out, "<=%" PRId64, symbol->limit);
     limit_shown[symbol->id] = true;
@@ -48,7 +48,7 @@ static void print_list(gpxi_buffer *out, const char *name, const gpx_node *const
 }
 
 static void print_application(gpxi_buffer *out, const gpx_node *node) {
-  const gpxi_function *function = node->function;
+  const gpxi_operator *function = node->function;
   const gpx_node *const *operands = node->operands;
   if (!function->precedence) {
     print_list(out, function->spelling, operands, node->count);
@@ -111,7 +111,7 @@ static void print_after(gpxi_buffer *out, const char *text, const gpx_node *node
   gpxi_print_node(out, node);
 }
 
-static void print_gemm(gpxi_buffer *out, const gpxi_op *op) {
+static void print_gemm(gpxi_buffer *out, const gpxi_ir_op *op) {
   const gpxi_gemm_operands *gemm = op->gemm;
   print_after(out, " ", op->target);
   print_after(out, " = ", gemm->a);
@@ -163,12 +163,12 @@ static void print_call(gpxi_buffer *out, const gpxi_invocation *call) {
   }
 }
 
-static void print_temp(gpxi_buffer *out, const gpxi_symbol *temp) {
+static void print_temp(gpxi_buffer *out, const gpxi_ir_symbol *temp) {
   gpxi_buffer_printf(out, " %s: ", temp->name);
   print_type(out, temp->type, temp->shape, temp->rank, NULL);
 }
 
-void gpxi_print_op(gpxi_buffer *out, const gpxi_op *op) {
+void gpxi_print_op(gpxi_buffer *out, const gpxi_ir_op *op) {
   gpxi_buffer_add_text(out, gpxi_op_keyword(op->kind));
   switch (op->kind) {
   case GPXI_OP_TEMP: print_temp(out, op->target->symbol); break;
@@ -192,7 +192,7 @@ void gpxi_print_op(gpxi_buffer *out, const gpxi_op *op) {
   }
 }
 
-static void print_decisions(gpxi_buffer *out, const gpxi_op *op) {
+static void print_decisions(gpxi_buffer *out, const gpxi_ir_op *op) {
   if (op->placed)
     gpxi_buffer_printf(out, "  # %" PRIu64 " bytes at %" PRIu64, op->room.bytes, op->room.offset);
   if (op->kind != GPXI_OP_MAP) return;
@@ -208,7 +208,7 @@ static void print_signature(gpxi_buffer *out, const gpxi_ir_entry *entry) {
   out->failed |= !limit_shown;
   gpxi_buffer_printf(out, "entry %s(", entry->name);
   for (size_t i = 0, shown = 0; i < entry->symbol_count; i++) {
-    const gpxi_symbol *symbol = entry->symbols[i];
+    const gpxi_ir_symbol *symbol = entry->symbols[i];
     if (symbol->kind != GPXI_SYMBOL_ARGUMENT && symbol->kind != GPXI_SYMBOL_SCALAR) continue;
     gpxi_buffer_printf(out, "%s%s %s: ", shown++ ? ", " : "", access_words[symbol->access],
                        symbol->name);
@@ -222,7 +222,7 @@ static void print_signature(gpxi_buffer *out, const gpxi_ir_entry *entry) {
 void gpxi_print_entry(gpxi_buffer *out, const gpxi_ir_entry *entry) {
   print_signature(out, entry);
   int depth = 1;
-  for (const gpxi_op *op = entry->ops; op && op < entry->ops + entry->op_count; op++) {
+  for (const gpxi_ir_op *op = entry->ops; op && op < entry->ops + entry->op_count; op++) {
     if (op->dropped) continue;
     depth -= op->kind == GPXI_OP_END;
     gpxi_buffer_printf(out, "%*s", 2 * depth, "");

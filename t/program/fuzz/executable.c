@@ -1,6 +1,6 @@
 /* Fuzzes the reader of executables. Each input is also sealed afresh, or the checksum would stop
  * every mutation at the door. Nothing is run. */
-#include "core/program/runtime/format.h"
+#include "core/runtime/executable/format.h"
 #include "t/program/fuzz/fuzz.h"
 
 enum { HEAD_BYTES = 24, CHECKSUM_BYTES = 16 };

@@ -1,0 +1,93 @@
+/* A batch as one of the plugin's graphs. graph.c decides when to build and what to update,
+ * node_choose.c what each operation's node is, and node_send.c tells the plugin. */
+#ifndef GPX_CORE_RUNTIME_GRAPH_GRAPH_H
+#define GPX_CORE_RUNTIME_GRAPH_GRAPH_H
+
+#include "core/gemm/gemm.h"
+#include "core/runtime/graph/batch.h"
+#include "core/runtime/graph/support.h"
+#include "gpuplex/backend/graphs.h"
+
+/* What the graphs of one entry on one stream share. */
+typedef struct gpxi_graph_context {
+  gpx_backend_graphs graphs;
+  gpx_device *device;
+  size_t home_count;
+  gpx_stream *recording; /* is captured for the nodes that are not launches; made on first need */
+} gpxi_graph_context;
+
+/* How an operation is in its graph. */
+typedef struct gpxi_node {
+  const gpxi_function *function; /* NULL if it is captured */
+  void *native;                  /* that function, or a variant of it */
+  bool overlaps;                 /* it waits by itself for the kernel before it */
+  bool indirect;                 /* it reads its slices' addresses from the pointer table */
+  bool stale;                    /* the plugin has yet to be told of a change */
+  gpx_gemm_plan *plan;
+  const gpxi_gemm_recipe *recipe;
+} gpxi_node;
+
+/* The distinct places that indirect nodes use. A first node writes their addresses to the device.
+ */
+typedef struct gpxi_pointer_table {
+  const gpxi_function *writer;
+  size_t count;
+  struct {
+    uint64_t home, offset;
+  } places[GPXI_TABLE_SLOTS];
+  uint8_t slots[]; /* for each word of the batch that starts such a place */
+} gpxi_pointer_table;
+
+typedef struct gpxi_graph {
+  gpxi_graph_context *context;
+  void *native; /* NULL until it is built */
+  gpxi_batch batch;
+  gpxi_node *nodes;
+  bool *needs_workspace;
+  gpxi_order order;
+  gpxi_pointer_table *table; /* NULL without indirect nodes */
+  char **homes;              /* as the plugin last had them */
+  size_t variant_count;
+  size_t debt; /* grows when it is built again, and shrinks when it is not */
+
+  bool slices_changed; /* since the plugin was last told */
+  bool words_changed;
+  bool consults; /* it has GEMMs or handlers, which may change unasked */
+  bool had_user_data;
+  bool awaits_variants;
+
+  bool table_is_unfit;
+  bool serial;  /* its slices overlap in ways that change, so it keeps every operation in order */
+  bool refused; /* the plugin could not make it */
+  gpxi_pool pool;
+} gpxi_graph;
+
+gpx_status gpxi_graph_create(const gpxi_batch *batch, gpxi_graph_context *context,
+                             gpxi_graph **graph);
+
+/* From a batch of the same thunks. */
+void gpxi_graph_set_words(gpxi_graph *graph, const uint64_t *words);
+
+/* Builds or updates the graph and queues it. If the plugin cannot, nothing is `queued`. */
+gpx_status gpxi_graph_launch(gpxi_graph *graph, gpxi_frame *frame, bool *queued);
+void gpxi_graph_release(gpxi_graph *graph);
+
+/* Decides all of the nodes, and whether there is a pointer table. */
+gpx_status gpxi_nodes_choose(gpxi_graph *graph, gpxi_frame *frame);
+
+/* Whether the variants that the nodes would rather have are compiled, or never will be. */
+bool gpxi_nodes_variants_settled(const gpxi_graph *graph, const gpxi_frame *frame);
+
+/* Brings a GEMM's node up to its plan's present recipe. */
+gpx_status gpxi_node_choose_gemm(gpxi_graph *graph, const gpxi_frame *frame, size_t index);
+
+/* Gives the indirect nodes' places slots, and marks those whose slots change. False if too many. */
+bool gpxi_nodes_assign_slots(gpxi_graph *graph);
+
+/* Adds or updates an operation's node, or with GPXI_TABLE_NODE the table's. `op_failed` tells a
+ * failure of the operation from one of the plugin. */
+#define GPXI_TABLE_NODE SIZE_MAX
+gpx_status gpxi_node_send(gpxi_graph *graph, const gpxi_frame *frame, size_t index, bool update,
+                          bool *op_failed);
+
+#endif

@@ -1,0 +1,171 @@
+/* Decides what each of a graph's operations becomes: which kernel or variant, or a capture. */
+#include <stdlib.h>
+
+#include "core/runtime/call/gemm_call.h"
+#include "core/runtime/graph/graph.h"
+#include "core/runtime/run/variants.h"
+
+/* A table costs each run one more kernel. This many nodes win that back even with the same
+ * buffers, as they fetch their addresses while the kernel before them runs. */
+enum { NODES_WORTH_A_TABLE = 12 };
+
+static bool can_overlap(const gpx_device *device) {
+  return device->info.capabilities & GPX_CAN_OVERLAP_LAUNCHES;
+}
+
+/* A launch that fills the device several times over gains little from an early start, and keeps
+ * the code that the compiler thought best. */
+static bool is_brief(const gpx_device *device, gpxi_op op) {
+  gpx_dims dims = gpxi_op_dims(op);
+  double threads = 1;
+  for (size_t axis = 0; axis < 3; axis++) threads *= (double)dims.grid[axis] * dims.block[axis];
+  return threads <= 4.0 * device->info.multiprocessors * device->info.max_multiprocessor_threads;
+}
+
+static bool is_chainable(const gpx_device *device, gpxi_op op) {
+  return op.thunk->info.kind == GPX_THUNK_KERNEL && can_overlap(device) && is_brief(device, op);
+}
+
+static bool uses_arguments(const gpxi_frame *frame, gpxi_op op) {
+  for (size_t i = 0; i < op.thunk->info.operand_count; i++)
+    if (op.thunk->info.operands[i].access &&
+        gpxi_op_place(op, i)->home < frame->entry->argument_count)
+      return true;
+  return false;
+}
+
+static bool want_table(const gpxi_graph *g, const gpxi_frame *frame) {
+  size_t count = 0;
+  for (size_t i = 0; !g->table_is_unfit && i < g->batch.count; i++) {
+    gpxi_op op = gpxi_batch_op(&g->batch, i);
+    count += is_chainable(frame->device, op) && uses_arguments(frame, op);
+  }
+  return count > NODES_WORTH_A_TABLE;
+}
+
+static gpxi_flavor flavor_of(const gpxi_frame *frame, gpxi_op op, bool with_table) {
+  if (!is_chainable(frame->device, op)) return GPXI_FOLDED;
+  return with_table ? GPXI_INDIRECT : GPXI_CHAINED;
+}
+
+bool gpxi_nodes_variants_settled(const gpxi_graph *g, const gpxi_frame *frame) {
+  bool with_table = want_table(g, frame), settled = true;
+  /* All are asked for before any is waited for, so that they compile side by side. */
+  for (size_t i = 0; i < g->batch.count; i++) {
+    gpxi_op op = gpxi_batch_op(&g->batch, i);
+    if (op.thunk->info.kind == GPX_THUNK_KERNEL)
+      gpxi_op_request_variant(frame, op, flavor_of(frame, op, with_table));
+  }
+  for (size_t i = 0; i < g->batch.count; i++) {
+    gpxi_op op = gpxi_batch_op(&g->batch, i);
+    if (op.thunk->info.kind == GPX_THUNK_KERNEL)
+      settled &= gpxi_op_variant(frame, op, flavor_of(frame, op, with_table), &(void *){0}) !=
+                 GPXI_VARIANT_PENDING;
+  }
+  return settled;
+}
+
+static void choose_kernel(const gpxi_frame *frame, gpxi_op op, gpxi_flavor flavor,
+                          gpxi_node *node) {
+  void *variant = NULL;
+  gpxi_variant_state state = gpxi_op_variant(frame, op, flavor, &variant);
+  if (state == GPXI_VARIANT_FAILED && flavor == GPXI_INDIRECT) {
+    flavor = GPXI_CHAINED;
+    state = gpxi_op_variant(frame, op, flavor, &variant);
+  }
+  bool ready = state == GPXI_VARIANT_READY;
+  node->function = gpxi_thunk_ready(op.thunk, frame->device)->function;
+  node->native = ready ? variant : node->function->info.native;
+  node->overlaps = ready && flavor != GPXI_FOLDED;
+  node->indirect = ready && flavor == GPXI_INDIRECT;
+}
+
+gpx_status gpxi_node_choose_gemm(gpxi_graph *g, const gpxi_frame *frame, size_t index) {
+  gpxi_op op = gpxi_batch_op(&g->batch, index);
+  gpxi_node *node = &g->nodes[index];
+  gpxi_gemm_call call;
+  gpx_status status = gpxi_gemm_call_from_op(&call, frame, op);
+  if (status == GPX_OK && (node->stale || !node->plan)) {
+    gpx_gemm_plan *previous = node->plan;
+    status = gpxi_gemm_thunk_plan(op.thunk, frame->device, &call.desc, &node->plan);
+    gpx_gemm_plan_release(previous);
+  }
+  if (status == GPX_OK) status = gpxi_gemm_recipe_for(node->plan, &call.args, &node->recipe);
+  GPXI_TRY(gpxi_thunk_blame(op.thunk, status));
+
+  gpxi_gemm_launch launch;
+  bool single = gpxi_gemm_recipe_launch(node->recipe, &call.args, NULL, &launch);
+  g->needs_workspace[index] = gpxi_gemm_recipe_workspace(node->recipe);
+  node->function = NULL;
+  node->overlaps = single && launch.may_overlap && can_overlap(frame->device);
+  if (single) GPXI_TRY(gpxi_kernel_resolve(launch.kernel, frame->device, &node->function));
+  node->native = single ? node->function->info.native : NULL;
+  return GPX_OK;
+}
+
+static void choose_transfer(const gpxi_frame *frame, uint32_t kind, gpxi_node *node) {
+  node->function =
+      gpxi_support_function(frame->entry->executable->support, frame->device,
+                            kind == GPX_THUNK_COPY ? GPXI_COPY_KERNEL : GPXI_FILL_KERNEL);
+  node->native = node->function ? node->function->info.native : NULL;
+  node->overlaps = node->function && can_overlap(frame->device);
+}
+
+bool gpxi_nodes_assign_slots(gpxi_graph *g) {
+  gpxi_pointer_table *table = g->table;
+  table->count = 0;
+  for (size_t i = 0; i < g->batch.count; i++) {
+    gpxi_op op = gpxi_batch_op(&g->batch, i);
+    for (size_t j = 0; g->nodes[i].indirect && j < op.thunk->info.operand_count; j++) {
+      if (!op.thunk->info.operands[j].access) continue;
+      const gpxi_place *place = gpxi_op_place(op, j);
+      size_t slot = 0;
+      while (slot < table->count && (table->places[slot].home != place->home ||
+                                     table->places[slot].offset != place->offset))
+        slot++;
+      g->table_is_unfit |= slot == GPXI_TABLE_SLOTS;
+      if (slot == GPXI_TABLE_SLOTS) return false;
+      table->places[slot].home = place->home;
+      table->places[slot].offset = place->offset;
+      table->count = GPXI_MAX(table->count, slot + 1);
+      uint8_t *assigned = &table->slots[g->batch.word_at[i] + op.thunk->word_at[j]];
+      g->nodes[i].stale |= *assigned != slot;
+      *assigned = (uint8_t)slot;
+    }
+  }
+  return true;
+}
+
+static gpx_status make_table(gpxi_graph *g, const gpxi_frame *frame) {
+  free(g->table);
+  g->table = NULL;
+  if (!want_table(g, frame)) return GPX_OK;
+  const gpxi_function *writer =
+      gpxi_support_function(frame->entry->executable->support, frame->device, GPXI_TABLE_KERNEL);
+  g->table_is_unfit = !writer;
+  if (!writer) return GPX_OK;
+  g->table = calloc(1, sizeof *g->table + g->batch.word_count);
+  if (!g->table) return gpxi_no_memory();
+  g->table->writer = writer;
+  return GPX_OK;
+}
+
+gpx_status gpxi_nodes_choose(gpxi_graph *g, gpxi_frame *frame) {
+  GPXI_TRY(make_table(g, frame));
+  g->awaits_variants = !gpxi_nodes_variants_settled(g, frame);
+  g->variant_count = 0;
+  for (size_t i = 0; i < g->batch.count; i++) {
+    gpxi_op op = gpxi_batch_op(&g->batch, i);
+    gpxi_node *node = &g->nodes[i];
+    uint32_t kind = op.thunk->info.kind;
+    if (kind == GPX_THUNK_KERNEL) choose_kernel(frame, op, flavor_of(frame, op, g->table), node);
+    else if (kind == GPX_THUNK_GEMM) GPXI_TRY(gpxi_node_choose_gemm(g, frame, i));
+    else if (kind != GPX_THUNK_CALL) choose_transfer(frame, kind, node);
+    g->consults |= kind == GPX_THUNK_GEMM || kind == GPX_THUNK_CALL;
+    g->variant_count += node->function && node->native != node->function->info.native;
+  }
+  if (!g->table || (gpxi_nodes_assign_slots(g) && (g->table->count || g->awaits_variants)))
+    return GPX_OK;
+  g->table_is_unfit = true;
+  return gpxi_nodes_choose(g, frame);
+}

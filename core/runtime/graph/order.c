@@ -1,0 +1,110 @@
+/* Finds which operations of a batch must wait for which, from the memory that they touch. */
+#include <stdlib.h>
+
+#include "core/runtime/graph/batch.h"
+
+enum { SET_WORDS = GPXI_MAX_BATCH / 64, NOBODY = GPXI_MAX_BATCH };
+
+typedef struct op_set {
+  uint64_t words[SET_WORDS];
+} op_set;
+
+typedef struct finder {
+  gpxi_order *order;
+  const gpxi_batch *batch;
+  const gpx_device *device;
+  op_set *ancestors; /* of each operation */
+  size_t edge_count;
+  size_t workspace_users[GPXI_WORKSPACES]; /* the latest of each */
+} finder;
+
+static bool contains(const op_set *set, size_t op) { return set->words[op / 64] >> op % 64 & 1; }
+
+static bool share_memory(gpxi_op a, gpxi_op b) {
+  const gpx_thunk_info *x = &a.thunk->info, *y = &b.thunk->info;
+  for (size_t i = 0; i < x->operand_count; i++) {
+    for (size_t j = 0; x->operands[i].access && j < y->operand_count; j++) {
+      uint32_t either = x->operands[i].access | y->operands[j].access;
+      if (y->operands[j].access && either & GPX_ACCESS_WRITE &&
+          gpxi_places_overlap(gpxi_op_place(a, i), gpxi_op_place(b, j)))
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool conflict(const finder *f, size_t first, size_t second) {
+  static const gpxi_ready plain;
+  gpxi_op a = gpxi_batch_op(f->batch, first), b = gpxi_batch_op(f->batch, second);
+  const gpxi_ready *x = gpxi_thunk_ready(a.thunk, f->device),
+                   *y = gpxi_thunk_ready(b.thunk, f->device);
+  if (!x) x = &plain;
+  if (!y) y = &plain;
+  return x->barrier || y->barrier || (x->ordered && y->ordered) || share_memory(a, b);
+}
+
+static gpx_status add_edge(finder *f, size_t from, size_t to) {
+  gpxi_order *order = f->order;
+  GPXI_TRY(
+      gpxi_reserve(&order->edges, &order->edge_capacity, f->edge_count + 1, sizeof *order->edges));
+  order->edges[f->edge_count++] = (uint32_t)from;
+  for (size_t i = 0; i < SET_WORDS; i++) f->ancestors[to].words[i] |= f->ancestors[from].words[i];
+  f->ancestors[to].words[from / 64] |= UINT64_C(1) << from % 64;
+  return GPX_OK;
+}
+
+/* Takes the first workspace that is sure to be free, or else waits for the longest in use. */
+static gpx_status choose_workspace(finder *f, size_t op) {
+  size_t *users = f->workspace_users, oldest = 0, chosen = 0;
+  for (; chosen < GPXI_WORKSPACES; chosen++) {
+    if (users[chosen] == NOBODY || contains(&f->ancestors[op], users[chosen])) break;
+    if (users[chosen] < users[oldest]) oldest = chosen;
+  }
+  if (chosen == GPXI_WORKSPACES) {
+    chosen = oldest;
+    GPXI_TRY(add_edge(f, users[chosen], op));
+  }
+  users[chosen] = op;
+  f->order->workspaces[op] = (uint8_t)chosen;
+  return GPX_OK;
+}
+
+static gpx_status find_edges(finder *f, const bool *needs_workspace, bool serial) {
+  for (size_t i = 0; i < GPXI_WORKSPACES; i++) f->workspace_users[i] = NOBODY;
+  for (size_t op = 0; op < f->batch->count; op++) {
+    for (size_t earlier = op; earlier-- > 0;)
+      if (!contains(&f->ancestors[op], earlier) && (serial || conflict(f, earlier, op)))
+        GPXI_TRY(add_edge(f, earlier, op));
+    if (needs_workspace[op]) GPXI_TRY(choose_workspace(f, op));
+    f->order->edge_at[op + 1] = (uint32_t)f->edge_count;
+  }
+  return GPX_OK;
+}
+
+gpx_status gpxi_order_find(gpxi_order *order, const gpxi_batch *batch, const gpx_device *device,
+                           const bool *needs_workspace, bool serial) {
+  gpxi_order_free(order);
+  order->edge_at = calloc(batch->count + 1, sizeof *order->edge_at);
+  order->workspaces = calloc(batch->count, sizeof *order->workspaces);
+  finder f = {order, batch, device, calloc(batch->count, sizeof *f.ancestors), 0, {0}};
+  gpx_status status =
+      order->edge_at && order->workspaces && f.ancestors
+          ? gpxi_reserve(&order->edges, &order->edge_capacity, batch->count, sizeof *order->edges)
+          : gpxi_no_memory();
+  if (status == GPX_OK) status = find_edges(&f, needs_workspace, serial);
+  free(f.ancestors);
+  return status;
+}
+
+bool gpxi_order_equal(const gpxi_order *a, const gpxi_order *b, size_t count) {
+  return memcmp(a->edge_at, b->edge_at, (count + 1) * sizeof *a->edge_at) == 0 &&
+         memcmp(a->edges, b->edges, a->edge_at[count] * sizeof *a->edges) == 0 &&
+         memcmp(a->workspaces, b->workspaces, count) == 0;
+}
+
+void gpxi_order_free(gpxi_order *order) {
+  free(order->edge_at);
+  free(order->edges);
+  free(order->workspaces);
+  *order = (gpxi_order){0};
+}

@@ -1,0 +1,109 @@
+#include "core/specialize/dispatch.h"
+
+#include <string.h>
+
+#include "core/base/log.h"
+#include "core/base/stats.h"
+#include "core/specialize/trial.h"
+#include "core/specialize/watch.h"
+
+gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native) {
+  const gpxi_function *function = launch->function;
+  if (native && gpxi_queue(function, native, launch->stream, launch->dims, launch->flags,
+                           launch->args) == GPX_OK) {
+    gpxi_count(GPXI_STAT_VARIANT_LAUNCHES);
+    return GPX_OK;
+  }
+  /* If the variant was refused, the generic kernel reports the error as the caller expects it. */
+  if (!launch->generic)
+    return gpxi_queue(function, NULL, launch->stream, launch->dims, launch->flags, launch->args);
+  launch->generic(launch->user);
+  return GPX_OK;
+}
+
+GPXI_COLD static void warn_of_marks(gpxi_site *site, uint64_t bad) {
+  if (atomic_fetch_or(&site->notes, GPXI_NOTE_MARKS) & GPXI_NOTE_MARKS) return;
+  const gpx_kernel_info *info = &site->generic->info;
+  for (uint32_t i = 0; i < GPXI_MAX_MARKED_ARGS; i++)
+    if (bad >> i & 1)
+      gpxi_log(GPX_LOG_WARNING, "%s: argument %u (from 0) is marked but is not folded: %s",
+               info->name, i,
+               i >= info->param_count                    ? "the kernel has no such argument"
+               : info->params[i].kind == GPX_ARG_POINTER ? "it is a pointer"
+                                                         : "it is too large");
+}
+
+static bool is_barred(gpxi_site *site, const gpxi_launch *launch, gpxi_marks marks) {
+  gpx_log_level level = gpxi_marks_fold(marks) ? GPX_LOG_WARNING : GPX_LOG_INFO;
+  const atomic_bool *has_twins = site->generic->kernel->has_twins;
+  const gpx_device *device = site->generic->device;
+  if (launch->flags & GPX_LAUNCH_COOPERATIVE)
+    gpxi_site_note(site, GPXI_NOTE_COOPERATIVE, level,
+                   "a cooperative grid is sized for that kernel's occupancy");
+  else if (has_twins && *has_twins)
+    gpxi_site_note(site, GPXI_NOTE_TWINS, level,
+                   "several files instantiate it, and it is not known whose code runs");
+  else if (gpxi_was_reset(site->generic))
+    gpxi_site_note(site, GPXI_NOTE_RESET, level, "the device has been reset");
+  else if (!(marks.flags & GPX_FOLD_IN_GRAPHS) && device->vtable->stream_is_capturing &&
+           device->vtable->stream_is_capturing(device->handle, launch->stream))
+    gpxi_site_note(site, GPXI_NOTE_CAPTURE, level,
+                   "the arguments of a captured launch can be changed later. If they are not, mark "
+                   "it with GPX_FOLD_IN_GRAPHS or the word `graphs`");
+  else return false;
+  return true;
+}
+
+/* The grid of a captured launch could be changed to a larger one. */
+static gpxi_variant_kind kind_for(gpxi_marks marks, const gpx_dims *dims) {
+  if ((marks.flags & (GPX_FOLD_BLOCK | GPX_FOLD_GRID | GPX_FOLD_IN_GRAPHS)) == GPX_FOLD_BLOCK &&
+      gpxi_is_small_grid(dims))
+    marks.flags |= GPXI_FOLD_SMALL_GRID;
+  return (gpxi_variant_kind){.folded = marks};
+}
+
+static gpxi_variant *find_automatic(gpxi_site *site, const gpxi_launch *launch) {
+  gpxi_variant *variant = atomic_load_explicit(&site->variants, memory_order_acquire);
+  for (; variant; variant = variant->next)
+    if ((variant->key.kind.folded.flags & GPXI_FOLD_AUTOMATIC) &&
+        gpxi_variant_fits(variant, launch->dims, launch->args))
+      return variant;
+  gpxi_marks steady = gpxi_watch_launch(site, launch->dims, launch->args);
+  if (!steady.args) return NULL;
+  steady.flags |= GPXI_FOLD_AUTOMATIC;
+  return gpxi_site_variant(site, kind_for(steady, launch->dims), launch->dims, launch->args,
+                           GPX_LOG_INFO);
+}
+
+bool gpxi_is_automatic(void) {
+  return gpxi_setting_number(GPXI_SETTING_SPECIALIZE) == GPXI_SPECIALIZE_AUTO &&
+         strcmp(gpxi_setting_text(GPXI_SETTING_TUNE), "off") != 0;
+}
+
+static gpxi_variant *choose(gpxi_site *site, const gpxi_launch *launch, bool *wait) {
+  const gpxi_function *function = launch->function;
+  gpxi_marks marks = gpxi_marks_load(&function->kernel->marks);
+  gpxi_marks listed = gpxi_marks_listed(&site->listing, function->info.name, function->info.symbol);
+  marks = (gpxi_marks){marks.args | listed.args, marks.flags | listed.flags};
+  *wait = marks.flags & GPX_FOLD_WAIT;
+  if (!gpxi_marks_fold(marks))
+    return gpxi_is_automatic() && !is_barred(site, launch, (gpxi_marks){0})
+               ? find_automatic(site, launch)
+               : NULL;
+  if (GPXI_UNLIKELY(marks.args & ~site->foldable))
+    warn_of_marks(site, marks.args & ~site->foldable);
+  if (is_barred(site, launch, marks)) return NULL;
+  return gpxi_site_variant(site, kind_for(marks, launch->dims), launch->dims, launch->args,
+                           GPX_LOG_WARNING);
+}
+
+gpx_status gpxi_dispatch(const gpxi_launch *launch) {
+  gpxi_site *site = gpxi_site_of(launch->function);
+  bool wait = false;
+  gpxi_variant *variant = site ? choose(site, launch, &wait) : NULL;
+  void *native = NULL;
+  if (variant) gpxi_variant_poll(variant, wait, &native);
+  if (native && atomic_load_explicit(&variant->is_on_trial, memory_order_relaxed))
+    return gpxi_trial_launch(variant, launch);
+  return gpxi_launch_as(launch, native);
+}

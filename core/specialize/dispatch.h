@@ -1,0 +1,38 @@
+/* Choosing, at each launch, between a kernel and its variants. */
+#ifndef GPX_CORE_SPECIALIZE_DISPATCH_H
+#define GPX_CORE_SPECIALIZE_DISPATCH_H
+
+#include "core/base/setting_syntax.h"
+#include "core/base/settings.h"
+#include "core/kernel/kernel.h"
+
+/* A launch that has passed its checks and is not empty. */
+typedef struct gpxi_launch {
+  const gpxi_function *function;
+  void *stream; /* native */
+  const gpx_dims *dims;
+  uint32_t flags;
+  void **args;
+  gpx_host_fn generic; /* if not NULL, how a vendor's runtime launches the generic kernel */
+  void *user;
+} gpxi_launch;
+
+/* All that an unmarked launch pays. */
+static inline bool gpxi_may_specialize(const gpx_kernel *kernel) {
+  uint64_t mode = gpxi_setting_number(GPXI_SETTING_SPECIALIZE);
+  return mode == GPXI_SPECIALIZE_MARKED ? gpxi_marks_fold(gpxi_marks_load(&kernel->marks))
+                                        : mode != GPXI_SPECIALIZE_OFF;
+}
+
+/* What `auto` does depends on timing, so it does nothing under GPUPLEX_TUNE=off. */
+bool gpxi_is_automatic(void);
+
+gpx_status gpxi_dispatch(const gpxi_launch *launch);
+
+/* Queues `native`, a variant's function, or with NULL the generic kernel. */
+gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native);
+
+/* Comes before the module's own code is unloaded, whose variables the variants use. */
+void gpxi_variants_unload(gpx_kernel *kernel);
+
+#endif
