@@ -1,7 +1,7 @@
 # The recorded ABI of the library and of the plugin interface. `make abi-check` fails on any change
 # but an added function. After appending a field, check that it reports nothing else, and run
 # `make abi-record`: abidiff's own rule for appended fields would hide reordered ones too.
-libgpxcore_la_SOURCES += abi/layout.c
+libgpxcore_la_SOURCES += abi/constants.c
 EXTRA_LTLIBRARIES = abi/plugin.la
 abi_plugin_la_LDFLAGS = -module -avoid-version -shared -rpath $(plugindir)
 CLEANFILES += abi/libgpuplex.now abi/plugin.la abi/plugin.now

@@ -6,8 +6,6 @@
 #include "core/base/map.h"
 #include "core/base/process.h"
 
-GPXI_PIN(gpx_cache_options, capacity, 8);
-
 typedef struct link {
   struct link *older, *newer;
 } link;

@@ -31,7 +31,7 @@
     }                                                                                              \
   } while (0)
 
-/* Pins a field of a public struct, whose layout is part of the ABI. */
+/* Pins the offset of a field that assembly code or another library depends on. */
 #define GPXI_PIN(type, field, offset)                                                              \
   _Static_assert(offsetof(type, field) == (offset), #type "." #field " has moved")
 

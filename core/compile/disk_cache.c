@@ -4,13 +4,6 @@
 #include "core/compile/ledger.h"
 #include "gpuplex/compile.h"
 
-GPXI_PIN(gpx_disk_cache_info, folder, 8);
-GPXI_PIN(gpx_disk_cache_info, capacity, 16);
-GPXI_PIN(gpx_disk_cache_info, code_entries, 24);
-GPXI_PIN(gpx_disk_cache_info, code_bytes, 32);
-GPXI_PIN(gpx_disk_cache_info, tuning_entries, 40);
-GPXI_PIN(gpx_disk_cache_info, tuning_bytes, 48);
-
 /* `folder->fd` is -1 if it does not exist. */
 static gpx_status open_if_there(gpxi_folder *folder) {
   GPXI_TRY(gpxi_process_check());

@@ -4,9 +4,6 @@
 #include "core/base/region.h"
 #include "core/gemm/plan.h"
 
-GPXI_PIN(gpx_gemm_args, d, 32);
-GPXI_PIN(gpx_gemm_args, beta, 56);
-
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "gpx_gemm_args." __VA_ARGS__)
 
 static gpx_status check_scalar(const gpx_gemm_desc *desc, const char *field, gpx_scalar x) {

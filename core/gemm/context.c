@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-GPXI_PIN(gpx_backend_blas, target_features, 48);
-GPXI_PIN(gpx_backend_blas, forget_stream, 56);
-GPXI_PIN(gpx_blas_problem, alignment, 8);
-GPXI_PIN(gpx_blas_call, workspace, 80);
-GPXI_PIN(gpx_blas_plan_info, separate_output, 16);
-
 /* Larger workspaces come from the pool for each call, which by then takes far longer than that. */
 enum { MOST_KEPT_BYTES = 96 << 20 };
 

@@ -5,14 +5,6 @@
 
 #include "core/gemm/gemm.h"
 
-GPXI_PIN(gpx_gemm_desc, type, 8);
-GPXI_PIN(gpx_gemm_desc, batching, 36);
-GPXI_PIN(gpx_gemm_desc, flags, 40);
-GPXI_PIN(gpx_gemm_desc, m, 48);
-GPXI_PIN(gpx_gemm_desc, lda, 72);
-GPXI_PIN(gpx_gemm_desc, batch_count, 104);
-GPXI_PIN(gpx_gemm_desc, stride_bias, 144);
-
 enum {
   KNOWN_FLAGS = GPX_GEMM_ALLOW_TF32 | GPX_GEMM_ALLOW_REDUCED_SUM | GPX_GEMM_ALIGNED_POINTERS,
   MAX_SPAN_BITS = 56 /* no address space is larger, and offsets in bytes cannot overflow */

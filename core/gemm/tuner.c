@@ -14,10 +14,6 @@
 #include "core/gemm/timing.h"
 #include "core/gemm/vendor.h"
 
-GPXI_PIN(gpx_gemm_trial, seconds, 40);
-GPXI_PIN(gpx_gemm_tune_options, user, 16);
-GPXI_PIN(gpx_gemm_tuning, stored, 24);
-
 enum {
   FIRST_TILINGS = 32,
   NEIGHBOURS = 16,

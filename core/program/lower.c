@@ -8,12 +8,6 @@
 #include "core/program/passes/lowering.h"
 #include "core/program/text/print.h"
 
-GPXI_PIN(gpx_lower_options, entry, 8);
-GPXI_PIN(gpx_lower_options, flags, 16);
-GPXI_PIN(gpx_lower_options, user, 32);
-GPXI_PIN(gpx_pass_failure, ir, 24);
-GPXI_PIN(gpx_pass_failure, column, 36);
-
 typedef struct pass {
   const char *name;
   gpx_status (*run)(gpxi_lowering *lowering);

@@ -36,8 +36,7 @@ libgpxcore_la_SOURCES += \
 	core/runtime/thunk/constructors.c \
 	core/runtime/thunk/expr.c core/runtime/thunk/expr.h \
 	core/runtime/thunk/thunk.c core/runtime/thunk/thunk.h \
-	core/runtime/thunk/thunk_check.c \
-	core/runtime/layout.c
+	core/runtime/thunk/thunk_check.c
 
 GPU_FILES += backends/gpu/graph.c
 CUDA_FILES += backends/cuda/graph_vendor.h

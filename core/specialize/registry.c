@@ -7,14 +7,6 @@
 #include "core/base/process.h"
 #include "core/specialize/address_table.h"
 
-GPXI_PIN(gpx_registry_binary, image, 8);
-GPXI_PIN(gpx_registry_binary, runtime, 40);
-GPXI_PIN(gpx_registry_item, constant_count, 56);
-GPXI_PIN(gpx_constant, type, 4);
-GPXI_PIN(gpx_vendor_runtime, allows_shared, 56);
-GPXI_PIN(gpx_variant_request, indirect, 56);
-GPXI_PIN(gpx_variant_request, flags, 92);
-
 static struct {
   pthread_mutex_t lock;
   gpxi_map binaries; /* by handle */

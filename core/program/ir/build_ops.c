@@ -4,16 +4,6 @@
 
 #include "core/program/ir/builder.h"
 
-GPXI_PIN(gpx_gemm_op, c, 8);
-GPXI_PIN(gpx_gemm_op, alpha, 32);
-GPXI_PIN(gpx_gemm_op, flags, 56);
-GPXI_PIN(gpx_op_arg, access, 8);
-GPXI_PIN(gpx_launch_op, grid, 24);
-GPXI_PIN(gpx_launch_op, shared_bytes, 72);
-GPXI_PIN(gpx_launch_op, arg_count, 88);
-GPXI_PIN(gpx_call_op, args, 16);
-GPXI_PIN(gpx_call_op, attribute_count, 40);
-
 static gpx_status add_pair(gpx_builder *builder, gpxi_op_kind kind, const gpx_node *target,
                            const gpx_node *value) {
   GPXI_TRY(gpxi_builder_ready(builder));
