@@ -17,6 +17,8 @@ EXTRA_DIST += $(SHELL_TESTS) t/harness/tap.sh t/kernels t/tsan.supp
 clean-local:
 	rm -rf t/cache
 
+C_TESTS += t/harness/self_test.t
+
 include t/core/local.mk
 
 SHELL_TESTS += t/install/install.sh

@@ -79,9 +79,20 @@ bool t_check_status(gpx_status got, gpx_status want, const char *const *parts, c
 
 void t_end_case(void) { longjmp(case_end, 1); }
 
+void t_require_ok(gpx_status got, const char *call, const char *file, int line) {
+  if (got == GPX_OK) return;
+  t_check_status(got, GPX_OK, (const char *[]){NULL}, call, file, line);
+  t_end_case();
+}
+
 void t_fatal(const char *what, const char *file, int line) {
   t_check(false, file, line, "%s", what);
   t_end_case();
+}
+
+bool t_long(void) {
+  const char *value = getenv("T_LONG");
+  return value && strcmp(value, "1") == 0;
 }
 
 void t_skip(const char *format, ...) {

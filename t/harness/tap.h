@@ -38,20 +38,23 @@ void t_run_conformance_without_kernels(const t_case *cases, size_t count);
 /* Prints the plan, and gives main()'s result. */
 int t_done(void);
 
-/* CHECK notes a failure and goes on, and may be used on any thread. REQUIRE and OK end the case,
- * and are for the case's own thread. */
+/* A CHECK notes a failure and goes on, and may be used on any thread. REQUIRE and OK are for
+ * setting up, on the case's own thread: a failure ends the case, and a success does not count as a
+ * check. */
 #define CHECK(condition) t_check(!!(condition), __FILE__, __LINE__, "%s", #condition)
 #define CHECKF(condition, ...) t_check(!!(condition), __FILE__, __LINE__, __VA_ARGS__)
 #define CHECK_EQ(got, want) t_check_equal((int64_t)(got), (int64_t)(want), #got, __FILE__, __LINE__)
 #define CHECK_CONTAINS(text, part) t_check_contains(text, part, __FILE__, __LINE__)
 #define CHECK_OK(call) t_check_status(call, GPX_OK, (const char *[]){0}, #call, __FILE__, __LINE__)
-#define REQUIRE(condition)                                                                         \
-  ((condition) ? (void)CHECK(true) : t_fatal(#condition, __FILE__, __LINE__))
-#define OK(call) (CHECK_OK(call) ? (void)0 : t_end_case())
+#define REQUIRE(condition) ((condition) ? (void)0 : t_fatal(#condition, __FILE__, __LINE__))
+#define OK(call) t_require_ok(call, #call, __FILE__, __LINE__)
 
 /* The call must return `status`, and its detail must contain each of the given strings. */
 #define CHECK_FAILS(call, status, ...)                                                             \
   t_check_status(call, status, (const char *[]){__VA_ARGS__, NULL}, #call, __FILE__, __LINE__)
+
+/* Whether T_LONG=1 asks for whole sweeps in place of samples. */
+bool t_long(void);
 
 /* Ends the case. Only for what the machine lacks, never for what fails. */
 _Noreturn void t_skip(const char *format, ...) GPX_PRINTF(1, 2);
@@ -69,6 +72,7 @@ bool t_check_equal(int64_t got, int64_t want, const char *what, const char *file
 bool t_check_contains(const char *text, const char *part, const char *file, int line);
 bool t_check_status(gpx_status got, gpx_status want, const char *const *parts, const char *call,
                     const char *file, int line);
+void t_require_ok(gpx_status got, const char *call, const char *file, int line);
 _Noreturn void t_fatal(const char *what, const char *file, int line);
 _Noreturn void t_end_case(void);
 
