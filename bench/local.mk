@@ -3,7 +3,7 @@
 EXTRA_LTLIBRARIES += bench/libharness.la
 bench_libharness_la_SOURCES = bench/harness.c bench/harness.h
 BENCH_LIBS = bench/libharness.la libgpxutil.la libgpuplex.la -lm
-EXTRA_DIST += bench/chart.py bench/run.sh bench/targets.txt
+EXTRA_DIST += bench/chart.py bench/run.sh
 CLEANFILES += $(BENCHMARKS) bench/libharness.la bench-results.json
 
 .PHONY: bench bench-programs

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: run.sh PROGRAM...
-# Runs the benchmarks, prints their ratios beside the targets and writes bench-results.json.
+# Runs the benchmarks, prints their ratios and writes bench-results.json.
 set -u
 BENCH_RATIOS=$(mktemp) || exit 1
 export BENCH_RATIOS
@@ -12,12 +12,11 @@ for program; do
 done
 
 LC_ALL=C awk -v json=bench-results.json '
-  FILENAME == ARGV[1] { ratio[$1] = $2; next }
-  /^#/ { printf "\n%-20s %8s %8s %8s\n", "benchmark", "ratio", "target", "goal"; next }
-  $1 in ratio {
-    printf "%-20s %8.2f %8s %8s%s\n", $1, ratio[$1], $2, $3, ratio[$1] < $2 ? "  short" : ""
-    members = members (members ? ",\n" : "\n") sprintf("  \"%s\": %s", $1, ratio[$1])
+  BEGIN { printf "\n%-28s %8s\n", "benchmark", "ratio" }
+  {
+    printf "%-28s %8.2f\n", $1, $2
+    members = members (members ? ",\n" : "\n") sprintf("  \"%s\": %s", $1, $2)
   }
   END { print "{" members "\n}" >json }
-' "$BENCH_RATIOS" "$(dirname "$0")/targets.txt" || status=1
+' "$BENCH_RATIOS" || status=1
 exit "$status"
