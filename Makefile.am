@@ -11,8 +11,8 @@ BENCHMARKS =
 BUILT_SOURCES = $(EMBEDDED_INCLUDES)
 CLEANFILES = $(EMBEDDED_INCLUDES)
 EMBEDDED =
-EXTRA_DIST = $(EMBEDDED) LICENSE README.md build-aux/embed.sh build-aux/lint.sh build-aux/packages.sh \
-	build-aux/settings-table.sh core/gpuplex.map dev docs
+EXTRA_DIST = $(EMBEDDED) LICENSE README.md build-aux/check-layers.py build-aux/embed.sh \
+	build-aux/lint.sh build-aux/packages.sh build-aux/settings-table.sh core/gpuplex.map dev docs ruff.toml
 EXTRA_PROGRAMS = $(BENCHMARKS)
 CUDA_FILES =
 GPU_FILES =

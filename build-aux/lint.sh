@@ -1,15 +1,18 @@
 #!/bin/sh
 # Usage: lint.sh BUILD_FOLDER
-# Runs every static check, given a freshly configured build folder, and fails if any of them does.
+# Runs every static check, and fails if any of them does. It builds the folder afresh with warnings
+# as errors, so the tests can follow without another build.
 set -eu
 build=$(cd "$1" && pwd)
 jobs=${JOBS:-1}
 cd "$(dirname "$0")/.."
 failed=
+ruff_version=0.17.8
 
 step() {
-  echo "lint: $1"
+  started=$(date +%s)
   "$1" || failed="$failed $1"
+  echo "lint: $1 took $(($(date +%s) - started)) s"
 }
 
 # files PATTERN...: those that git tracks or would add, parted by NULs.
@@ -20,7 +23,12 @@ compile() {
   (cd "$build" && bear --append -- make -s -j"$jobs" LIBTOOLFLAGS=--silent "$@" >/dev/null)
 }
 
-warnings() { compile all WERROR=-Werror && compile bench-programs WERROR=-Werror; }
+warnings() {
+  make -s -C "$build" mostlyclean LIBTOOLFLAGS=--silent >/dev/null
+  rm -f "$build/compile_commands.json"
+  compile all bench-programs WERROR=-Werror
+}
+
 build_tests() { compile check TESTS=; }
 
 formatting() {
@@ -36,11 +44,24 @@ tidiness() {
 
 scripts() { files '*.sh' dev .ci/run | xargs -0 shellcheck -x --source-path=.:SCRIPTDIR; }
 
+layers() { build-aux/check-layers.py; }
+
+# Debian 12 has no ruff.
+python_style() {
+  ruff=$build/ruff-$ruff_version/bin/ruff
+  [ -x "$ruff" ] || python3 -m pip install --quiet --disable-pip-version-check \
+    --target "$build/ruff-$ruff_version" "ruff==$ruff_version" || return
+  files '*.py' | xargs -0 "$ruff" check --quiet --no-cache &&
+    files '*.py' | xargs -0 "$ruff" format --quiet --no-cache --diff
+}
+
 python_types() {
   files '*.py' ':!t/' | xargs -0 -r -n 1 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
 }
 
 abi() { make -s -C "$build" abi-check; }
 
-for check in formatting scripts python_types warnings abi build_tests tidiness; do step "$check"; done
+for check in formatting scripts layers python_style python_types warnings abi build_tests tidiness; do
+  step "$check"
+done
 [ -z "$failed" ] || { echo "lint: failed:$failed" && exit 1; }

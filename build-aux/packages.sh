@@ -13,7 +13,11 @@ packages_for() {
     echo libamdhip64-dev libhsa-runtime-dev libdrm-dev rocm-device-libs
     echo clang-15 clang-tools-15 lld-15 llvm-15
     ;;
-  lint) echo python3-numpy bear clang clang-format clang-tidy shellcheck mypy abigail-tools git libomp-dev ;;
+  check-long) packages_for check-hip ;;
+  lint)
+    packages_for check
+    echo bear clang-format clang-tidy shellcheck mypy python3-pip abigail-tools git
+    ;;
   fuzz) echo clang libclang-rt-dev ;;
   *) return 1 ;;
   esac

@@ -9,8 +9,18 @@ import argparse
 import ctypes
 import os
 import re
-from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_int64, c_size_t
-from ctypes import c_uint32, c_uint64, c_void_p
+from ctypes import (
+    POINTER,
+    byref,
+    c_char_p,
+    c_float,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
 from typing import Any
 
 SOURCE = b"""
@@ -71,7 +81,9 @@ class Gpuplex:
         return self.streams[native]
 
     def kernel(self, source: bytes, name: bytes) -> c_void_p:
-        return self.make("gpx_module_kernel", self.make("gpx_module_from_source", source, None), name)
+        return self.make(
+            "gpx_module_kernel", self.make("gpx_module_from_source", source, None), name
+        )
 
     def launch(self, stream: c_void_p, kernel: c_void_p, threads: int, *values: Any) -> None:
         args = [Arg(ctypes.addressof(v), ctypes.sizeof(v), ARG_KINDS[type(v)]) for v in values]
@@ -137,7 +149,9 @@ def print_blas_libraries() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", nargs="?", default="libgpuplex.so.1")
-    parser.add_argument("--gpuplex-first", action="store_true", help="use it before importing torch")
+    parser.add_argument(
+        "--gpuplex-first", action="store_true", help="use it before importing torch"
+    )
     options = parser.parse_args()
     if not options.gpuplex_first:
         import torch

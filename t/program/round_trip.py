@@ -7,8 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-TYPES = [("f16", "f2"), ("bf16", "u2"), ("bf16", "V2"), ("f32", "f4"), ("f64", "f8"), ("i8", "i1"),
-         ("u8", "u1"), ("i32", "i4"), ("u32", "u4"), ("i64", "i8")]
+TYPES = [
+    ("f16", "f2"),
+    ("bf16", "u2"),
+    ("bf16", "V2"),
+    ("f32", "f4"),
+    ("f64", "f8"),
+    ("i8", "i1"),
+    ("u8", "u1"),
+    ("i32", "i4"),
+    ("u32", "u4"),
+    ("i64", "i8"),
+]
 SHAPES = [(), (5,), (0, 3), (3, 1, 4, 2)]
 
 random = np.random.default_rng(2)
@@ -27,7 +37,7 @@ for i, ((name, code), shape, byte_order, order) in enumerate(forms):
     words += [f"x{i}=in{i}.npy", f"y{i}=out{i}.npy"]
     wanted.append((np.dtype("V2") if name == "bf16" else native, shape, data))
 
-Path("copy.gpx").write_text("entry e(%s) {\n%s\n}" % (",\n".join(arguments), "\n".join(body)))
+Path("copy.gpx").write_text("entry e(" + ",\n".join(arguments) + ") {\n" + "\n".join(body) + "\n}")
 subprocess.run([sys.argv[1], "run", "copy.gpx", *words], check=True)
 for i, want in enumerate(wanted):
     got = np.load(f"out{i}.npy")
