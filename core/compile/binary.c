@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/compile/request.h"
+
 enum { STRING_BYTES = 9, COUNT_BYTES = 8, IMAGE_ALIGNMENT = 16 }; /* the first two: at least */
 
 _Static_assert(sizeof(gpx_param) == 8, "parameters are stored as they lie in memory");
@@ -77,7 +79,7 @@ static void read_signatures(gpxi_reader *in, arena *room, gpxi_binary *binary) {
 }
 
 static gpxi_binary read_into(gpxi_reader *in, arena *room) {
-  gpxi_binary binary;
+  gpxi_binary binary = {0};
   const void *image = gpxi_read_blob(in, &binary.image.size);
   binary.image.data = place(room, image, binary.image.size + 1, IMAGE_ALIGNMENT);
   read_instances(in, room, &binary);
@@ -113,13 +115,34 @@ gpx_status gpxi_binary_from_image(gpx_image image, gpxi_binary **binary) {
   return GPX_OK;
 }
 
-void gpxi_binary_free(gpxi_binary *binary) { free(binary); }
+void gpxi_binary_free(gpxi_binary *binary) {
+  if (binary) gpxi_buffer_free(&binary->dependencies);
+  free(binary);
+}
+
+static gpx_status read_paths(gpxi_reader *in, gpxi_strings *paths) {
+  for (size_t left = gpxi_read_count(in, STRING_BYTES); left; left--)
+    gpxi_strings_add(paths, gpxi_read_string(in));
+  if (in->failed) return gpx_fail(GPX_ERROR_IO, "the compiler's list of headers is damaged");
+  return gpxi_strings_status(paths);
+}
+
+gpx_status gpxi_header_report_read(gpxi_reader *in, gpxi_header_report *report) {
+  GPXI_TRY(read_paths(in, &report->folders));
+  return read_paths(in, &report->headers);
+}
+
+void gpxi_header_report_free(gpxi_header_report *report) {
+  gpxi_strings_free(&report->folders);
+  gpxi_strings_free(&report->headers);
+}
 
 /* Encodes a compiler's results as they come, in whatever order. */
 typedef struct collector {
   gpx_compile_sink sink; /* first, so that the sink is its collector */
   gpxi_buffer image, instances, signatures, warnings;
   size_t instance_count, signature_count;
+  gpxi_header_report report;
 } collector;
 
 static gpx_status take_image(gpx_compile_sink *sink, const void *data, size_t size) {
@@ -148,11 +171,27 @@ static gpx_status take_warnings(gpx_compile_sink *sink, const char *text) {
   return gpxi_buffer_emit(text, &((collector *)sink)->warnings);
 }
 
+static gpx_status take_folder(gpx_compile_sink *sink, const char *path) {
+  gpxi_strings *folders = &((collector *)sink)->report.folders;
+  gpxi_strings_add(folders, path);
+  return gpxi_strings_status(folders);
+}
+
+static gpx_status take_header(gpx_compile_sink *sink, const char *path) {
+  gpxi_strings *headers = &((collector *)sink)->report.headers;
+  gpxi_strings_add(headers, path);
+  return gpxi_strings_status(headers);
+}
+
 static gpx_status write_collected(const collector *all, gpxi_buffer *out) {
-  if (all->image.failed || all->instances.failed || all->signatures.failed || all->warnings.failed)
+  const gpxi_header_report *report = &all->report;
+  if (all->image.failed || all->instances.failed || all->signatures.failed ||
+      all->warnings.failed || report->folders.failed || report->headers.failed)
     return gpxi_no_memory();
   if (!all->image.size)
     return gpx_fail(GPX_ERROR_VENDOR, "the compiler reported success but gave no code");
+  gpxi_write_strings(out, gpxi_strings_view(&report->folders), report->folders.count);
+  gpxi_write_strings(out, gpxi_strings_view(&report->headers), report->headers.count);
   gpxi_write_blob(out, all->image.data, all->image.size);
   gpxi_write_u64(out, all->instance_count);
   gpxi_buffer_add(out, all->instances.data, all->instances.size);
@@ -164,13 +203,14 @@ static gpx_status write_collected(const collector *all, gpxi_buffer *out) {
 
 gpx_status gpxi_binary_compile(const gpx_backend_compiler *compiler,
                                const gpx_compile_request *request, gpxi_buffer *out) {
-  collector all = {
-      .sink = {sizeof all.sink, take_image, take_instance, take_params, take_warnings}};
+  collector all = {.sink = {sizeof all.sink, take_image, take_instance, take_params, take_warnings,
+                            take_folder, take_header}};
   gpx_status status = compiler->compile(request, &all.sink);
   if (status == GPX_OK) status = write_collected(&all, out);
   gpxi_buffer_free(&all.image);
   gpxi_buffer_free(&all.instances);
   gpxi_buffer_free(&all.signatures);
   gpxi_buffer_free(&all.warnings);
+  gpxi_header_report_free(&all.report);
   return status;
 }

@@ -3,6 +3,7 @@
 #define GPX_CORE_COMPILE_BINARY_H
 
 #include "core/base/buffer.h"
+#include "core/base/strings.h"
 #include "gpuplex/backend/compiler.h"
 
 typedef struct gpxi_instance {
@@ -23,7 +24,8 @@ typedef struct gpxi_binary {
   size_t instance_count;
   const gpxi_signature *signatures;
   size_t signature_count;
-  const char *warnings; /* never NULL */
+  const char *warnings;     /* never NULL */
+  gpxi_buffer dependencies; /* for the caches alone, and no part of the encoding: dependencies.h */
 } gpxi_binary;
 
 /* Users' module packages and executables hold this encoding, so it must stay readable. */
@@ -36,7 +38,15 @@ gpx_status gpxi_binary_read(gpxi_reader *in, gpxi_binary **binary);
 gpx_status gpxi_binary_from_image(gpx_image image, gpxi_binary **binary);
 void gpxi_binary_free(gpxi_binary *binary);
 
-/* Runs `compiler` in this process and appends the encoding of its result to `out`. */
+/* Where a compiler says that it looked for headers by itself, and which ones it read. */
+typedef struct gpxi_header_report {
+  gpxi_strings folders, headers;
+} gpxi_header_report;
+
+gpx_status gpxi_header_report_read(gpxi_reader *in, gpxi_header_report *report);
+void gpxi_header_report_free(gpxi_header_report *report);
+
+/* Runs `compiler` in this process, and appends the encodings of its report and its binary. */
 gpx_status gpxi_binary_compile(const gpx_backend_compiler *compiler,
                                const gpx_compile_request *request, gpxi_buffer *out);
 

@@ -9,6 +9,7 @@
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/compile/claim.h"
+#include "core/compile/dependencies.h"
 #include "core/compile/pool.h"
 #include "core/compile/request.h"
 #include "core/compile/results.h"
@@ -38,11 +39,16 @@ static void free_job(job *j) {
   free(j);
 }
 
-static gpxi_binary *load_from_disk(const gpxi_inputs *inputs, const char *name) {
+static gpxi_binary *load_from_disk(const gpx_compile_request *request, const gpxi_inputs *inputs) {
   gpxi_binary *binary = inputs->unsure ? NULL : gpxi_store_load(inputs->content);
   if (!binary) return NULL;
+  if (!gpxi_dependencies_hold(request, &binary->dependencies)) {
+    gpxi_log(GPX_LOG_INFO, "a header of %s has changed since it was cached", request->name);
+    gpxi_binary_free(binary);
+    return NULL;
+  }
   gpxi_count(GPXI_STAT_DISK_HITS);
-  gpxi_log(GPX_LOG_DEBUG, "%s is in the disk cache", name);
+  gpxi_log(GPX_LOG_DEBUG, "%s is in the disk cache", request->name);
   return binary;
 }
 
@@ -73,17 +79,43 @@ static const char *doubt(const job *j, const gpxi_inputs *before, const gpxi_run
   return same ? NULL : "its headers, or a folder searched for them, changed meanwhile";
 }
 
-static gpx_status compile_and_store(job *j, gpxi_process *helper) {
+/* Leaves `j->binary` set even if the result must not be kept, and then gives the reason. */
+static gpx_status compile_once(job *j, gpxi_process *helper, const char **reason, bool *raced) {
   gpxi_inputs before = j->inputs;
   if (!before.unsure)
     GPXI_TRY(gpxi_inputs_survey_settled(&j->request, j->toolchain->identity, &before));
+  struct timespec began;
+  clock_gettime(CLOCK_REALTIME, &began);
   gpxi_run run = {.toolchain = j->toolchain, .request = &j->request};
-  GPXI_TRY(run_compiler(j, helper, &run));
+  gpx_status status = run_compiler(j, helper, &run);
   j->binary = run.binary;
-  const char *reason = doubt(j, &before, &run);
+  *reason = status == GPX_OK ? doubt(j, &before, &run) : NULL;
+  if (status == GPX_OK && !*reason) {
+    gpx_status recorded =
+        gpxi_dependencies_record(&j->request, &run.report, began, &run.binary->dependencies);
+    if (recorded != GPX_OK) *reason = gpx_last_error();
+    *raced = recorded == GPX_ERROR_INTERRUPTED;
+  }
+  gpxi_header_report_free(&run.report);
+  return status;
+}
+
+/* A header that the compiler found by itself is not in the key, so a request that was made after an
+ * edit to it may have joined this job. The job then compiles again, for that request's sake. */
+static gpx_status compile_and_store(job *j, gpxi_process *helper) {
+  enum { SETTLING_NS = 20000000 };
+  const char *reason = NULL;
+  bool raced = false;
+  GPXI_TRY(compile_once(j, helper, &reason, &raced));
+  if (raced) {
+    gpxi_binary_free(j->binary);
+    j->binary = NULL;
+    gpxi_sleep_ns(SETTLING_NS);
+    GPXI_TRY(compile_once(j, helper, &reason, &raced));
+  }
   j->doubtful = reason != NULL;
   if (reason) gpxi_log(GPX_LOG_INFO, "%s is not cached: %s", j->request.name, reason);
-  else gpxi_store_save(j->inputs.content, run.binary);
+  else gpxi_store_save(j->inputs.content, j->binary);
   return GPX_OK;
 }
 
@@ -99,7 +131,7 @@ static bool attempt(gpxi_task *task, gpxi_process *helper) {
   job *j = (job *)task;
   gpxi_claim claim = {.fd = -1, .folder.fd = -1};
   bool may_compile = j->inputs.unsure || gpxi_claim_try(j->inputs.content, &claim);
-  j->binary = load_from_disk(&j->inputs, j->request.name);
+  j->binary = load_from_disk(&j->request, &j->inputs);
   bool done = j->binary || may_compile || has_waited_enough(j);
   if (done && !j->binary) j->status = compile_and_store(j, helper);
   gpxi_claim_release(&claim);
@@ -146,13 +178,13 @@ static gpx_status request_result(const gpxi_plugin *plugin, const gpx_compile_re
   gpxi_inputs inputs;
   GPXI_TRY(gpxi_inputs_survey(request, toolchain->identity, &inputs));
   bool must_fill;
-  GPXI_TRY(gpxi_results_allocate(&inputs, result, &must_fill));
+  GPXI_TRY(gpxi_results_allocate(request, &inputs, result, &must_fill));
   if (!must_fill) {
     gpxi_count(GPXI_STAT_MEMORY_HITS);
     if (hurried && !gpx_future_is_ready(*result)) gpxi_pool_hurry(*result);
     return GPX_OK;
   }
-  gpxi_binary *binary = load_from_disk(&inputs, request->name);
+  gpxi_binary *binary = load_from_disk(request, &inputs);
   gpx_status status = binary ? GPX_OK : start_job(toolchain, request, &inputs, *result, hurried);
   if (binary || status != GPX_OK) gpxi_results_settle(&inputs, *result, status, binary, true);
   return status;

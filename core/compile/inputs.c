@@ -15,7 +15,7 @@
 #include "core/compile/directives.h"
 #include "core/compile/request.h"
 
-enum { KEY_VERSION = 1, MOST_HEADERS = 50000, LARGEST_HEADER = 1 << 28, END_OF_MATCHES = 0 };
+enum { KEY_VERSION = 1, MOST_HEADERS = 50000, END_OF_MATCHES = 0 };
 
 /* A walk over the graph of includes, breadth first. */
 typedef struct survey {
@@ -25,6 +25,7 @@ typedef struct survey {
   struct timespec newest_change;
   gpxi_strings headers; /* the paths found, in order */
   gpxi_map numbers;     /* from a file's identity to its place there, counting from 1 */
+  gpxi_strings *names;  /* collects the names that are included, unless it is NULL */
   const char *beside;   /* the folder of the text being scanned, or NULL */
   bool on_disk;         /* whether that text is a file */
 } survey;
@@ -119,6 +120,8 @@ static gpx_status follow(const gpxi_include *include, void *user) {
   survey *s = user;
   gpxi_strings absent = {0};
   bool any = false;
+  if (s->names && *include->name != '/')
+    gpxi_strings_addf(s->names, "%.*s", (int)include->length, include->name);
   gpx_status status = s->findings.unsure ? GPX_OK : search(s, include, &absent, &any);
   gpxi_write_u64(&s->content, END_OF_MATCHES);
   /* Not for the compiler's own headers, or nothing in a busy folder would ever be stored. */
@@ -150,7 +153,7 @@ static gpx_status scan_file(survey *s, const char *path) {
   gpx_status status = fd >= 0 && fstat(fd, &about) == 0 ? GPX_OK : GPX_ERROR_IO;
   if (status == GPX_OK) {
     stamp(s, &about);
-    status = gpxi_fd_read(fd, path, LARGEST_HEADER, &text);
+    status = gpxi_fd_read(fd, path, GPXI_LARGEST_HEADER, &text);
   }
   if (fd >= 0) close(fd);
   if (status == GPX_OK) status = scan(s, path, gpxi_buffer_text(&text), text.size, true);
@@ -211,6 +214,33 @@ static gpx_status scan_all(survey *s) {
   return GPX_OK;
 }
 
+static void free_survey(survey *s) {
+  gpxi_buffer_free(&s->content);
+  gpxi_buffer_free(&s->stamps);
+  gpxi_strings_free(&s->headers);
+  gpxi_map_clear(&s->numbers, NULL);
+}
+
+gpx_status gpxi_inputs_list(const gpx_compile_request *request, gpxi_includes *includes) {
+  *includes = (gpxi_includes){0};
+  survey s = {.request = request, .names = &includes->names};
+  gpx_status status = scan_all(&s);
+  includes->files = s.numbers;
+  s.numbers = (gpxi_map){0};
+  free_survey(&s);
+  return status == GPX_OK ? gpxi_strings_status(&includes->names) : status;
+}
+
+bool gpxi_includes_have(const gpxi_includes *includes, const struct stat *file) {
+  uint64_t identity[] = {file->st_dev, file->st_ino};
+  return gpxi_map_get(&includes->files, identity, sizeof identity);
+}
+
+void gpxi_includes_free(gpxi_includes *includes) {
+  gpxi_strings_free(&includes->names);
+  gpxi_map_clear(&includes->files, NULL);
+}
+
 gpx_status gpxi_inputs_survey(const gpx_compile_request *request, gpxi_digest compiler,
                               gpxi_inputs *inputs) {
   survey s = {.request = request};
@@ -230,28 +260,21 @@ gpx_status gpxi_inputs_survey(const gpx_compile_request *request, gpxi_digest co
   if (status == GPX_OK && (s.content.failed || s.stamps.failed)) status = gpxi_no_memory();
   *inputs = (gpxi_inputs){s.findings.unsure, gpxi_hash128(s.content.data, s.content.size),
                           gpxi_hash128(s.stamps.data, s.stamps.size), s.newest_change};
-  gpxi_buffer_free(&s.content);
-  gpxi_buffer_free(&s.stamps);
-  gpxi_strings_free(&s.headers);
-  gpxi_map_clear(&s.numbers, NULL);
+  free_survey(&s);
   return status;
 }
 
-/* A file's clock ticks every few milliseconds, or every second or two where its stamps have no
- * fraction, and a second write within a tick leaves the stamp as it is. */
 gpx_status gpxi_inputs_survey_settled(const gpx_compile_request *request, gpxi_digest compiler,
                                       gpxi_inputs *inputs) {
-  enum { TICK_NS = 12000000, SLOW_TICK_NS = 2000000000, NS_PER_SECOND = 1000000000 };
   for (bool waited = false;; waited = true) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     GPXI_TRY(gpxi_inputs_survey(request, compiler, inputs));
-    const struct timespec *changed = &inputs->newest_change;
-    if (labs(now.tv_sec - changed->tv_sec) > SLOW_TICK_NS / NS_PER_SECOND) return GPX_OK;
-    long age = (now.tv_sec - changed->tv_sec) * NS_PER_SECOND + now.tv_nsec - changed->tv_nsec;
-    if (labs(age) >= (changed->tv_nsec ? TICK_NS : SLOW_TICK_NS)) return GPX_OK;
-    if (waited || !changed->tv_nsec) break;
-    gpxi_sleep_ns((uint64_t)(TICK_NS - age));
+    struct timespec changed = inputs->newest_change;
+    int64_t age = gpxi_ns_between(changed, now), tick = gpxi_file_tick_ns(changed);
+    if (llabs(age) >= tick) return GPX_OK;
+    if (waited || !changed.tv_nsec) break;
+    gpxi_sleep_ns((uint64_t)(tick - age));
   }
   inputs->unsure = "a header has only just changed";
   return GPX_OK;

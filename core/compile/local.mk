@@ -6,6 +6,7 @@ libgpxcore_la_SOURCES += \
 	core/compile/binary.c core/compile/binary.h \
 	core/compile/claim.c core/compile/claim.h \
 	core/compile/compile.c core/compile/compile.h \
+	core/compile/dependencies.c core/compile/dependencies.h \
 	core/compile/directives.c core/compile/directives.h \
 	core/compile/disk_cache.c \
 	core/compile/folder.c core/compile/folder.h \

@@ -5,6 +5,7 @@
 
 #include "core/base/future.h"
 #include "core/base/process.h"
+#include "core/compile/dependencies.h"
 #include "gpuplex/compile.h"
 
 /* With the stamps in the key, nobody joins a compilation that may have read a header in a state
@@ -24,13 +25,25 @@ static gpx_status get_cache(_Atomic(gpx_cache *) *slot, size_t capacity, gpx_cac
   return GPX_OK;
 }
 
-gpx_status gpxi_results_allocate(const gpxi_inputs *inputs, gpx_future **result, bool *must_fill) {
+static bool is_stale(const gpx_compile_request *request, gpx_future *result) {
+  void *binary;
+  return gpx_future_is_ready(result) && gpx_future_wait(result, 0, &binary) == GPX_OK &&
+         !gpxi_dependencies_hold(request, &((const gpxi_binary *)binary)->dependencies);
+}
+
+gpx_status gpxi_results_allocate(const gpx_compile_request *request, const gpxi_inputs *inputs,
+                                 gpx_future **result, bool *must_fill) {
   *must_fill = true;
   if (inputs->unsure) return gpx_future_create(result);
   gpx_cache *cache;
   GPXI_TRY(get_cache(&results, GPXI_RESULTS_KEPT, &cache));
   result_key key = {inputs->content, inputs->stamps};
-  return gpx_cache_allocate(cache, &key, sizeof key, result, must_fill, NULL);
+  for (;;) {
+    GPXI_TRY(gpx_cache_allocate(cache, &key, sizeof key, result, must_fill, NULL));
+    if (!is_stale(request, *result)) return GPX_OK;
+    gpx_cache_remove(cache, &key, sizeof key);
+    gpx_future_release(*result);
+  }
 }
 
 /* The cache bounds the number of results, and so the bytes of small ones. Large ones also wait in

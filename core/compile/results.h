@@ -7,8 +7,10 @@
 
 enum { GPXI_RESULTS_KEPT = 4096, GPXI_RESULT_BYTES_KEPT = 256 << 20 };
 
-/* As gpx_cache_allocate(). Inputs that are unsure always get a new future. */
-gpx_status gpxi_results_allocate(const gpxi_inputs *inputs, gpx_future **result, bool *must_fill);
+/* As gpx_cache_allocate(). Inputs that are unsure always get a new future, and so do those whose
+ * result was compiled from headers that have changed since. */
+gpx_status gpxi_results_allocate(const gpx_compile_request *request, const gpxi_inputs *inputs,
+                                 gpx_future **result, bool *must_fill);
 
 /* Fills `result`. Later requests get it only if `keep` is set and `status` is GPX_OK: an error's
  * detail names files, and its cause may go away. */

@@ -105,7 +105,7 @@ static gpx_status read_result(gpxi_reader *in, gpxi_run *run) {
   gpx_status status = gpxi_read_u32(in);
   run->same_compiler = gpxi_read_u32(in);
   if (status != GPX_OK) return gpx_fail(status, "%s", gpxi_read_string(in));
-  return gpxi_binary_read(in, &run->binary);
+  return gpxi_run_read_results(in, run);
 }
 
 static gpx_status read_death(gpxi_reader *in, const gpxi_run *run) {

@@ -52,7 +52,7 @@ static gpx_status compile(gpxi_run *run) {
   gpxi_buffer encoded = {0};
   gpx_status status = gpxi_binary_compile(&plugin->compiler, run->request, &encoded);
   if (status == GPX_OK)
-    status = gpxi_binary_read(&(gpxi_reader){encoded.data, encoded.size, false}, &run->binary);
+    status = gpxi_run_read_results(&(gpxi_reader){encoded.data, encoded.size, false}, run);
   gpxi_buffer_free(&encoded);
   gpxi_digest now;
   run->same_compiler = status == GPX_OK && gpxi_compiler_identity(plugin, &now) == GPX_OK &&

@@ -17,7 +17,7 @@
 #define LARGEST_ENTRY ((size_t)1 << 31)
 
 static const gpxi_file_format formats[] = {
-    [GPXI_FILE_CODE] = {"GPXCODE\n", 1, "cache entry"},
+    [GPXI_FILE_CODE] = {"GPXCODE\n", 2, "cache entry"},
     [GPXI_FILE_RECORD] = {"GPXTUNE\n", 1, "tuning record"},
 };
 
@@ -115,6 +115,18 @@ static gpx_status finish_entry(entry *e) {
   return status;
 }
 
+/* An entry of version 1 ends before the dependencies, and so is a miss. */
+static gpxi_binary *read_code(gpxi_reader *value) {
+  gpxi_binary *binary;
+  if (gpxi_binary_read(value, &binary) != GPX_OK) return NULL;
+  size_t size;
+  const void *dependencies = gpxi_read_blob(value, &size);
+  if (size) gpxi_buffer_add(&binary->dependencies, dependencies, size);
+  if (!value->failed && !binary->dependencies.failed) return binary;
+  gpxi_binary_free(binary);
+  return NULL;
+}
+
 /* One buffer is kept from load to load: faulting in a new one's pages is a fifth of a hit's time.
  */
 gpxi_binary *gpxi_store_load(gpxi_digest key) {
@@ -124,8 +136,7 @@ gpxi_binary *gpxi_store_load(gpxi_digest key) {
   bool has_spare = !atomic_flag_test_and_set(&spare_is_taken);
   entry e = {GPXI_FILE_CODE, key, &key, sizeof key, has_spare ? spare : (gpxi_buffer){0}};
   gpxi_reader value;
-  gpxi_binary *binary = NULL;
-  if (load(&e, &value)) gpxi_binary_read(&value, &binary);
+  gpxi_binary *binary = load(&e, &value) ? read_code(&value) : NULL;
   if (!has_spare || e.file.failed || e.file.capacity > LARGEST_KEPT) gpxi_buffer_free(&e.file);
   if (has_spare) {
     gpxi_buffer_truncate(&e.file, 0);
@@ -139,6 +150,7 @@ void gpxi_store_save(gpxi_digest key, const gpxi_binary *binary) {
   entry e = {GPXI_FILE_CODE, key, &key, sizeof key, {0}};
   begin_entry(&e);
   gpxi_binary_write(&e.file, binary);
+  gpxi_write_blob(&e.file, binary->dependencies.data, binary->dependencies.size);
   finish_entry(&e);
 }
 

@@ -272,16 +272,11 @@ static void a_record_of_the_first_release_is_read(const t_fixture *t) {
   CHECK(has_record(7));
 }
 
-static void so_is_its_code(const t_fixture *t) {
+/* It does not say which of the compiler's own headers it was compiled from. */
+static void but_its_code_is_compiled_again(const t_fixture *t) {
   (void)t;
   restore("00000000000000000000000000000007.gpxcode");
-  const gpxi_binary *binary = t_defer(free, gpxi_store_load(key_of(7)));
-  REQUIRE(binary && binary->instance_count == 1 && binary->signature_count == 1);
-  CHECK(!strcmp(binary->image.data, "image") && !strcmp(binary->warnings, "warned"));
-  CHECK(!strcmp(binary->instances->name, "k<int>") && !strcmp(binary->instances->symbol, "_Z1k"));
-  REQUIRE(binary->signatures->param_count == 1);
-  CHECK(binary->signatures->params->size == 8 &&
-        binary->signatures->params->kind == GPX_ARG_POINTER);
+  CHECK(!gpxi_store_load(key_of(7)));
 }
 
 static void only_its_own_files_are_ever_deleted(const t_fixture *t) {
@@ -343,7 +338,7 @@ int main(void) {
       T_CASE(the_cap_holds_whatever_happens_to_the_ledger),
       T_CASE(code_does_not_push_out_tuning_results),
       T_CASE(a_record_of_the_first_release_is_read),
-      T_CASE(so_is_its_code),
+      T_CASE(but_its_code_is_compiled_again),
       T_CASE(only_its_own_files_are_ever_deleted),
       T_CASE(size_zero_turns_it_off),
       T_CASE(what_the_process_keeps_is_bounded),

@@ -3,6 +3,8 @@
  *   @note FILE    append the compiling process's id to FILE
  *   @await FILE   wait until FILE exists
  *   @read FILE    add FILE to the image, which otherwise is the source
+ *   @searched DIR report DIR as one of the compiler's own folders
+ *   @header FILE  read FILE, and report it as a header
  *
  * The compiler's identity is the contents of the file that GPUPLEX_HOST_CXX first named. */
 #include <fcntl.h>
@@ -85,7 +87,8 @@ static gpx_status obey(const char *verb, const char *what, gpxi_buffer *image) {
   if (!strcmp(verb, "@exit")) _exit(7);
   if (!strcmp(verb, "@killed-unless") && access(what, F_OK) != 0) raise(SIGKILL);
   if (!strcmp(verb, "@error")) return gpx_fail(GPX_ERROR_COMPILE, "%s", what);
-  if (!strcmp(verb, "@read")) return gpxi_file_read(what, SIZE_MAX, image);
+  if (!strcmp(verb, "@read") || !strcmp(verb, "@header"))
+    return gpxi_file_read(what, SIZE_MAX, image);
   if (!strcmp(verb, "@await"))
     while (access(what, F_OK) != 0) usleep(1000);
   if (!strcmp(verb, "@pad")) {
@@ -94,6 +97,11 @@ static gpx_status obey(const char *verb, const char *what, gpxi_buffer *image) {
     if (padding) memset(padding, '.', size);
   }
   return gpxi_buffer_status(image);
+}
+
+static gpx_status report(const char *verb, const char *path, gpx_compile_sink *sink) {
+  if (!strcmp(verb, "@searched")) return sink->search_folder(sink, path);
+  return !strcmp(verb, "@header") ? sink->header_read(sink, path) : GPX_OK;
 }
 
 static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *sink) {
@@ -106,6 +114,7 @@ static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *
     char *what = strchrnul(lines.items[i], ' ');
     if (*what) *what++ = '\0';
     status = obey(lines.items[i], what, &image);
+    if (status == GPX_OK) status = report(lines.items[i], what, sink);
   }
   for (size_t i = 0; i < request->instance_count && status == GPX_OK; i++) {
     static const gpx_param params[] = {{8, GPX_ARG_POINTER}, {4, GPX_ARG_FLOAT}};

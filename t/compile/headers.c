@@ -279,6 +279,104 @@ static void equal_keys_mean_equal_text_to_a_real_preprocessor(const t_fixture *t
   CHECK(equal_pairs > STEPS / 4);
 }
 
+/* The compiler searches "local" and "system" by itself. It reads `header`, and says so if `tells`.
+ */
+static gpx_compile_request with_own_folders(const char *source, const char *header, bool tells) {
+  static const char *const folders[] = {"local", "system", "system/lib"};
+  for (size_t i = 0; i < GPXI_COUNT(folders); i++) mkdir(fake_path(folders[i]), 0700);
+  return with_folders(t_format("%s\n@searched %s\n@searched %s\n@searched %s\n%s %s", source,
+                               fake_path("absent/folder"), fake_path("local"), fake_path("system"),
+                               tells ? "@header" : "@read", fake_path(header)));
+}
+
+static void check_the_compilers_own_headers(bool tells) {
+  gpx_compile_request request =
+      with_own_folders("#include <lib/a.h>\n#if __has_include(<opt.h>)", "system/lib/a.h", tells);
+  if (tells) request.source = t_format("%s\n@header %s", request.source, fake_path("system/b.h"));
+  const char *a =
+      put("system/lib/a.h", "#include \"b.h\"\n#if __has_include(<extra.h>)\nversion 1");
+  put("system/b.h", "#include <lib/c.h>");
+  CHECK(misses_once(&request));
+  struct stat before;
+  REQUIRE(stat(a, &before) == 0);
+  put("system/lib/a.h", "#include \"b.h\"\n#if __has_include(<extra.h>)\nversion 2");
+  REQUIRE(utimensat(AT_FDCWD, a, (struct timespec[]){before.st_atim, before.st_mtim}, 0) == 0);
+  CHECK_CONTAINS(fake_compile_request(&request), "version 2");
+
+  put("system/b.h", "#include <lib/c.h>");
+  put("system/unrelated.h", "");
+  put("first/unrelated.h", "");
+  CHECK(!fake_misses(&request));
+  static const char *const changes[] = {
+      "system/b.h",    "local/b.h",     "system/lib/b.h",      "local/opt.h", "system/extra.h",
+      "local/lib/a.h", "first/extra.h", "absent/folder/opt.h", "second/b.h",  "second/b.h"};
+  for (size_t i = 0; i < GPXI_COUNT(changes); i++) {
+    REQUIRE(system(t_format("mkdir -p \"$(dirname '%s')\"", fake_path(changes[i]))) == 0);
+    put(changes[i], t_format("change %zu", i));
+    CHECKF(misses_once(&request), "%s", changes[i]);
+  }
+  REQUIRE(unlink(fake_path("local/opt.h")) == 0);
+  CHECK(misses_once(&request));
+}
+
+static void headers_that_the_compiler_reports_are_watched(const t_fixture *t) {
+  (void)t;
+  check_the_compilers_own_headers(true);
+}
+
+static void so_are_those_of_a_compiler_that_only_names_its_folders(const t_fixture *t) {
+  (void)t;
+  t_setting("GPUPLEX_COMPILE_JOBS", "0");
+  check_the_compilers_own_headers(false);
+}
+
+static bool own_header_misses(void) {
+  gpx_compile_request request = with_own_folders("", "system/named-by-a-macro.h", true);
+  return fake_misses(&request);
+}
+
+static bool own_header_hits(void) { return !own_header_misses(); }
+
+static void another_process_sees_an_edit_to_the_compilers_header(const t_fixture *t) {
+  (void)t;
+  with_own_folders("", "", true);
+  static const char *const changes[] = {"system", "system", "local"};
+  for (size_t i = 0; i < GPXI_COUNT(changes); i++) {
+    put(t_format("%s/named-by-a-macro.h", changes[i]), t_format("%zu", i));
+    fake_join(fake_fork(own_header_misses));
+    fake_join(fake_fork(own_header_hits));
+  }
+}
+
+static void a_request_that_joins_after_an_edit_gets_the_new_header(const t_fixture *t) {
+  (void)t;
+  const char *notes = fake_path("notes");
+  gpx_compile_request request = with_own_folders("#include <a.h>", "system/a.h", true);
+  request.source = t_format("%s\n@note %s\n@await %s", request.source, notes, fake_path("gate"));
+  put("system/a.h", "the old text");
+  gpx_future *first, *second;
+  OK(gpxi_compile_start(fake_plugin(), &request, &first));
+  fake_await_note(notes, 0);
+  put("system/a.h", "the new text");
+  OK(gpxi_compile_start(fake_plugin(), &request, &second));
+  put("gate", "");
+  CHECK_CONTAINS(fake_image(second), "the new text");
+  gpx_future_release(first);
+  gpx_future_release(second);
+}
+
+static void a_reported_header_that_the_key_covers_may_move(const t_fixture *t) {
+  (void)t;
+  gpx_compile_request request = with_own_folders("#include <a.h>", "first/a.h", true);
+  put("first/a.h", "the same");
+  put("second/a.h", "the same");
+  request.include_dir_count = 1;
+  CHECK(misses_once(&request));
+  REQUIRE(unlink(fake_path("first/a.h")) == 0);
+  request.include_dirs++;
+  CHECK(!fake_misses(&request));
+}
+
 int main(void) {
   static const t_case cases[] = {
       T_CASE(a_nested_edit_that_keeps_size_and_time_is_a_miss),
@@ -292,6 +390,11 @@ int main(void) {
       T_CASE(nor_is_a_shadow_that_came_and_went),
       T_CASE(nor_is_an_edit_made_while_the_request_was_queued),
       T_CASE(equal_keys_mean_equal_text_to_a_real_preprocessor),
+      T_CASE(headers_that_the_compiler_reports_are_watched),
+      T_CASE(so_are_those_of_a_compiler_that_only_names_its_folders),
+      T_CASE(another_process_sees_an_edit_to_the_compilers_header),
+      T_CASE(a_request_that_joins_after_an_edit_gets_the_new_header),
+      T_CASE(a_reported_header_that_the_key_covers_may_move),
   };
   return fake_run(cases, GPXI_COUNT(cases));
 }

@@ -30,6 +30,11 @@ static gpx_status keep_image(gpx_compile_sink *sink, const void *data, size_t si
   return gpxi_buffer_status(&output);
 }
 
+static gpx_status ignore_path(gpx_compile_sink *sink, const char *path) {
+  (void)sink, (void)path;
+  return GPX_OK;
+}
+
 static gpx_status refuse_warnings(gpx_compile_sink *sink, const char *text) {
   (void)sink;
   CHECKF(false, "%s", text);
@@ -37,7 +42,8 @@ static gpx_status refuse_warnings(gpx_compile_sink *sink, const char *text) {
 }
 
 gpx_status plugin_compile(gpx_compile_request request, gpx_image *image) {
-  gpx_compile_sink sink = {sizeof sink, .image = keep_image, .warnings = refuse_warnings};
+  gpx_compile_sink sink = {sizeof sink, .image = keep_image, .warnings = refuse_warnings,
+                           .search_folder = ignore_path};
   request.struct_size = sizeof request;
   if (!request.name) request.name = "test.cu";
   gpx_status status = plugin_table()->compiler->compile(&request, &sink);

@@ -37,6 +37,13 @@ struct gpx_compile_sink {
                        size_t count);
   /* Optional: what a successful compilation printed. */
   gpx_status (*warnings)(gpx_compile_sink *sink, const char *text);
+  /* Each folder that the compiler searches for headers besides the request's, whether or not it
+   * exists. The core reuses a result only while the headers that it took from these folders are
+   * unchanged and no new file would be found in their place. Paths are absolute. */
+  gpx_status (*search_folder)(gpx_compile_sink *sink, const char *path);
+  /* Each header that the compiler read, except the plugin's own temporary files. A plugin that
+   * cannot tell reports none, and the core then follows the #include lines itself. */
+  gpx_status (*header_read)(gpx_compile_sink *sink, const char *path);
 };
 
 /* Takes a piece of text, copying it. */
