@@ -52,7 +52,7 @@ static gpx_status check_operand(const gpx_gemm_desc *g, const operand *o, const 
 }
 
 gpx_status gpxi_check_call(const gpxi_problem *problem, const gpx_blas_call *call,
-                           gpxi_variant *variant) {
+                           gpxi_call_kind *variant) {
   const gpx_gemm_desc *g = &problem->desc;
   GPXI_TRY(check_scalar(g, "alpha", call->alpha));
   GPXI_TRY(check_scalar(g, "beta", call->beta));

@@ -23,23 +23,23 @@ gpx_status gpxi_gemm_plan_get(gpx_device *device, const gpx_gemm_desc *desc, boo
                               gpx_gemm_plan **plan);
 
 /* One fixed way to compute a plan: immutable, loaded, and valid while the plan is. */
-typedef struct gpxi_gemm_recipe gpxi_gemm_recipe;
+typedef struct gpxi_gemm_routine gpxi_gemm_routine;
 
-/* The plan's present recipe for arguments with this alpha (zero or not), with this beta (zero or
+/* The plan's present routine for arguments with this alpha (zero or not), with this beta (zero or
  * not), and with pointers that are multiples of 16 or not, as those of `args` are. Reads no
  * operand. Call it before a capture begins: it may compile and load. Each call counts as a
  * use of the plan, toward tuning in the background. */
-gpx_status gpxi_gemm_recipe_for(gpx_gemm_plan *plan, const gpx_gemm_args *args,
-                                const gpxi_gemm_recipe **recipe);
+gpx_status gpxi_gemm_choose(gpx_gemm_plan *plan, const gpx_gemm_args *args,
+                            const gpxi_gemm_routine **routine);
 
-/* A workspace is aligned to 256 bytes and serves one call at a time, of any recipe. Its first
+/* A workspace is aligned to 256 bytes and serves one call at a time, of any routine. Its first
  * GPXI_GEMM_COUNTER_BYTES must be zeroed once; calls leave them so. The size may be 0. */
 enum { GPXI_GEMM_COUNTER_BYTES = 16384 };
-size_t gpxi_gemm_recipe_workspace(const gpxi_gemm_recipe *recipe);
+size_t gpxi_gemm_routine_workspace(const gpxi_gemm_routine *routine);
 
 /* Queues the GEMM, and neither allocates nor waits, so `stream` may be capturing. */
-gpx_status gpxi_gemm_recipe_run(gpx_stream *stream, const gpxi_gemm_recipe *recipe,
-                                const gpx_gemm_args *args, void *workspace);
+gpx_status gpxi_gemm_routine_run(gpx_stream *stream, const gpxi_gemm_routine *routine,
+                                 const gpx_gemm_args *args, void *workspace);
 
 /* A kernel launch with one argument, a struct. */
 typedef struct gpxi_gemm_launch {
@@ -50,9 +50,9 @@ typedef struct gpxi_gemm_launch {
   _Alignas(16) unsigned char argument[256];
 } gpxi_gemm_launch;
 
-/* If the recipe is a single generated kernel, fills `launch` and returns true. For one recipe,
+/* If the routine is a single generated kernel, fills `launch` and returns true. For one routine,
  * only `argument` depends on `args` and `workspace`. Cheap, and cannot fail. */
-bool gpxi_gemm_recipe_launch(const gpxi_gemm_recipe *recipe, const gpx_gemm_args *args,
-                             void *workspace, gpxi_gemm_launch *launch);
+bool gpxi_gemm_routine_launch(const gpxi_gemm_routine *routine, const gpx_gemm_args *args,
+                              void *workspace, gpxi_gemm_launch *launch);
 
 #endif

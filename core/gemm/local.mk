@@ -14,7 +14,7 @@ libgpxcore_la_SOURCES += \
 	core/gemm/plan.c core/gemm/plan.h \
 	core/gemm/prebuilt.c core/gemm/prebuilt.h \
 	core/gemm/problem.c core/gemm/problem.h \
-	core/gemm/recipe.c core/gemm/recipe.h \
+	core/gemm/routine.c core/gemm/routine.h \
 	core/gemm/scratch.c core/gemm/scratch.h \
 	core/gemm/source.c core/gemm/source.h \
 	core/gemm/strategy.c core/gemm/strategy.h \

@@ -27,9 +27,9 @@ gpx_gemm_plan *gpx_gemm_plan_retain(gpx_gemm_plan *plan) {
 
 void gpx_gemm_plan_release(gpx_gemm_plan *plan) {
   if (!plan || gpxi_forked || atomic_fetch_sub(&plan->references, 1) != 1) return;
-  for (gpxi_gemm_recipe *recipe = plan->owned, *next; recipe; recipe = next) {
-    next = recipe->next;
-    gpxi_recipe_destroy(recipe);
+  for (gpxi_gemm_routine *routine = plan->owned, *next; routine; routine = next) {
+    next = routine->next;
+    gpxi_routine_destroy(routine);
   }
   pthread_mutex_destroy(&plan->lock);
   pthread_mutex_destroy(&plan->tuning_lock);
@@ -59,7 +59,7 @@ GPXI_COLD static void fill_entry(gpxi_gemm_context *context, const plan_key *key
   gpx_future_resolve(entry, plan, release_cached);
 }
 
-/* The plan has no recipe yet if it is new. */
+/* The plan has no routine yet if it is new. */
 static gpx_status find_plan(gpx_device *device, const gpx_gemm_desc *desc, gpx_gemm_plan **plan) {
   plan_key key = {.reproducible = tune_mode() == GPXI_TUNE_OFF};
   gpxi_gemm_context *context;
@@ -89,17 +89,17 @@ static void warn_of_missing_blas(gpxi_gemm_context *context, const char *reason)
              context->device->info.name, reason);
 }
 
-gpx_status gpxi_default_recipe(gpxi_gemm_context *context, const gpxi_problem *problem,
-                               bool aligned, gpxi_gemm_recipe **recipe) {
+gpx_status gpxi_default_routine(gpxi_gemm_context *context, const gpxi_problem *problem,
+                                bool aligned, gpxi_gemm_routine **routine) {
   gpxi_strategy strategies[GPXI_MOST_FALLBACKS];
   size_t count = gpxi_fallback_strategies(&problem->desc, strategies);
   gpx_status status = GPX_ERROR_UNSUPPORTED;
   char *missing = NULL;
   for (size_t i = 0; i < count && is_lack(status); i++) {
     if (status == GPX_ERROR_UNAVAILABLE && !missing) missing = gpxi_format("%s", gpx_last_error());
-    status = gpxi_recipe_create(context, problem, &strategies[i], aligned, recipe);
+    status = gpxi_routine_create(context, problem, &strategies[i], aligned, routine);
   }
-  if (missing && status == GPX_OK && !(*recipe)->vendor) warn_of_missing_blas(context, missing);
+  if (missing && status == GPX_OK && !(*routine)->vendor) warn_of_missing_blas(context, missing);
   if (missing && is_lack(status))
     status = gpx_fail(GPX_ERROR_UNAVAILABLE, "%s\nNor can gpuplex's own kernel be used: %s",
                       missing, gpx_last_error());
@@ -107,24 +107,24 @@ gpx_status gpxi_default_recipe(gpxi_gemm_context *context, const gpxi_problem *p
   return status;
 }
 
-/* The functions from here to `recipe_of` hold the plan's lock. */
-static void install(gpx_gemm_plan *plan, gpxi_variant variant, gpxi_gemm_recipe *recipe) {
-  recipe->next = plan->owned;
-  plan->owned = recipe;
-  plan->recipes[variant] = recipe;
+/* The functions from here to `routine_of` hold the plan's lock. */
+static void install(gpx_gemm_plan *plan, gpxi_call_kind variant, gpxi_gemm_routine *routine) {
+  routine->next = plan->owned;
+  plan->owned = routine;
+  plan->routines[variant] = routine;
   char name[GPXI_PROBLEM_NAME_SIZE];
   gpxi_gemm_name(&plan->problem.desc, name);
-  gpxi_log(GPX_LOG_DEBUG, "GEMM %s: %s", name, recipe->name);
+  gpxi_log(GPX_LOG_DEBUG, "GEMM %s: %s", name, routine->name);
 }
 
 /* Whatever goes wrong here, the default can still serve. */
 static bool try_strategy(gpx_gemm_plan *plan, const gpxi_strategy *strategy, gpxi_origin origin) {
-  gpxi_gemm_recipe *recipe;
-  if (gpxi_recipe_create(plan->context, &plan->problem, strategy, true, &recipe) != GPX_OK) {
+  gpxi_gemm_routine *routine;
+  if (gpxi_routine_create(plan->context, &plan->problem, strategy, true, &routine) != GPX_OK) {
     gpxi_log(GPX_LOG_INFO, "a GEMM falls back to its default strategy: %s", gpx_last_error());
     return false;
   }
-  install(plan, GPXI_FOR_ALIGNED, recipe);
+  install(plan, GPXI_FOR_ALIGNED, routine);
   plan->origin = origin;
   return true;
 }
@@ -150,44 +150,45 @@ static void try_guess(gpx_gemm_plan *plan) {
     try_strategy(plan, &strategy, GPXI_BY_GUESS);
 }
 
-static gpx_status make_recipe(gpx_gemm_plan *plan, gpxi_variant variant, bool guess) {
+static gpx_status make_routine(gpx_gemm_plan *plan, gpxi_call_kind variant, bool guess) {
   if (variant == GPXI_FOR_ALIGNED) try_stored(plan);
   if (variant == GPXI_FOR_ALIGNED && guess) try_guess(plan);
-  if (plan->recipes[variant]) return GPX_OK;
-  gpxi_gemm_recipe *recipe;
+  if (plan->routines[variant]) return GPX_OK;
+  gpxi_gemm_routine *routine;
   if (variant == GPXI_FOR_NO_PRODUCT)
-    GPXI_TRY(gpxi_recipe_create(plan->context, &plan->problem,
-                                &(gpxi_strategy){.kind = GPXI_STRATEGY_NO_PRODUCT}, false,
-                                &recipe));
+    GPXI_TRY(gpxi_routine_create(plan->context, &plan->problem,
+                                 &(gpxi_strategy){.kind = GPXI_STRATEGY_NO_PRODUCT}, false,
+                                 &routine));
   else
     GPXI_TRY(
-        gpxi_default_recipe(plan->context, &plan->problem, variant == GPXI_FOR_ALIGNED, &recipe));
-  install(plan, variant, recipe);
+        gpxi_default_routine(plan->context, &plan->problem, variant == GPXI_FOR_ALIGNED, &routine));
+  install(plan, variant, routine);
   return GPX_OK;
 }
 
-GPXI_COLD static gpx_status prepare(gpx_gemm_plan *plan, gpxi_variant variant, bool guess) {
+GPXI_COLD static gpx_status prepare(gpx_gemm_plan *plan, gpxi_call_kind variant, bool guess) {
   pthread_mutex_lock(&plan->lock);
-  gpx_status status = make_recipe(plan, variant, guess);
+  gpx_status status = make_routine(plan, variant, guess);
   pthread_mutex_unlock(&plan->lock);
   return status;
 }
 
-static gpx_status recipe_of(gpx_gemm_plan *plan, gpxi_variant variant, gpxi_gemm_recipe **recipe) {
-  if (GPXI_UNLIKELY(!plan->recipes[variant])) GPXI_TRY(prepare(plan, variant, false));
-  *recipe = plan->recipes[variant];
+static gpx_status routine_of(gpx_gemm_plan *plan, gpxi_call_kind variant,
+                             gpxi_gemm_routine **routine) {
+  if (GPXI_UNLIKELY(!plan->routines[variant])) GPXI_TRY(prepare(plan, variant, false));
+  *routine = plan->routines[variant];
   return GPX_OK;
 }
 
-void gpxi_plan_adopt_tuned(gpx_gemm_plan *plan, gpxi_gemm_recipe *recipe) {
+void gpxi_plan_adopt_tuned(gpx_gemm_plan *plan, gpxi_gemm_routine *routine) {
   pthread_mutex_lock(&plan->lock);
-  const gpxi_gemm_recipe *present = plan->recipes[GPXI_FOR_ALIGNED];
-  bool same = present && gpxi_strategy_equal(&present->strategy, &recipe->strategy);
-  if (!same) install(plan, GPXI_FOR_ALIGNED, recipe);
+  const gpxi_gemm_routine *present = plan->routines[GPXI_FOR_ALIGNED];
+  bool same = present && gpxi_strategy_equal(&present->strategy, &routine->strategy);
+  if (!same) install(plan, GPXI_FOR_ALIGNED, routine);
   plan->origin = GPXI_BY_TUNING;
   plan->settled = plan->looked_in_store = true;
   pthread_mutex_unlock(&plan->lock);
-  if (same) gpxi_recipe_destroy(recipe);
+  if (same) gpxi_routine_destroy(routine);
 }
 
 bool gpxi_plan_use_stored(gpx_gemm_plan *plan) {
@@ -199,7 +200,7 @@ bool gpxi_plan_use_stored(gpx_gemm_plan *plan) {
   return tuned;
 }
 
-static gpxi_variant main_variant(const gpx_gemm_plan *plan) {
+static gpxi_call_kind main_variant(const gpx_gemm_plan *plan) {
   const gpx_gemm_desc *desc = &plan->problem.desc;
   return gpxi_gemm_is_empty(desc) || !desc->k ? GPXI_FOR_NO_PRODUCT : GPXI_FOR_ALIGNED;
 }
@@ -225,44 +226,44 @@ gpx_status gpx_gemm_plan_create(gpx_device *device, const gpx_gemm_desc *desc,
 }
 
 const char *gpx_gemm_plan_strategy(const gpx_gemm_plan *plan) {
-  const gpxi_gemm_recipe *recipe = plan ? plan->recipes[main_variant(plan)] : NULL;
-  return recipe ? recipe->name : "";
+  const gpxi_gemm_routine *routine = plan ? plan->routines[main_variant(plan)] : NULL;
+  return routine ? routine->name : "";
 }
 
-gpx_status gpxi_gemm_recipe_for(gpx_gemm_plan *plan, const gpx_gemm_args *args,
-                                const gpxi_gemm_recipe **recipe) {
+gpx_status gpxi_gemm_choose(gpx_gemm_plan *plan, const gpx_gemm_args *args,
+                            const gpxi_gemm_routine **routine) {
   gpx_blas_call call = gpxi_gemm_call(&plan->problem, args);
-  gpxi_variant variant;
+  gpxi_call_kind variant;
   GPXI_TRY(gpxi_check_call(&plan->problem, &call, &variant));
   if (variant == GPXI_FOR_ALIGNED) gpxi_gemm_plan_note_use(plan);
-  return recipe_of(plan, variant, (gpxi_gemm_recipe **)recipe);
+  return routine_of(plan, variant, (gpxi_gemm_routine **)routine);
 }
 
 /* A library may refuse a call only once it sees it. */
-GPXI_COLD static gpx_status give_up_on_vendor(gpx_gemm_plan *plan, gpxi_variant variant,
-                                              gpxi_gemm_recipe **recipe) {
+GPXI_COLD static gpx_status give_up_on_vendor(gpx_gemm_plan *plan, gpxi_call_kind variant,
+                                              gpxi_gemm_routine **routine) {
   gpxi_log(GPX_LOG_INFO, "a GEMM falls back to the general kernel: %s", gpx_last_error());
-  GPXI_TRY(gpxi_recipe_create(plan->context, &plan->problem,
-                              &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL}, false, recipe));
+  GPXI_TRY(gpxi_routine_create(plan->context, &plan->problem,
+                               &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL}, false, routine));
   pthread_mutex_lock(&plan->lock);
-  install(plan, variant, *recipe);
+  install(plan, variant, *routine);
   pthread_mutex_unlock(&plan->lock);
   return GPX_OK;
 }
 
 static gpx_status queue(gpx_stream *stream, bool capturing, gpx_gemm_plan *plan,
-                        gpxi_variant variant, gpxi_gemm_recipe *recipe, gpx_blas_call *call) {
-  gpx_status status = gpxi_recipe_queue_on(stream, capturing, recipe, call);
+                        gpxi_call_kind variant, gpxi_gemm_routine *routine, gpx_blas_call *call) {
+  gpx_status status = gpxi_routine_queue_on(stream, capturing, routine, call);
   if (status == GPX_OK) return GPX_OK;
   /* Copies that paid off on an empty device must not fail a call on a full one. */
-  bool lacks_workspace = recipe->workspace_bytes && !call->workspace;
+  bool lacks_workspace = routine->workspace_bytes && !call->workspace;
   if (status == GPX_ERROR_OUT_OF_MEMORY && lacks_workspace && variant == GPXI_FOR_ALIGNED)
-    GPXI_TRY(recipe_of(plan, GPXI_FOR_UNALIGNED, &recipe));
+    GPXI_TRY(routine_of(plan, GPXI_FOR_UNALIGNED, &routine));
   else if (status == GPX_ERROR_UNSUPPORTED && !lacks_workspace &&
-           gpxi_recipe_can_start_over(recipe))
-    GPXI_TRY(give_up_on_vendor(plan, variant, &recipe));
+           gpxi_routine_can_start_over(routine))
+    GPXI_TRY(give_up_on_vendor(plan, variant, &routine));
   else return status;
-  return gpxi_recipe_queue_on(stream, capturing, recipe, call);
+  return gpxi_routine_queue_on(stream, capturing, routine, call);
 }
 
 static void trace_call(uint64_t began, const gpx_gemm_plan *plan) {
@@ -277,18 +278,18 @@ static gpx_status run(gpx_stream *stream, gpx_gemm_plan *plan, const gpx_gemm_ar
   GPXI_TRY(gpxi_struct_in(&args, sizeof args, given, GPXI_SIZE_THROUGH(gpx_gemm_args, beta),
                           "gpx_gemm_args"));
   gpx_blas_call call = gpxi_gemm_call(&plan->problem, &args);
-  gpxi_variant variant;
-  gpxi_gemm_recipe *recipe;
+  gpxi_call_kind variant;
+  gpxi_gemm_routine *routine;
   GPXI_TRY(gpxi_check_call(&plan->problem, &call, &variant));
-  GPXI_TRY(recipe_of(plan, variant, &recipe));
+  GPXI_TRY(routine_of(plan, variant, &routine));
   bool capturing = gpxi_stream_is_capturing(stream);
   if (GPXI_UNLIKELY(!plan->settled) && variant == GPXI_FOR_ALIGNED && !capturing) {
     if (tune_mode() == GPXI_TUNE_WAIT) gpxi_tune_before_use(plan);
     else gpxi_gemm_plan_note_use(plan);
-    recipe = plan->recipes[variant];
+    routine = plan->routines[variant];
   }
   if (GPXI_UNLIKELY(plan->context->turn) && !capturing) gpxi_lend_stream(plan->context, stream);
-  gpx_status status = queue(stream, capturing, plan, variant, recipe, &call);
+  gpx_status status = queue(stream, capturing, plan, variant, routine, &call);
   if (status == GPX_OK) gpxi_count(GPXI_STAT_GEMMS);
   if (GPXI_UNLIKELY(began)) trace_call(began, plan);
   return status;

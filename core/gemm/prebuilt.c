@@ -11,7 +11,7 @@
 #include "core/compile/compile.h"
 #include "core/gemm/candidates.h"
 #include "core/gemm/gemm.h"
-#include "core/gemm/recipe.h"
+#include "core/gemm/routine.h"
 
 enum { ENTRY_MODULE = 1, ENTRY_STRATEGY = 2 };
 

@@ -104,14 +104,14 @@ void gpxi_scratch_free(gpxi_scratch *s) {
   *s = (gpxi_scratch){0};
 }
 
-gpx_status gpxi_scratch_fit(gpxi_scratch *s, const gpxi_gemm_recipe *recipe) {
-  if (recipe->workspace_bytes > s->workspace_bytes) {
+gpx_status gpxi_scratch_fit(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
+  if (routine->workspace_bytes > s->workspace_bytes) {
     void *old = s->workspace;
     const uint32_t zero = 0;
     void *larger;
-    GPXI_TRY(gpx_alloc(s->stream, recipe->workspace_bytes, &larger));
+    GPXI_TRY(gpx_alloc(s->stream, routine->workspace_bytes, &larger));
     s->workspace = larger;
-    s->workspace_bytes = recipe->workspace_bytes;
+    s->workspace_bytes = routine->workspace_bytes;
     GPXI_TRY(gpx_free(s->stream, old));
     GPXI_TRY(gpx_fill(s->stream, larger, &zero, sizeof zero, GEMM_COUNTER_BYTES / sizeof zero));
   }
@@ -137,17 +137,17 @@ gpx_blas_call gpxi_scratch_call(gpxi_scratch *s) {
   return call_on(s, s->next_set, &s->d);
 }
 
-static gpx_status compute_into(gpxi_scratch *s, const gpxi_gemm_recipe *recipe,
+static gpx_status compute_into(gpxi_scratch *s, const gpxi_gemm_routine *routine,
                                const operand *output) {
   const uint32_t not_a_number = UINT32_MAX;
-  GPXI_TRY(gpxi_scratch_fit(s, recipe));
+  GPXI_TRY(gpxi_scratch_fit(s, routine));
   GPXI_TRY(gpx_fill(s->stream, output->memory, &not_a_number, 4, output->set_bytes / 4));
   gpx_blas_call call = call_on(s, 0, output);
-  return gpxi_recipe_queue(s->stream, recipe, &call);
+  return gpxi_routine_queue(s->stream, routine, &call);
 }
 
-gpx_status gpxi_scratch_expect(gpxi_scratch *s, const gpxi_gemm_recipe *recipe) {
-  GPXI_TRY(compute_into(s, recipe, &s->expected));
+gpx_status gpxi_scratch_expect(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
+  GPXI_TRY(compute_into(s, routine, &s->expected));
   return gpx_stream_sync(s->stream);
 }
 
@@ -171,10 +171,10 @@ static double absolute_tolerance(const gpx_gemm_desc *g) {
   return g->type == GPX_I8 ? 4096 * output : tolerance;
 }
 
-gpx_status gpxi_scratch_check(gpxi_scratch *s, const gpxi_gemm_recipe *recipe) {
+gpx_status gpxi_scratch_check(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
   uint32_t differs = 0;
   int64_t count = (int64_t)(s->d.set_bytes / gpx_type_size(part_of(s->desc.c_type)));
-  GPXI_TRY(compute_into(s, recipe, &s->d));
+  GPXI_TRY(compute_into(s, routine, &s->d));
   GPXI_TRY(gpx_fill(s->stream, s->differs, &differs, sizeof differs, 1));
   GPXI_TRY(launch(s, s->stream, "gpuplex_gemm_compare", count,
                   GPX_ARGS(s->d.memory, s->expected.memory, count, absolute_tolerance(&s->desc),

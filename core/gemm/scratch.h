@@ -3,7 +3,7 @@
 #ifndef GPX_CORE_GEMM_SCRATCH_H
 #define GPX_CORE_GEMM_SCRATCH_H
 
-#include "core/gemm/recipe.h"
+#include "core/gemm/routine.h"
 
 typedef struct gpxi_scratch {
   gpx_stream *stream;
@@ -25,15 +25,15 @@ gpx_status gpxi_scratch_init(gpxi_scratch *scratch, gpx_device *device, const gp
                              uint64_t most_bytes);
 void gpxi_scratch_free(gpxi_scratch *scratch);
 
-/* Makes the workspace large enough for `recipe`, and waits until any stream can use it. */
-gpx_status gpxi_scratch_fit(gpxi_scratch *scratch, const gpxi_gemm_recipe *recipe);
+/* Makes the workspace large enough for `routine`, and waits until any stream can use it. */
+gpx_status gpxi_scratch_fit(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
 
 /* A call on the next set. */
 gpx_blas_call gpxi_scratch_call(gpxi_scratch *scratch);
 
-/* Keeps the result of `recipe`; and checks another's against it, within rounding. */
-gpx_status gpxi_scratch_expect(gpxi_scratch *scratch, const gpxi_gemm_recipe *recipe);
-gpx_status gpxi_scratch_check(gpxi_scratch *scratch, const gpxi_gemm_recipe *recipe);
+/* Keeps the result of `routine`; and checks another's against it, within rounding. */
+gpx_status gpxi_scratch_expect(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
+gpx_status gpxi_scratch_check(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
 
 /* Keeps `stream` busy for that long. */
 gpx_status gpxi_scratch_delay(const gpxi_scratch *scratch, gpx_stream *stream, double seconds);

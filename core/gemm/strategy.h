@@ -58,7 +58,7 @@ void gpxi_strategies_add(gpxi_strategies *list, const gpxi_strategy *strategy); 
 enum { GPXI_STRATEGY_NAME_SIZE = 224 };
 void gpxi_strategy_name(const gpxi_strategy *strategy, char name[GPXI_STRATEGY_NAME_SIZE]);
 
-/* What is read may be anything: making a recipe checks that it suits the problem. */
+/* What is read may be anything: making a routine checks that it suits the problem. */
 void gpxi_strategy_write(gpxi_buffer *out, const gpxi_strategy *strategy);
 void gpxi_strategy_read(gpxi_reader *in, gpxi_strategy *strategy);
 

@@ -25,7 +25,7 @@ static gpx_status queue_calls(turn *t, gpx_stream *stream) {
   uint64_t began = gpxi_now_ns();
   for (int i = 0; i < t->calls; i++) {
     gpx_blas_call call = gpxi_scratch_call(timer->scratch);
-    GPXI_TRY(gpxi_recipe_queue(stream, t->pace->recipe, &call));
+    GPXI_TRY(gpxi_routine_queue(stream, t->pace->routine, &call));
   }
   double each = (double)(gpxi_now_ns() - began) * 1e-9 / t->calls;
   t->pace->host_seconds = t->pace->host_seconds > 0 ? fmin(t->pace->host_seconds, each) : each;

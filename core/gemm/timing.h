@@ -1,4 +1,4 @@
-/* Measures the device time of recipes.
+/* Measures the device time of routines.
  *
  * A sample is a few calls between two events, behind a delay that lets the host queue them all. In
  * the background, other work on the device would distort it. So the tuner offers each sample as a
@@ -15,13 +15,13 @@ typedef struct gpxi_timer {
   bool in_background;
 } gpxi_timer;
 
-/* What the samples so far have shown about one recipe. Starts with only `recipe` set. */
+/* What the samples so far have shown about one routine. Starts with only `routine` set. */
 typedef struct gpxi_pace {
-  const gpxi_gemm_recipe *recipe;
+  const gpxi_gemm_routine *routine;
   double host_seconds, device_seconds; /* the least, for one call */
 } gpxi_pace;
 
-/* The device time of one call. The scratch's workspace fits the recipe. */
+/* The device time of one call. The scratch's workspace fits the routine. */
 gpx_status gpxi_take_sample(gpxi_timer *timer, gpxi_pace *pace, double *seconds);
 
 /* Queues the waiting turn, if another thread has not. `stream` is not being captured. */

@@ -30,7 +30,7 @@ static const double LEAST_GAIN = 1.02;  /* a smaller one may be noise */
 static const double MOST_SPREAD = 1.15; /* between the quartiles of timings that can be trusted */
 
 typedef struct finalist {
-  gpxi_gemm_recipe *recipe;
+  gpxi_gemm_routine *routine;
   gpxi_pace pace;
   double seconds; /* the median of its first few samples */
   double samples[FINAL_ROUNDS];
@@ -46,7 +46,7 @@ typedef struct tuner {
   gpxi_strategies candidates;
   size_t tried;
   finalist standard;        /* the default strategy */
-  finalist best[FINALISTS]; /* fastest first; the rest have no recipe */
+  finalist best[FINALISTS]; /* fastest first; the rest have no routine */
   gpxi_tiling best_tiling;
   double best_tiling_seconds;
   gpx_future *compiling[BACKGROUND_COMPILES];
@@ -101,9 +101,9 @@ static int ascending(const void *a, const void *b) {
 
 /* The first sample only warms up and sets the pace. One that is far behind needs no more. */
 static gpx_status measure(tuner *t, finalist *f) {
-  double samples[1 + SAMPLES], to_beat = t->best[0].recipe ? t->best[0].seconds : INFINITY;
+  double samples[1 + SAMPLES], to_beat = t->best[0].routine ? t->best[0].seconds : INFINITY;
   size_t count = 0;
-  f->pace = (gpxi_pace){.recipe = f->recipe};
+  f->pace = (gpxi_pace){.routine = f->routine};
   while (count < 2 || (count <= SAMPLES && f->pace.device_seconds < 1.5 * to_beat)) {
     GPXI_TRY(check_stop(t));
     GPXI_TRY(gpxi_take_sample(&t->timer, &f->pace, &samples[count++]));
@@ -131,33 +131,34 @@ static void report(const tuner *t, const gpxi_strategy *strategy, const finalist
   free(problem);
 }
 
-/* Takes the recipe, and destroys whichever no longer has a place. */
+/* Takes the routine, and destroys whichever no longer has a place. */
 static void admit(tuner *t, finalist entrant) {
   double seconds = entrant.seconds;
-  if (entrant.recipe->strategy.kind == GPXI_STRATEGY_GENERATED &&
+  if (entrant.routine->strategy.kind == GPXI_STRATEGY_GENERATED &&
       seconds < t->best_tiling_seconds) {
-    t->best_tiling = entrant.recipe->strategy.tiling;
+    t->best_tiling = entrant.routine->strategy.tiling;
     t->best_tiling_seconds = seconds;
   }
-  for (size_t i = 0; i < FINALISTS && entrant.recipe; i++) {
-    if (t->best[i].recipe && t->best[i].seconds <= entrant.seconds) continue;
+  for (size_t i = 0; i < FINALISTS && entrant.routine; i++) {
+    if (t->best[i].routine && t->best[i].seconds <= entrant.seconds) continue;
     finalist displaced = t->best[i];
     t->best[i] = entrant;
     entrant = displaced;
   }
-  gpxi_recipe_destroy(entrant.recipe);
+  gpxi_routine_destroy(entrant.routine);
 }
 
 static gpx_status try_candidate(tuner *t, const gpxi_strategy *strategy) {
   finalist f = {0};
-  gpx_status status = gpxi_recipe_create(t->context, &t->plan->problem, strategy, true, &f.recipe);
-  if (status == GPX_OK) status = gpxi_scratch_check(&t->scratch, f.recipe);
+  gpx_status status =
+      gpxi_routine_create(t->context, &t->plan->problem, strategy, true, &f.routine);
+  if (status == GPX_OK) status = gpxi_scratch_check(&t->scratch, f.routine);
   if (status == GPX_OK) status = measure(t, &f);
   if (status != GPX_OK)
     gpxi_log(GPX_LOG_DEBUG, "a GEMM candidate is dropped: %s", gpx_last_error());
   report(t, strategy, &f, status);
   if (status == GPX_OK) admit(t, f);
-  else gpxi_recipe_destroy(f.recipe);
+  else gpxi_routine_destroy(f.routine);
   GPXI_TRY(check_stop(t));
   return gpx_stream_sync(t->scratch.stream);
 }
@@ -186,19 +187,19 @@ static gpx_status add_algorithm(const char *name, void *user) {
 static void add_algorithms(tuner *t) {
   const finalist *f = &t->standard;
   for (size_t i = FINALISTS; i-- > 0;)
-    if (t->best[i].recipe && t->best[i].recipe->vendor &&
-        (!f->recipe->vendor || t->best[i].seconds < f->seconds))
+    if (t->best[i].routine && t->best[i].routine->vendor &&
+        (!f->routine->vendor || t->best[i].seconds < f->seconds))
       f = &t->best[i];
-  if (!f->recipe->vendor) return;
+  if (!f->routine->vendor) return;
   gpx_blas_call call = gpxi_scratch_call(&t->scratch);
-  algorithm_sink sink = {&t->candidates, f->recipe->strategy};
-  if (gpxi_vendor_algorithms(f->recipe->vendor, &call, add_algorithm, &sink) != GPX_OK)
+  algorithm_sink sink = {&t->candidates, f->routine->strategy};
+  if (gpxi_vendor_algorithms(f->routine->vendor, &call, add_algorithm, &sink) != GPX_OK)
     gpxi_log(GPX_LOG_INFO, "the vendor's other GEMM algorithms are left out: %s", gpx_last_error());
 }
 
 static double least_seconds(const tuner *t) {
   double standard = t->standard.seconds;
-  return t->best[0].recipe ? fmin(standard, t->best[0].seconds) : standard;
+  return t->best[0].routine ? fmin(standard, t->best[0].seconds) : standard;
 }
 
 static gpx_status search(tuner *t) {
@@ -243,7 +244,7 @@ static bool beats(const finalist *f, const finalist *standard) {
 static gpx_status confirm(tuner *t, finalist **winner) {
   finalist *field[FINALISTS + 1] = {&t->standard};
   size_t count = 1;
-  for (size_t i = 0; i < FINALISTS && t->best[i].recipe; i++)
+  for (size_t i = 0; i < FINALISTS && t->best[i].routine; i++)
     if (t->best[i].seconds < t->standard.seconds * LEAST_GAIN) field[count++] = &t->best[i];
   for (size_t round = 0; round < FINAL_ROUNDS; round++)
     for (size_t i = 0; i < count; i++) {
@@ -272,11 +273,11 @@ static gpx_status begin(tuner *t) {
   t->timer = (gpxi_timer){t->context, &t->scratch, .in_background = t->tuning->stop != NULL};
   GPXI_TRY(gpx_event_create(device, GPX_EVENT_TIMING, &t->timer.start));
   GPXI_TRY(gpx_event_create(device, GPX_EVENT_TIMING, &t->timer.end));
-  GPXI_TRY(gpxi_default_recipe(t->context, &t->plan->problem, true, &t->standard.recipe));
-  GPXI_TRY(gpxi_scratch_expect(&t->scratch, t->standard.recipe));
+  GPXI_TRY(gpxi_default_routine(t->context, &t->plan->problem, true, &t->standard.routine));
+  GPXI_TRY(gpxi_scratch_expect(&t->scratch, t->standard.routine));
   GPXI_TRY(measure(t, &t->standard));
-  gpxi_strategies_add(&t->candidates, &t->standard.recipe->strategy);
-  report(t, &t->standard.recipe->strategy, &t->standard, GPX_OK);
+  gpxi_strategies_add(&t->candidates, &t->standard.routine->strategy);
+  report(t, &t->standard.routine->strategy, &t->standard, GPX_OK);
   t->tried = t->candidates.count;
   return GPX_OK;
 }
@@ -288,10 +289,10 @@ static void keep(tuner *t, finalist *winner) {
   char name[GPXI_PROBLEM_NAME_SIZE];
   gpxi_gemm_name(t->desc, name);
   gpxi_log(GPX_LOG_INFO, "GEMM %s is tuned from %.0f to %.0f ns: %s", name,
-           result->default_seconds * 1e9, result->seconds * 1e9, winner->recipe->name);
-  result->stored = gpxi_choice_store(t->context, t->desc, &winner->recipe->strategy) == GPX_OK;
-  gpxi_plan_adopt_tuned(t->plan, winner->recipe);
-  winner->recipe = NULL;
+           result->default_seconds * 1e9, result->seconds * 1e9, winner->routine->name);
+  result->stored = gpxi_choice_store(t->context, t->desc, &winner->routine->strategy) == GPX_OK;
+  gpxi_plan_adopt_tuned(t->plan, winner->routine);
+  winner->routine = NULL;
   gpxi_count(GPXI_STAT_GEMM_TUNINGS);
 }
 
@@ -324,8 +325,8 @@ gpx_status gpxi_tune(gpx_gemm_plan *plan, gpxi_tuning *tuning) {
   if (allocated) gpx_memory_trim(t.context->device, t.pool_bytes);
   gpx_event_release(t.timer.start);
   gpx_event_release(t.timer.end);
-  gpxi_recipe_destroy(t.standard.recipe);
-  for (size_t i = 0; i < FINALISTS; i++) gpxi_recipe_destroy(t.best[i].recipe);
+  gpxi_routine_destroy(t.standard.routine);
+  for (size_t i = 0; i < FINALISTS; i++) gpxi_routine_destroy(t.best[i].routine);
   free(t.candidates.items);
   gpxi_trace_end(began, "gemm", "tuning");
   if (detail) gpx_fail(status, "%s", detail);

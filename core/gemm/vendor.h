@@ -3,7 +3,7 @@
 #ifndef GPX_CORE_GEMM_VENDOR_H
 #define GPX_CORE_GEMM_VENDOR_H
 
-#include "core/gemm/recipe.h"
+#include "core/gemm/routine.h"
 
 typedef struct gpxi_vendor_calls gpxi_vendor_calls;
 

@@ -4,7 +4,7 @@
 
 #include "core/gemm/candidates.h"
 #include "core/gemm/prebuilt.h"
-#include "core/gemm/recipe.h"
+#include "core/gemm/routine.h"
 #include "t/gemm/samples.h"
 
 enum { MOST_KERNELS = 1024 };

@@ -5,7 +5,7 @@
 #include "core/gemm/vendor.h"
 #include "t/gemm/samples.h"
 
-static void destroy_recipe(void *recipe) { gpxi_recipe_destroy(recipe); }
+static void destroy_routine(void *routine) { gpxi_routine_destroy(routine); }
 
 static gpxi_gemm_context *context_of(const t_fixture *t) {
   gpxi_gemm_context *context;
@@ -36,15 +36,15 @@ static gpxi_problem problem_of(const gpx_gemm_desc *desc) {
 }
 
 /* Twice, so that what the first call leaves in the workspace counts. */
-static void check_recipe(const t_fixture *t, gpxi_gemm_recipe *recipe, const gpx_gemm_desc *desc,
-                         uint64_t *state, int offset) {
+static void check_routine(const t_fixture *t, gpxi_gemm_routine *routine, const gpx_gemm_desc *desc,
+                          uint64_t *state, int offset) {
   for (int round = 0; round < 2; round++) {
     trial_options options = trial_random_options(state, desc);
     options.offset = offset;
     trial *x = trial_prepare(t, *desc, options);
-    gpx_blas_call call = gpxi_gemm_call(&recipe->problem, &x->args);
-    OK(gpxi_recipe_queue_on(t->stream, false, recipe, &call));
-    if (!trial_verify(x, recipe->name)) return;
+    gpx_blas_call call = gpxi_gemm_call(&routine->problem, &x->args);
+    OK(gpxi_routine_queue_on(t->stream, false, routine, &call));
+    if (!trial_verify(x, routine->name)) return;
   }
 }
 
@@ -58,11 +58,11 @@ static void check_samples(const t_fixture *t, gpxi_gemm_context *context, const 
   }
   for (size_t i = 0; i < count; i++) {
     gpxi_problem problem = problem_of(&samples[i].desc);
-    gpxi_gemm_recipe *recipe;
+    gpxi_gemm_routine *routine;
     bool general = samples[i].strategy.kind == GPXI_STRATEGY_GENERAL;
-    if (!CHECK_OK(gpxi_recipe_create(context, &problem, &samples[i].strategy, !general, &recipe)))
+    if (!CHECK_OK(gpxi_routine_create(context, &problem, &samples[i].strategy, !general, &routine)))
       continue;
-    check_recipe(t, t_defer(destroy_recipe, recipe), &samples[i].desc, &state, general);
+    check_routine(t, t_defer(destroy_routine, routine), &samples[i].desc, &state, general);
   }
 }
 
@@ -88,13 +88,13 @@ static void the_general_kernel(const t_fixture *t) {
 
 /* False if the library, or the rules of precision, leave it out. */
 static bool try_vendor(const t_fixture *t, const gpx_gemm_desc *desc, gpxi_strategy strategy,
-                       uint64_t *state, gpxi_gemm_recipe **recipe) {
+                       uint64_t *state, gpxi_gemm_routine **routine) {
   gpxi_problem problem = problem_of(desc);
-  gpx_status status = gpxi_recipe_create(context_of(t), &problem, &strategy, true, recipe);
+  gpx_status status = gpxi_routine_create(context_of(t), &problem, &strategy, true, routine);
   if (status == GPX_ERROR_UNAVAILABLE) t_skip("%s", gpx_last_error());
   if (status == GPX_ERROR_UNSUPPORTED) return false;
   OK(status);
-  check_recipe(t, t_defer(destroy_recipe, *recipe), desc, state, 0);
+  check_routine(t, t_defer(destroy_routine, *routine), desc, state, 0);
   return true;
 }
 
@@ -123,8 +123,8 @@ static void every_wrapping_of_the_vendor(const t_fixture *t) {
     int ran = 0;
     for (int i = 0; i < 200 && ran < 4 * trial_effort(); i++) {
       gpx_gemm_desc g = trial_random_desc(&state, kinds[kind].type, kinds[kind].c_type, 50, 1);
-      gpxi_gemm_recipe *recipe;
-      ran += try_vendor(t, &g, (gpxi_strategy){.wrapping = kinds[kind].wrapping}, &state, &recipe);
+      gpxi_gemm_routine *routine;
+      ran += try_vendor(t, &g, (gpxi_strategy){.wrapping = kinds[kind].wrapping}, &state, &routine);
     }
     if (kind < IN_EVERY_LIBRARY || !context_of(t)->machine.is_cpu)
       CHECKF(ran, "wrapping %zu never applied", kind);
@@ -167,18 +167,18 @@ static gpx_status add_name(const char *name, void *names) {
 }
 
 static size_t check_algorithms(const t_fixture *t, const gpx_gemm_desc *desc, uint64_t *state) {
-  gpxi_gemm_recipe *recipe;
+  gpxi_gemm_routine *routine;
   gpxi_strategy strategy = {0};
-  if (!try_vendor(t, desc, strategy, state, &recipe)) return 0;
+  if (!try_vendor(t, desc, strategy, state, &routine)) return 0;
   trial *x = trial_prepare(t, *desc, TRIAL_PLAIN);
-  gpx_blas_call call = gpxi_gemm_call(&recipe->problem, &x->args);
+  gpx_blas_call call = gpxi_gemm_call(&routine->problem, &x->args);
   gpxi_strings names = {0};
-  if (recipe->workspace_bytes) call.workspace = t_upload(t, NULL, recipe->workspace_bytes);
-  CHECK_OK(gpxi_vendor_algorithms(recipe->vendor, &call, add_name, &names));
+  if (routine->workspace_bytes) call.workspace = t_upload(t, NULL, routine->workspace_bytes);
+  CHECK_OK(gpxi_vendor_algorithms(routine->vendor, &call, add_name, &names));
   size_t count = names.count;
   for (size_t i = 0; i < count; i++) {
     snprintf(strategy.algorithm, sizeof strategy.algorithm, "%s", names.items[i]);
-    CHECKF(try_vendor(t, desc, strategy, state, &recipe), "%s was listed but is refused",
+    CHECKF(try_vendor(t, desc, strategy, state, &routine), "%s was listed but is refused",
            names.items[i]);
   }
   gpxi_strings_free(&names);
@@ -214,11 +214,11 @@ static void unsound_strategies_are_refused(const t_fixture *t) {
   bad[7].tiling.tile[GPXI_M] = UINT32_MAX;
   gpxi_problem problem = problem_of(&TRIAL_DESC(.type = GPX_F32, .m = 8, .n = 8, .k = 8));
   for (size_t i = 0; i < GPXI_COUNT(bad); i++) {
-    gpxi_gemm_recipe *recipe;
-    gpx_status status = gpxi_recipe_create(context_of(t), &problem, &bad[i], true, &recipe);
+    gpxi_gemm_routine *routine;
+    gpx_status status = gpxi_routine_create(context_of(t), &problem, &bad[i], true, &routine);
     CHECKF(status == GPX_ERROR_UNSUPPORTED || status == GPX_ERROR_UNAVAILABLE, "%zu gave %d", i,
            status);
-    CHECK(!recipe);
+    CHECK(!routine);
   }
 }
 

@@ -64,7 +64,7 @@ void gpxi_graph_set_words(gpxi_graph *g, const uint64_t *words) {
 static gpx_status reserve_workspace(const gpxi_graph *g, gpxi_frame *frame, size_t index) {
   if (!g->needs_workspace[index]) return GPX_OK;
   size_t home = GPXI_WORKSPACE + g->order.workspaces[index];
-  size_t bytes = gpxi_gemm_recipe_workspace(g->nodes[index].recipe);
+  size_t bytes = gpxi_gemm_routine_workspace(g->nodes[index].routine);
   bool grew = false;
   GPXI_TRY(gpxi_frame_reserve(frame, home, GPXI_MAX(bytes, GPXI_GEMM_COUNTER_BYTES), &grew));
   if (!grew) return GPX_OK;
@@ -120,7 +120,7 @@ static gpx_status review_gemm(gpxi_graph *g, gpxi_frame *frame, size_t index, bo
   gpxi_node before = g->nodes[index], *node = &g->nodes[index];
   bool had_workspace = g->needs_workspace[index];
   GPXI_TRY(gpxi_node_choose_gemm(g, frame, index));
-  if (node->recipe == before.recipe && !node->stale) return GPX_OK;
+  if (node->routine == before.routine && !node->stale) return GPX_OK;
   node->stale = true;
   *fits = !node->function == !before.function && node->overlaps == before.overlaps &&
           g->needs_workspace[index] == had_workspace;

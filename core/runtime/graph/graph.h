@@ -24,7 +24,7 @@ typedef struct gpxi_node {
   bool indirect;                 /* it reads its slices' addresses from the pointer table */
   bool stale;                    /* the plugin has yet to be told of a change */
   gpx_gemm_plan *plan;
-  const gpxi_gemm_recipe *recipe;
+  const gpxi_gemm_routine *routine;
 } gpxi_node;
 
 /* The distinct places that indirect nodes use. A first node writes their addresses to the device.
@@ -78,7 +78,7 @@ gpx_status gpxi_nodes_choose(gpxi_graph *graph, gpxi_frame *frame);
 /* Whether the variants that the nodes would rather have are compiled, or never will be. */
 bool gpxi_nodes_variants_settled(const gpxi_graph *graph, const gpxi_frame *frame);
 
-/* Brings a GEMM's node up to its plan's present recipe. */
+/* Brings a GEMM's node up to its plan's present routine. */
 gpx_status gpxi_node_choose_gemm(gpxi_graph *graph, const gpxi_frame *frame, size_t index);
 
 /* Gives the indirect nodes' places slots, and marks those whose slots change. False if too many. */

@@ -90,12 +90,12 @@ gpx_status gpxi_node_choose_gemm(gpxi_graph *g, const gpxi_frame *frame, size_t 
     status = gpxi_gemm_thunk_plan(op.thunk, frame->device, &call.desc, &node->plan);
     gpx_gemm_plan_release(previous);
   }
-  if (status == GPX_OK) status = gpxi_gemm_recipe_for(node->plan, &call.args, &node->recipe);
+  if (status == GPX_OK) status = gpxi_gemm_choose(node->plan, &call.args, &node->routine);
   GPXI_TRY(gpxi_thunk_blame(op.thunk, status));
 
   gpxi_gemm_launch launch;
-  bool single = gpxi_gemm_recipe_launch(node->recipe, &call.args, NULL, &launch);
-  g->needs_workspace[index] = gpxi_gemm_recipe_workspace(node->recipe);
+  bool single = gpxi_gemm_routine_launch(node->routine, &call.args, NULL, &launch);
+  g->needs_workspace[index] = gpxi_gemm_routine_workspace(node->routine);
   node->function = NULL;
   node->overlaps = single && launch.may_overlap && can_overlap(frame->device);
   if (single) GPXI_TRY(gpxi_kernel_resolve(launch.kernel, frame->device, &node->function));

@@ -37,8 +37,8 @@ static gpx_status record(void *user) {
   gpx_status status;
   if (op.thunk->info.kind != GPX_THUNK_GEMM) status = gpxi_op_queue(m->frame, op, stream);
   else if ((status = gpxi_gemm_call_from_op(&call, m->frame, op)) == GPX_OK)
-    status =
-        gpxi_gemm_recipe_run(stream, m->graph->nodes[m->index].recipe, &call.args, workspace_of(m));
+    status = gpxi_gemm_routine_run(stream, m->graph->nodes[m->index].routine, &call.args,
+                                   workspace_of(m));
   /* What the library's own operations cannot do in a capture, they may still do outside one. */
   *m->op_failed = status != GPX_OK && op.thunk->info.kind == GPX_THUNK_CALL;
   return gpxi_thunk_blame(op.thunk, status);
@@ -89,8 +89,8 @@ static gpx_status describe_launch(message *m) {
   case GPX_THUNK_KERNEL: describe_kernel(m, op); break;
   case GPX_THUNK_GEMM:
     GPXI_TRY(gpxi_gemm_call_from_op(&call, m->frame, op));
-    gpxi_gemm_recipe_launch(m->graph->nodes[m->index].recipe, &call.args, workspace_of(m),
-                            &m->gemm);
+    gpxi_gemm_routine_launch(m->graph->nodes[m->index].routine, &call.args, workspace_of(m),
+                             &m->gemm);
     m->dims = m->gemm.dims;
     m->args.values[0] = m->gemm.argument;
     break;

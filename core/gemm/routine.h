@@ -1,14 +1,14 @@
-/* A recipe is a strategy made ready for one problem on one device. */
-#ifndef GPX_CORE_GEMM_RECIPE_H
-#define GPX_CORE_GEMM_RECIPE_H
+/* A routine is a strategy made ready for one problem on one device. */
+#ifndef GPX_CORE_GEMM_ROUTINE_H
+#define GPX_CORE_GEMM_ROUTINE_H
 
 #include "core/gemm/context.h"
 #include "core/gemm/gemm.h"
 #include "core/gemm/kernel.h"
 
-enum { GPXI_GEMM_ALIGNMENT = 16 }; /* what all but the slowest recipes ask of their operands */
+enum { GPXI_GEMM_ALIGNMENT = 16 }; /* what all but the slowest routines ask of their operands */
 
-struct gpxi_gemm_recipe {
+struct gpxi_gemm_routine {
   gpxi_gemm_context *context;
   gpxi_problem problem;
   gpxi_strategy strategy;
@@ -21,29 +21,29 @@ struct gpxi_gemm_recipe {
   gpx_dims dims;
   gemm_shape shape;
 
-  atomic_bool captured;   /* a graph may launch its kernel at any time from now on */
-  gpxi_gemm_recipe *next; /* in its plan's list */
+  atomic_bool captured;    /* a graph may launch its kernel at any time from now on */
+  gpxi_gemm_routine *next; /* in its plan's list */
 };
 
 /* For operands that are `aligned` to GPXI_GEMM_ALIGNMENT, or only to their elements.
  * GPX_ERROR_UNSUPPORTED if the strategy cannot compute the problem. */
-gpx_status gpxi_recipe_create(gpxi_gemm_context *context, const gpxi_problem *problem,
-                              const gpxi_strategy *strategy, bool aligned,
-                              gpxi_gemm_recipe **recipe);
-void gpxi_recipe_destroy(gpxi_gemm_recipe *recipe);
+gpx_status gpxi_routine_create(gpxi_gemm_context *context, const gpxi_problem *problem,
+                               const gpxi_strategy *strategy, bool aligned,
+                               gpxi_gemm_routine **routine);
+void gpxi_routine_destroy(gpxi_gemm_routine *routine);
 
 /* The operands of a problem: those of gpx_gemm_args, swapped if need be, with `c` NULL if beta is
  * 0. Checks nothing. */
 gpx_blas_call gpxi_gemm_call(const gpxi_problem *problem, const gpx_gemm_args *args);
 
 /* With the workspace that `call` names, and with the stream's. */
-gpx_status gpxi_recipe_queue(gpx_stream *stream, const gpxi_gemm_recipe *recipe,
-                             const gpx_blas_call *call);
-gpx_status gpxi_recipe_queue_on(gpx_stream *stream, bool capturing, gpxi_gemm_recipe *recipe,
-                                gpx_blas_call *call);
+gpx_status gpxi_routine_queue(gpx_stream *stream, const gpxi_gemm_routine *routine,
+                              const gpx_blas_call *call);
+gpx_status gpxi_routine_queue_on(gpx_stream *stream, bool capturing, gpxi_gemm_routine *routine,
+                                 gpx_blas_call *call);
 
 /* Whether a call that the vendor refused has left C as it was. */
-bool gpxi_recipe_can_start_over(const gpxi_gemm_recipe *recipe);
+bool gpxi_routine_can_start_over(const gpxi_gemm_routine *routine);
 
 /* Visits the source of each kernel that the strategy uses. Needs no device. */
 typedef gpx_status (*gpxi_gemm_source_fn)(const gpxi_buffer *source, void *user);
