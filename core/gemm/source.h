@@ -12,7 +12,7 @@ void gpxi_gemm_source_finish(gpxi_buffer *source, uint32_t product_type, uint32_
 void gpxi_gemm_source_copy(gpxi_buffer *source, uint32_t from_type, uint32_t to_type);
 void gpxi_gemm_source_scratch(gpxi_buffer *source, uint32_t type, uint32_t c_type);
 
-/* Changes with any of the files in kernels/. */
+/* Names the interface of the kernels in stored files. It does not follow their text. */
 gpxi_digest gpxi_gemm_source_version(void);
 
 /* Of a source and the files that it includes. */
