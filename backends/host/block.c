@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/host/executor.h"
+#include "backends/host/grid.h"
 
 enum {
   MAX_WARPS = GPX_HOST_MAX_BLOCK_THREADS / 32,
@@ -233,6 +234,13 @@ static uint64_t run_some(block *b, uint64_t first, uint64_t count) {
   return index[0] - x + 1;
 }
 
+static bool prepare(host_executor *executor, const host_function *function) {
+  if (!function->tls->serial) function->entries->prepare(&executor->work);
+  else if (!host_executor_use_tls(executor, function->tls)) return false;
+  else host_fiber_start(&executor->fiber, function->entries->prepare, &executor->work);
+  return true;
+}
+
 static void run_range(block *b, uint64_t begin, uint64_t end) {
   host_grid *grid = b->grid;
   struct gpx_host_work *work = &b->executor->work;
@@ -240,7 +248,8 @@ static void run_range(block *b, uint64_t begin, uint64_t end) {
   memcpy(work->block, grid->block, sizeof work->block);
   work->args = grid->args;
   work->cooperative = grid->cooperative;
-  grid->function->entries->prepare(work);
+  if (!prepare(b->executor, grid->function))
+    host_grid_fail(grid, GPX_ERROR_OUT_OF_MEMORY, ": there is no memory for its shared memory");
   host_executor_fence_shared(b->executor, grid->shared_bytes);
   while (begin < end && !grid->failed) begin += run_some(b, begin, end - begin);
   if (!host_executor_fence_holds(b->executor, grid->shared_bytes))

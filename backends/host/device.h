@@ -2,7 +2,7 @@
 #ifndef GPX_BACKENDS_HOST_DEVICE_H
 #define GPX_BACKENDS_HOST_DEVICE_H
 
-#include "backends/host/target.h"
+#include "backends/host/image/target.h"
 #include "gpuplex/backend.h"
 
 struct gpx_backend_device {

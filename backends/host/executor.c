@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -13,10 +14,27 @@ enum {
   RESERVE_BYTES = 2 << 20,
   SHARED_BYTES = 1 << 20,
   EXECUTOR_OFFSET = GUARD_BYTES + STACK_BYTES + SHARED_BYTES,
+  MAPPING_BYTES = EXECUTOR_OFFSET + (1 << 20),
   FENCE_BYTES = 256,
   FENCE_VALUE = 0xa5,
   LINE_BYTES = 64
 };
+
+/* The mapping is aligned to 16 MiB, so code on the stack finds the executor, and with it `tls`,
+ * from its stack pointer. A descriptor's function must preserve every register but its result. */
+enum { MAPPING_ALIGNMENT = 16 << 20 };
+_Static_assert(EXECUTOR_OFFSET == 0xa00000 && offsetof(host_executor, tls) == 0, "see below");
+_Static_assert(EXECUTOR_OFFSET + sizeof(host_executor) <= MAPPING_BYTES, "the executor must fit");
+
+#ifdef __x86_64__
+// clang-format off
+#define LOAD_TLS(reg) "mov %rsp, " reg "\n and $-0x1000000, " reg "\n mov 0xa00000(" reg "), " reg "\n"
+HOST_ASSEMBLY_FUNCTION(host_tls_address, LOAD_TLS("%rax") "add 8(%rdi), %rax\n ret\n");
+HOST_ASSEMBLY_FUNCTION(host_tls_offset,
+                       "push 8(%rax)\n" LOAD_TLS("%rax")
+                       "add (%rsp), %rax\n add $8, %rsp\n sub %fs:0, %rax\n ret\n");
+// clang-format on
+#endif
 
 static pthread_key_t key;
 static bool has_key;
@@ -29,10 +47,20 @@ static char *map(size_t bytes) {
   return memory;
 }
 
+static char *map_aligned(size_t bytes) {
+  char *memory = map(bytes + MAPPING_ALIGNMENT);
+  if (!memory) return NULL;
+  size_t before = -(uintptr_t)memory % MAPPING_ALIGNMENT;
+  if (before) munmap(memory, before);
+  munmap(memory + before + bytes, MAPPING_ALIGNMENT - before);
+  return memory + before;
+}
+
 static void destroy(void *subject) {
   host_executor *executor = subject;
   if (executor->saved) munmap(executor->saved, executor->stride * GPX_HOST_MAX_BLOCK_THREADS);
-  munmap((char *)executor - EXECUTOR_OFFSET, EXECUTOR_OFFSET + sizeof *executor);
+  for (size_t i = 0; i < HOST_TLS_COPIES; i++) free(executor->tls_copies[i].memory);
+  munmap((char *)executor - EXECUTOR_OFFSET, MAPPING_BYTES);
 }
 
 static void create_key(void) { has_key = pthread_key_create(&key, destroy) == 0; }
@@ -51,7 +79,7 @@ GPX_PRINTF(1, 0) static int print(const char *format, va_list args) {
 static long long nanoseconds(void) { return (long long)gpxi_now_ns(); }
 
 static host_executor *create(void) {
-  char *memory = map(EXECUTOR_OFFSET + sizeof(host_executor));
+  char *memory = map_aligned(MAPPING_BYTES);
   if (!memory) return NULL;
   host_executor *executor = (host_executor *)(memory + EXECUTOR_OFFSET);
   executor->fiber.top = memory + GUARD_BYTES + STACK_BYTES;
@@ -73,6 +101,20 @@ host_executor *host_executor_get(void) {
   if (!has_key) return NULL;
   host_executor *executor = pthread_getspecific(key);
   return executor ? executor : create();
+}
+
+bool host_executor_use_tls(host_executor *executor, const host_tls_image *image) {
+  host_tls_copy *copy = &executor->tls_copies[image->serial % HOST_TLS_COPIES];
+  bool is_new = copy->serial != image->serial;
+  if (is_new) {
+    free(copy->memory);
+    copy->memory = calloc(image->bytes + image->alignment, 1);
+    copy->serial = copy->memory ? image->serial : 0;
+    if (!copy->memory) return false;
+  }
+  executor->tls = copy->memory + -(uintptr_t)copy->memory % image->alignment;
+  if (is_new) memcpy(executor->tls, image->initial, image->initial_bytes);
+  return true;
 }
 
 /* An odd number of cache lines apart, the lanes use all of the cache's sets. */

@@ -5,23 +5,47 @@
 #define GPX_BACKENDS_HOST_EXECUTOR_H
 
 #include "backends/host/fiber.h"
-#include "backends/host/grid.h"
+#include "core/base/util.h"
 
 typedef struct host_lane {
   size_t saved_bytes; /* 0 until it has stopped */
   struct gpx_host_request request;
 } host_lane;
 
+/* How a module's thread-local variables start. All zeros if the system's loader keeps them. */
+typedef struct host_tls_image {
+  uint64_t serial; /* never used again */
+  const void *initial;
+  size_t initial_bytes, bytes, alignment;
+} host_tls_image;
+
+typedef struct host_tls_copy {
+  uint64_t serial;
+  char *memory;
+} host_tls_copy;
+
+enum { HOST_TLS_COPIES = 64 };
+
 typedef struct host_executor {
+  char *tls; /* the running module's thread-local variables */
   struct gpx_host_work work;
   host_fiber fiber;
   host_lane lanes[GPX_HOST_MAX_BLOCK_THREADS];
   char *saved; /* `stride` bytes for each lane */
   size_t stride;
+  host_tls_copy tls_copies[HOST_TLS_COPIES]; /* those of recent modules */
 } host_executor;
 
 /* This thread's, which lasts as long as it does. NULL when there is no memory. */
 host_executor *host_executor_get(void);
+
+/* Gives the code that runs on the executor's stack those variables; false when there is no memory.
+ */
+bool host_executor_use_tls(host_executor *executor, const host_tls_image *image);
+
+/* What such code calls to find one: in place of __tls_get_addr(), and through a TLS descriptor. */
+void host_tls_address(void);
+void host_tls_offset(void);
 
 /* Sets aside the thread that has just stopped; false when there is no memory. */
 bool host_executor_save(host_executor *executor, size_t lane);

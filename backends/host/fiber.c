@@ -2,23 +2,17 @@
  * frame that a sanitizer knows of. Only the registers that a call preserves need saving. */
 #include "backends/host/fiber.h"
 
-#include "core/base/util.h"
+#include <stddef.h>
 
-GPXI_PIN(host_fiber, scheduler, 0);
-GPXI_PIN(host_fiber, stopped_at, 8);
-GPXI_PIN(host_fiber, top, 16);
+_Static_assert(offsetof(host_fiber, scheduler) == 0 && offsetof(host_fiber, stopped_at) == 8 &&
+                   offsetof(host_fiber, top) == 16,
+               "the code below uses these offsets");
 
 // clang-format off
-#define FUNCTION(name, code)                                                                       \
-  __asm__(".pushsection .text\n .p2align 4\n"                                                      \
-          ".globl " #name "\n .hidden " #name "\n .type " #name ", %function\n"                    \
-          #name ":\n .cfi_startproc\n .cfi_undefined " RETURN_ADDRESS "\n"                         \
-          code                                                                                     \
-          ".cfi_endproc\n .size " #name ", .-" #name "\n .popsection\n")
+#define FUNCTION HOST_ASSEMBLY_FUNCTION
 
 #if defined __x86_64__
 
-#define RETURN_ADDRESS "rip"
 #define SAVE "push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
 /* A `ret` would always be predicted to go to the other side. */
 #define RESTORE                                                                                    \
@@ -32,7 +26,6 @@ FUNCTION(host_fiber_yield, SAVE "mov %rsp, 8(%rdi)\n mov (%rdi), %rsp\n" RESTORE
 
 #elif defined __aarch64__
 
-#define RETURN_ADDRESS "x30"
 #define EACH_PAIR(op)                                                                              \
   op " x19, x20, [sp, #0]\n"  op " x21, x22, [sp, #16]\n"  op " x23, x24, [sp, #32]\n"             \
   op " x25, x26, [sp, #48]\n" op " x27, x28, [sp, #64]\n"  op " x29, x30, [sp, #80]\n"             \

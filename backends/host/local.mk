@@ -12,7 +12,7 @@ gpuplex_host_la_SOURCES = \
 	backends/host/compile/object.c backends/host/compile/object.h \
 	backends/host/compile/progress.c backends/host/compile/progress.h \
 	backends/host/compile/rewrite.c backends/host/compile/rewrite.h \
-	backends/host/compile/shadows.c backends/host/compile/shadows.h \
+	backends/host/compile/includes.c backends/host/compile/includes.h \
 	backends/host/compile/sources.c backends/host/compile/sources.h \
 	backends/host/compile/tokens.c backends/host/compile/tokens.h \
 	backends/host/compile/toolchain.c backends/host/compile/toolchain.h \
@@ -22,13 +22,14 @@ gpuplex_host_la_SOURCES = \
 	backends/host/executor.c backends/host/executor.h \
 	backends/host/fiber.c backends/host/fiber.h \
 	backends/host/grid.c backends/host/grid.h \
-	backends/host/image.c backends/host/image.h \
+	backends/host/image/image.c backends/host/image/image.h \
 	backends/host/launch.c backends/host/launch.h \
+	backends/host/loader.c backends/host/loader.h \
 	backends/host/memory.c backends/host/memory.h \
 	backends/host/module.c backends/host/module.h \
 	backends/host/plugin.c \
 	backends/host/stream.c backends/host/stream.h \
-	backends/host/target.c backends/host/target.h \
+	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/transfer.c backends/host/transfer.h \
 	backends/host/workers.c backends/host/workers.h \
 	$(HOST_FILES)

@@ -1,17 +1,8 @@
 #include "backends/host/module.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "backends/host/compile/workspace.h"
-#include "core/base/file.h"
 
 struct host_module {
   host_module *next_unloaded;
@@ -19,9 +10,7 @@ struct host_module {
   void *bytes; /* a copy, because queued launches may outlive the caller's */
   host_image image;
   host_function *functions;
-  void *handle;
-  char *base;
-  int fd;
+  host_library library;
 };
 
 /* Modules that were unloaded with launches still queued. They are closed by a later load or
@@ -30,8 +19,7 @@ static pthread_mutex_t unloaded_lock = PTHREAD_MUTEX_INITIALIZER;
 static host_module *unloaded;
 
 static void destroy(host_module *module) {
-  if (module->handle) dlclose(module->handle);
-  if (module->fd >= 0) close(module->fd);
+  host_library_close(&module->library);
   host_image_free(&module->image);
   free(module->functions);
   free(module->bytes);
@@ -52,75 +40,17 @@ static void destroy_idle_modules(void) {
   for (host_module *idle; (idle = take_idle_module());) destroy(idle);
 }
 
-/* The loader hands back any object that it has under the same path, and descriptors are reused:
- * so a serial number is spelt into the path, in steps that lead nowhere. It names the process,
- * because /proc/self means something else to a debugger. */
-static void add_unique_path(gpxi_buffer *path, int fd) {
-  static atomic_uint_fast64_t serial;
-  char process[32] = {0};
-  bool named = readlink("/proc/self", process, sizeof process - 1) > 0;
-  gpxi_buffer_printf(path, "/proc/%s/fd/", named ? process : "self");
-  for (uint64_t bits = ++serial; bits; bits >>= 1)
-    gpxi_buffer_add_text(path, bits & 1 ? "./" : "/");
-  gpxi_buffer_printf(path, "%d", fd);
-}
-
-/* Only a debugger or a profiler needs the descriptor once the library is mapped. */
-static gpx_status open_from_memory(host_module *module) {
-  int fd = memfd_create("gpuplex-kernels", MFD_CLOEXEC);
-  if (fd < 0) return GPX_OK;
-  gpxi_buffer path = {0};
-  add_unique_path(&path, fd);
-  gpx_status status = gpxi_buffer_status(&path);
-  if (status == GPX_OK && gpxi_fd_write(fd, module->image.library.data, module->image.library.size))
-    module->handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
-  gpxi_buffer_free(&path);
-  if (module->handle && module->image.has_line_info) module->fd = fd;
-  else close(fd);
-  return status;
-}
-
-static gpx_status open_written(host_module *module, const char *folder) {
-  GPXI_TRY(workspace_write(folder, "kernels.so", module->image.library.data,
-                           module->image.library.size));
-  char *path = gpxi_format("%s/kernels.so", folder);
-  if (!path) return gpxi_no_memory();
-  module->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  free(path);
-  if (module->handle) return GPX_OK;
-  const char *why = dlerror();
-  if (why && (strstr(why, "allocate") || strstr(why, "out of memory"))) return gpxi_no_memory();
-  return gpx_fail(GPX_ERROR_INVALID_IMAGE,
-                  "cannot load a host image (%s): compile it on this system, and set TMPDIR to a "
-                  "folder that allows programs to run",
-                  why ? why : "no reason was given");
-}
-
-/* For a system without /proc, or one that will not run code from memory. */
-static gpx_status open_from_file(host_module *module) {
-  char *folder = NULL;
-  GPXI_TRY(workspace_create(&folder));
-  gpx_status status = open_written(module, folder);
-  workspace_remove(folder);
-  return status;
-}
-
 static gpx_status load(host_module *module, gpx_image image) {
   module->bytes = gpxi_duplicate(image.data, image.size);
   if (!module->bytes) return gpxi_no_memory();
   GPXI_TRY(host_image_read((gpx_image){module->bytes, image.size}, &module->image));
   module->functions = calloc(module->image.kernel_count + 1, sizeof *module->functions);
   if (!module->functions) return gpxi_no_memory();
-  GPXI_TRY(open_from_memory(module));
-  if (!module->handle) GPXI_TRY(open_from_file(module));
-  struct link_map *map = NULL;
-  if (dlinfo(module->handle, RTLD_DI_LINKMAP, &map) != 0)
-    return gpx_fail(GPX_ERROR_VENDOR, "dlinfo: %s", dlerror());
-  module->base = (char *)map->l_addr;
+  GPXI_TRY(host_library_open(module->image.library, module->image.has_line_info, &module->library));
   for (size_t i = 0; i < module->image.kernel_count; i++) {
     const host_kernel *kernel = &module->image.kernels[i];
-    module->functions[i] =
-        (host_function){module, kernel, (void *)(module->base + kernel->entries)};
+    module->functions[i] = (host_function){module, kernel, &module->library.tls,
+                                           (void *)(module->library.base + kernel->entries)};
   }
   return GPX_OK;
 }
@@ -130,7 +60,7 @@ gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **
   destroy_idle_modules();
   host_module *loaded = calloc(1, sizeof *loaded);
   if (!loaded) return gpxi_no_memory();
-  loaded->fd = -1;
+  loaded->library.fd = -1;
   gpx_status status = load(loaded, image);
   if (status == GPX_OK) *module = loaded;
   else destroy(loaded);
@@ -172,7 +102,7 @@ gpx_status host_module_variable(gpx_backend_device *device, void *module, const 
   for (size_t i = 0; i < m->image.variable_count; i++) {
     const host_variable *variable = &m->image.variables[i];
     if (strcmp(variable->symbol, symbol) != 0) continue;
-    *address = m->base + variable->address;
+    *address = m->library.base + variable->address;
     if (size) *size = variable->size;
     return GPX_OK;
   }

@@ -2,7 +2,8 @@
 #ifndef GPX_BACKENDS_HOST_MODULE_H
 #define GPX_BACKENDS_HOST_MODULE_H
 
-#include "backends/host/image.h"
+#include "backends/host/image/image.h"
+#include "backends/host/loader.h"
 #include "gpuplex/backend.h"
 
 typedef struct host_module host_module;
@@ -10,6 +11,7 @@ typedef struct host_module host_module;
 typedef struct host_function {
   host_module *module;
   const host_kernel *kernel;
+  const host_tls_image *tls;
   const struct gpx_host_entries *entries;
 } host_function;
 

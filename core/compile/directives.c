@@ -185,6 +185,7 @@ void gpxi_scan_option(const char *option, gpxi_findings *findings) {
   if (strstr(option, "__has_include") || strstr(option, "__has_embed"))
     findings->unsure = "a macro uses __has_include";
   if (starts_with_any(option, macros) || starts_with_any(option, without_paths)) return;
+  if (strstr(option, "=native")) findings->unsure = "an option asks for this machine's processor";
   if (may_read_files(option)) findings->unsure = "an option may name a file";
   findings->names_files = true; /* as debugging options do */
 }

@@ -89,12 +89,14 @@ static void flags_and_options_are_honoured(const t_fixture *t) {
   CHECK(result_of(t, t_module_from(source, &options), "divide", 3) == 3 * (1.0f / 7));
 }
 
-static void a_header_in_memory_beats_the_file_beside_its_includer(const t_fixture *t) {
+static void a_header_in_memory_never_loses_to_a_file(const t_fixture *t) {
   char *folder = t_format("%s/.", t_temp_dir());
-  t_write_file(folder, "library.h", "#include \"config.h\"\n#include \"other.h\"\n");
+  t_write_file(folder, "angled.h", "#include <config.h>\n#include \"other.h\"\n");
+  t_write_file(folder, "quoted.h", "#include \"config.h\"\n");
   t_write_file(folder, "other.h", "#define OTHER 2\n");
-  char *on_disk = t_write_file(folder, "config.h", "#define VALUE 1\n");
+  t_write_file(folder, "config.h", "#define VALUE 1\n");
   const gpx_header headers[] = {{"config.h", "#define VALUE 10\n"},
+                                {"other.h", "#define OTHER 2\n"},
                                 {"a/deep.h", "#define DEEP 30\n"}};
   gpx_module_options options = {.struct_size = sizeof options,
                                 .include_dirs = (const char *[]){folder},
@@ -102,9 +104,10 @@ static void a_header_in_memory_beats_the_file_beside_its_includer(const t_fixtur
                                 .headers = headers,
                                 .header_count = GPXI_COUNT(headers)};
   const char *source =
-      "#include <library.h>\n#include \"a/deep.h\"\n" KERNEL "{ *out = VALUE + OTHER + DEEP; }";
+      "#include <angled.h>\n#include \"a/deep.h\"\n" KERNEL "{ *out = VALUE + OTHER + DEEP; }";
   CHECK(result_of(t, t_module_from(source, &options), "k", 0) == 42);
-  CHECK(strcmp(t_read_file(on_disk, NULL), "#define VALUE 1\n") == 0);
+  CHECK_FAILS(gpx_module_load(t_module_from("#include <quoted.h>", &options), t->device),
+              GPX_ERROR_COMPILE, "quoted.h includes \"config.h\"", "#include <config.h>");
 }
 
 static t_fixture open_to_compile_in_process(void) {
@@ -156,7 +159,7 @@ int main(void) {
                                  T_CASE(less_common_forms_compile),
                                  T_CASE(parameters_are_described_exactly),
                                  T_CASE(flags_and_options_are_honoured),
-                                 T_CASE(a_header_in_memory_beats_the_file_beside_its_includer)};
+                                 T_CASE(a_header_in_memory_never_loses_to_a_file)};
   t_run_unit(in_children, GPXI_COUNT(in_children));
   t_run_on_host(cases, GPXI_COUNT(cases));
   return t_done();

@@ -69,10 +69,10 @@ static void an_image_of_the_first_release_still_runs(const t_fixture *t) {
   for (int i = 0; i < THREADS; i++) CHECK_EQ(got[i], 200 + (i ^ 1) + THREADS + 1000);
 }
 
-static int count_mapped_kernels(void) {
+static int count_code_mappings(void) {
   int count = 0;
   for (const char *maps = t_read_file("/proc/self/maps", NULL); *maps; maps++)
-    count += gpxi_starts_with(maps, "gpuplex-kernels");
+    count += gpxi_starts_with(maps, " r-xp ");
   return count;
 }
 
@@ -81,7 +81,7 @@ static void modules_come_and_go_without_trace(const t_fixture *t) {
   enum { BATCH = 50, BATCHES = 200 };
   const gpx_image images[] = {save("host", 100), save("host", 200)};
   int *results = t_upload(t, NULL, BATCH * sizeof *results), wrong = 0;
-  int descriptors = t_count_descriptors(), mapped = count_mapped_kernels();
+  int descriptors = t_count_descriptors(), mapped = count_code_mappings();
   for (int batch = 0; batch < BATCHES; batch++) {
     for (int i = 0; i < BATCH; i++) OK(launch_once(t, images[(i + batch) % 2], &results[i]));
     OK(gpx_stream_sync(t->stream));
@@ -90,15 +90,38 @@ static void modules_come_and_go_without_trace(const t_fixture *t) {
   CHECK_EQ(wrong, 0);
   CHECK(t_count_descriptors() <= descriptors);
   /* The last may still have been running when it was released. */
-  enum { MAPPINGS_OF_ONE = 6 };
   OK(launch_once(t, images[0], results));
-  CHECK(count_mapped_kernels() <= mapped + MAPPINGS_OF_ONE);
+  CHECK(count_code_mappings() <= mapped + 1);
+}
+
+static void release_module(void *module) { gpx_module_release(module); }
+
+/* The system's loader would run out of mappings at about 13,000. */
+static void twenty_thousand_modules_are_held_at_once(const t_fixture *t) {
+  enum { MODULES = 20000 };
+  if (!gpxi_starts_with(t->info->target, "x86-64")) t_skip("the system's loader is used here");
+  gpx_image image = save("host", 100);
+  gpx_kernel **kernels = t_malloc(MODULES * sizeof(gpx_kernel *));
+  for (int i = 0; i < MODULES; i++) {
+    gpx_module *module = NULL;
+    OK(gpx_module_from_image(image.data, image.size, &module));
+    OK(gpx_module_kernel(t_defer(release_module, module), "k", &kernels[i]));
+    OK(gpx_module_load(module, t->device));
+  }
+  int *results = t_upload(t, NULL, MODULES * sizeof *results), wrong = 0;
+  for (int round = 0; round < 2; round++)
+    for (int i = 0; i < MODULES; i++)
+      OK(gpx_launch(t->stream, kernels[i], gpx_dims_1d(1, 1), GPX_ARGS(&results[i])));
+  OK(gpx_stream_sync(t->stream));
+  for (int i = 0; i < MODULES; i++) wrong += results[i] != 101;
+  CHECK_EQ(wrong, 0);
 }
 
 int main(void) {
   static const t_case cases[] = {
       T_CASE(targets_are_checked), T_CASE(an_image_of_the_first_release_still_runs),
-      T_CASE(modules_come_and_go_without_trace), T_CASE(a_portable_image_runs_without_a_compiler)};
+      T_CASE(modules_come_and_go_without_trace), T_CASE(twenty_thousand_modules_are_held_at_once),
+      T_CASE(a_portable_image_runs_without_a_compiler)};
   t_run_on_host(cases, GPXI_COUNT(cases));
   return t_done();
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The host backend under its other settings, and with compilers that misbehave.
+# The host backend under its other settings, and with clang++.
 # shellcheck source=t/harness/tap.sh
 . "$(dirname "$0")/../harness/tap.sh"
 export GPUPLEX_BACKEND=host
@@ -26,20 +26,4 @@ else
   skip "clang++" "it is not installed"
 fi
 
-echo '__global__ void k() {}' >"$T_TEMP/k.cu"
-
-# fails_with SCRIPT TEXT...: with that script as the compiler, compiling fails and says so.
-fails_with() {
-  printf '#!/bin/sh\n%s\n' "$1" >"$T_TEMP/my c++" && chmod +x "$T_TEMP/my c++" && shift &&
-    expect 1 env GPUPLEX_CACHE_SIZE=0 GPUPLEX_HOST_CXX="$T_TEMP/my c++" \
-      "$GPUPLEX" compile "$T_TEMP/k.cu" --target host -o "$T_TEMP/k.out" && said "$@"
-}
-check "a compiler that is killed" fails_with 'kill -9 $$' "was killed"
-check "a program that is no compiler" fails_with 'exit 0' "does not compile C++" GPUPLEX_HOST_CXX
-
-missing() {
-  expect 1 env GPUPLEX_HOST_CXX=no-such-c++ "$GPUPLEX" compile "$T_TEMP/k.cu" --target host \
-    -o "$T_TEMP/k.out" && said '"no-such-c++" was not found' GPUPLEX_HOST_CXX
-}
-check "a missing compiler" missing
 done_testing

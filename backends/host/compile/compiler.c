@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/common/library.h"
+#include "backends/host/compile/includes.h"
 #include "backends/host/compile/object.h"
 #include "backends/host/compile/rewrite.h"
-#include "backends/host/compile/shadows.h"
 #include "backends/host/compile/sources.h"
 #include "backends/host/compile/toolchain.h"
 #include "backends/host/compile/workspace.h"
-#include "backends/host/target.h"
+#include "backends/host/image/target.h"
 #include "core/base/file.h"
 
 enum { MAX_PRODUCT_BYTES = 1 << 30, MAX_PARAM_BYTES = 32764 };
@@ -38,9 +37,10 @@ enum { MAX_PRODUCT_BYTES = 1 << 30, MAX_PARAM_BYTES = 32764 };
 typedef struct job {
   const gpx_compile_request *request;
   host_target target;
-  char *program, *folder, *mirror;
+  char *program, *folder;
   bool is_clang;
-  gpxi_strings command, replaced;
+  gpxi_strings command;
+  includes includes;
   gpxi_buffer log, preprocessed, plain, object, library, packed;
   host_image image;
 } job;
@@ -74,32 +74,21 @@ static gpx_status finish_command(job *j, const char *product, gpxi_buffer *conte
   return gpxi_file_read(path, MAX_PRODUCT_BYTES, contents);
 }
 
-static gpx_status preprocess_once(job *j) {
+static gpx_status preprocess(job *j) {
   begin_command(j);
   add_code_flags(j);
-  gpxi_strings_add(&j->command, "-E");
+  gpxi_strings_split(&j->command, "-E " INCLUDES_LIST_FLAG, ' ');
   gpxi_strings_addf(&j->command, "-DGPX_WARP_SIZE=%u", j->target.warp_size);
-  GPXI_TRY(sources_write(j->request, j->folder, j->replaced.count, &j->command));
-  gpxi_buffer_truncate(&j->log, 0);
-  gpxi_buffer_truncate(&j->preprocessed, 0);
-  GPXI_TRY(finish_command(j, "preprocessed.ii", &j->preprocessed));
+  GPXI_TRY(sources_write(j->request, j->folder, &j->command));
+  gpx_status status = finish_command(j, "preprocessed.ii", &j->preprocessed);
+  includes_take_folders(&j->includes, j->request, &j->log);
+  if (status == GPX_ERROR_COMPILE) return gpx_fail(status, "%s", gpxi_buffer_text(&j->log));
+  GPXI_TRY(status);
   if (!j->preprocessed.size)
     return gpx_fail(GPX_ERROR_INTERRUPTED, "%s left no output; try again", j->program);
-  workspace_hide(j->mirror, &j->preprocessed);
-  workspace_hide(j->folder, &j->preprocessed);
-  return shadows_replace(j->request, j->folder, j->preprocessed.data, &j->replaced);
-}
-
-static gpx_status preprocess(job *j) {
-  j->mirror = gpxi_format("%s/" MIRROR, j->folder);
-  if (!j->mirror) return gpxi_no_memory();
-  size_t replaced;
-  do {
-    replaced = j->replaced.count;
-    GPXI_TRY(preprocess_once(j));
-  } while (j->replaced.count != replaced);
-  j->is_clang = strstr(j->preprocessed.data, "struct compiled_by_clang;");
-  return GPX_OK;
+  workspace_hide_in_literals(j->folder, &j->preprocessed);
+  j->is_clang = strstr(j->preprocessed.data, "compiled_by_clang;");
+  return includes_list_files(&j->includes, j->request, j->preprocessed.data);
 }
 
 static gpx_status compile_object(job *j) {
@@ -157,6 +146,7 @@ static gpx_status deliver(job *j, gpx_compile_sink *sink) {
   if (status == GPX_OK) status = host_image_write(&j->image, &j->packed);
   j->image.target = NULL;
   GPXI_TRY(status);
+  GPXI_TRY(includes_report(&j->includes, sink));
   if (j->log.size && sink->warnings) GPXI_TRY(sink->warnings(sink, j->log.data));
   return sink->image(sink, j->packed.data, j->packed.size);
 }
@@ -183,9 +173,8 @@ static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *
   for (size_t i = 0; i < GPXI_COUNT(buffers); i++) gpxi_buffer_free(buffers[i]);
   host_image_free(&j.image);
   gpxi_strings_free(&j.command);
-  gpxi_strings_free(&j.replaced);
+  includes_free(&j.includes);
   workspace_remove(j.folder);
-  free(j.mirror);
   free(j.program);
   return status;
 }
@@ -201,7 +190,7 @@ static gpx_status resolve_target(const char *given, gpx_text_fn emit, void *user
 static gpx_status describe_toolchain(const char *program, gpxi_buffer *text) {
   gpxi_buffer_printf(text, "gpuplex %s, module ABI %d\n%s\n", PACKAGE_VERSION, GPX_HOST_ABI,
                      COMMON_FLAGS " " GCC_FLAGS " " CLANG_FLAGS " " LINK_FLAGS);
-  GPXI_TRY(library_add_file_identity(program, text));
+  GPXI_TRY(toolchain_add_identity(program, text));
   GPXI_TRY(sources_add_identity(text));
   return gpxi_buffer_status(text);
 }

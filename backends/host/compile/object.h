@@ -2,7 +2,7 @@
 #ifndef GPX_BACKENDS_HOST_COMPILE_OBJECT_H
 #define GPX_BACKENDS_HOST_COMPILE_OBJECT_H
 
-#include "backends/host/image.h"
+#include "backends/host/image/image.h"
 #include "gpuplex/backend/compiler.h"
 
 /* `object` has a section for each function and variable, and image->library is linked from it.

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "backends/host/compile/rewrite.h"
-#include "backends/host/compile/shadows.h"
 #include "backends/host/compile/workspace.h"
 #include "core/base/hash.h"
 
@@ -168,7 +167,7 @@ static gpx_status write_header(const gpx_header *header, const char *folder) {
   return status;
 }
 
-gpx_status sources_write(const gpx_compile_request *request, const char *folder, bool mirrored,
+gpx_status sources_write(const gpx_compile_request *request, const char *folder,
                          gpxi_strings *command) {
   GPXI_TRY(write_all(folder, dialect, GPXI_COUNT(dialect)));
   GPXI_TRY(write_all(folder, stand_ins, GPXI_COUNT(stand_ins)));
@@ -178,9 +177,7 @@ gpx_status sources_write(const gpx_compile_request *request, const char *folder,
   gpxi_strings_addf(command, "-I%s/headers", folder);
   gpxi_strings_addf(command, "-I%s/vendor", folder);
   for (size_t i = 0; i < request->include_dir_count; i++)
-    if (mirrored)
-      gpxi_strings_addf(command, "-I%s/" MIRROR "/%s", folder, request->include_dirs[i]);
-    else gpxi_strings_addf(command, "-I%s", request->include_dirs[i]);
+    gpxi_strings_addf(command, "-I%s", request->include_dirs[i]);
   gpxi_strings_addf(command, "-I%s/libc", folder);
   gpxi_strings_add(command, "-include");
   gpxi_strings_addf(command, "%s/gpuplex-host/prelude.h", folder);

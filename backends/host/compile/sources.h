@@ -6,9 +6,8 @@
 #include "core/base/strings.h"
 #include "gpuplex/backend/compiler.h"
 
-/* Writes them into `folder`, and adds to a preprocessor's command what makes it read them.
- * `mirrored` takes the include folders from the mirror of shadows.h. */
-gpx_status sources_write(const gpx_compile_request *request, const char *folder, bool mirrored,
+/* Writes them into `folder`, and adds to a preprocessor's command what makes it read them. */
+gpx_status sources_write(const gpx_compile_request *request, const char *folder,
                          gpxi_strings *command);
 
 /* Adds a digest of the dialect's headers. */

@@ -13,10 +13,14 @@ gpx_status toolchain_find(char **path);
 gpx_status toolchain_pin(const char *path);
 
 /* Runs `command` with `folder` for its temporary files, and adds what it prints to `log`. It has
- * succeeded if it says so and has made `product`, which may be NULL. GPX_ERROR_COMPILE has the log
+ * succeeded if it says so and has made `product`. Both may be NULL. GPX_ERROR_COMPILE has the log
  * as its detail. */
 gpx_status toolchain_run(const gpxi_strings *command, const char *folder, const char *product,
                          gpxi_buffer *log);
+
+/* Adds text that changes when the compiler does. A wrapper, such as ccache or a script, is asked
+ * what it would run. */
+gpx_status toolchain_add_identity(const char *path, gpxi_buffer *identity);
 
 void toolchain_report(gpx_component_fn report, void *user);
 

@@ -14,19 +14,15 @@
 enum { OPEN_FOLDERS = 8 };
 
 gpx_status workspace_create(char **folder) {
-  const char *places[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-  int error = 0;
-  for (size_t i = 0; i < GPXI_COUNT(places); i++) {
-    if (!places[i] || places[i][0] != '/') continue;
-    *folder = gpxi_format("%s/gpuplex-XXXXXX", places[i]);
-    if (!*folder) return gpxi_no_memory();
-    if (mkdtemp(*folder)) return GPX_OK;
-    if (!error) error = errno;
-    free(*folder);
-    *folder = NULL;
-  }
-  gpx_fail(GPX_ERROR_IO, "cannot make a temporary folder (%s): set TMPDIR to a writable one",
-           strerror(error));
+  const char *place = getenv("TMPDIR");
+  if (!place || place[0] != '/') place = "/tmp";
+  *folder = gpxi_format("%s/gpuplex-XXXXXX", place);
+  if (!*folder) return gpxi_no_memory();
+  if (mkdtemp(*folder)) return GPX_OK;
+  gpx_fail(GPX_ERROR_IO, "cannot make a folder in %s (%s): " WORKSPACE_ADVICE, place,
+           strerror(errno));
+  free(*folder);
+  *folder = NULL;
   return GPX_ERROR_IO;
 }
 
@@ -44,16 +40,18 @@ void workspace_remove(char *folder) {
 gpx_status workspace_write(const char *folder, const char *name, const void *data, size_t size) {
   char *path = gpxi_format("%s/%s", folder, name);
   if (!path) return gpxi_no_memory();
-  for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
+  bool has_folder = true;
+  for (char *slash = path + strlen(folder); has_folder && (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
-    mkdir(path, S_IRWXU);
+    has_folder = mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
     *slash = '/';
   }
-  int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRWXU);
+  int fd =
+      !has_folder ? -1 : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRWXU);
   bool written = fd >= 0 && gpxi_fd_write(fd, data, size);
   if (fd >= 0 && close(fd) != 0) written = false;
   gpx_status status = written ? GPX_OK
-                              : gpx_fail(GPX_ERROR_IO, "cannot write %s (%s): try another TMPDIR",
+                              : gpx_fail(GPX_ERROR_IO, "cannot write %s (%s): " WORKSPACE_ADVICE,
                                          path, strerror(errno));
   free(path);
   return status;
@@ -67,4 +65,19 @@ void workspace_hide(const char *folder, gpxi_buffer *message) {
     else message->data[kept++] = *next++;
   }
   gpxi_buffer_truncate(message, kept);
+}
+
+/* Compilers escape odd characters each in their own way, but the folder's own name has none. */
+void workspace_hide_in_literals(const char *folder, gpxi_buffer *code) {
+  const char *name = strrchr(folder, '/');
+  char *kept = code->data, *next = code->data;
+  for (char *found; (found = strstr(next, name)); next = found + strlen(name) + 1) {
+    char *path = found;
+    while (path > next && !(path[-1] == '"' && (path - 1 == next || path[-2] != '\\'))) path--;
+    memmove(kept, next, (size_t)(path - next));
+    kept += path - next;
+  }
+  size_t rest = strlen(next);
+  memmove(kept, next, rest);
+  gpxi_buffer_truncate(code, (size_t)(kept - code->data) + rest);
 }

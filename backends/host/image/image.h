@@ -1,6 +1,6 @@
 /* A host image: a shared object and its description, sealed together. Reading one runs no code. */
-#ifndef GPX_BACKENDS_HOST_IMAGE_H
-#define GPX_BACKENDS_HOST_IMAGE_H
+#ifndef GPX_BACKENDS_HOST_IMAGE_IMAGE_H
+#define GPX_BACKENDS_HOST_IMAGE_IMAGE_H
 
 #include "backends/host/dialect/abi.h"
 #include "core/base/buffer.h"

@@ -1,4 +1,4 @@
-#include "backends/host/target.h"
+#include "backends/host/image/target.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What host code is compiled for: a level of an instruction set and a warp width, written like
  * "x86-64-v3:warp32". */
-#ifndef GPX_BACKENDS_HOST_TARGET_H
-#define GPX_BACKENDS_HOST_TARGET_H
+#ifndef GPX_BACKENDS_HOST_IMAGE_TARGET_H
+#define GPX_BACKENDS_HOST_IMAGE_TARGET_H
 
 #include "core/base/strings.h"
 

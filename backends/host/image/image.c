@@ -1,10 +1,10 @@
-#include "backends/host/image.h"
+#include "backends/host/image/image.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/common/elf_file.h"
-#include "backends/host/target.h"
+#include "backends/host/image/target.h"
 #include "core/base/hash.h"
 
 static const gpxi_file_format format = {"GPXHOST\n", 1, "host image"};
