@@ -1,13 +1,7 @@
 // The types and functions of generated map kernels. Whatever C leaves undefined is defined here,
-// so that every backend gives the same result. The 16-bit floats take time to compile, so
-// GPX_MAP_F16 and GPX_MAP_BF16 are defined only if a kernel uses them.
+// so that every backend gives the same result. For each type that needs a header, kernel_set.c
+// includes that and defines GPX_MAP_HAS_TYPE, but only if a kernel uses the type.
 #include <math.h>
-#ifdef GPX_MAP_F16
-#include <cuda_fp16.h>
-#endif
-#ifdef GPX_MAP_BF16
-#include <cuda_bf16.h>
-#endif
 
 #define GPX_MAP_INLINE __device__ __forceinline__
 
@@ -37,7 +31,7 @@ template <typename T> GPX_MAP_INLINE T promote(T x) { return x; }
 GPX_MAP_INLINE i32 promote(i8 x) { return x; }
 GPX_MAP_INLINE i32 promote(u8 x) { return x; }
 GPX_MAP_INLINE f32 promote(bf16 x) { return f32_from_bits((u32)x.bits << 16); }
-#ifdef GPX_MAP_F16
+#ifdef GPX_MAP_HAS_f16
 GPX_MAP_INLINE f32 promote(f16 x) { return __half2float(__ushort_as_half(x.bits)); }
 #endif
 
@@ -77,7 +71,7 @@ template <> struct converter<u32> : integer_converter<u32, 0, 0xffffffff> {};
 template <>
 struct converter<i64> : integer_converter<i64, -0x7fffffffffffffffLL - 1, 0x7fffffffffffffffLL> {};
 
-#ifdef GPX_MAP_BF16
+#ifdef GPX_MAP_HAS_bf16
 template <> struct converter<bf16> {
   template <typename From> static GPX_MAP_INLINE bf16 from(From x) {
     return {__bfloat16_as_ushort(__float2bfloat16_rn(round_to_odd(x)))};
@@ -85,7 +79,7 @@ template <> struct converter<bf16> {
 };
 #endif
 
-#ifdef GPX_MAP_F16
+#ifdef GPX_MAP_HAS_f16
 template <> struct converter<f16> {
   template <typename From> static GPX_MAP_INLINE f16 from(From x) {
     return {__half_as_ushort(__float2half_rn(round_to_odd(x)))};
@@ -167,7 +161,6 @@ GPX_MAP_LIBRARY(log) GPX_MAP_LIBRARY(log10) GPX_MAP_LIBRARY(log1p) GPX_MAP_LIBRA
 GPX_MAP_LIBRARY(pow) GPX_MAP_LIBRARY(rint) GPX_MAP_LIBRARY(round) GPX_MAP_LIBRARY(sin)
 GPX_MAP_LIBRARY(sinh) GPX_MAP_LIBRARY(sqrt) GPX_MAP_LIBRARY(tan) GPX_MAP_LIBRARY(tanh)
 GPX_MAP_LIBRARY(tgamma) GPX_MAP_LIBRARY(trunc)
-// clang-format on
 
 #define GPX_MAP_FLOAT(T)                                                                           \
   GPX_MAP_INLINE T op_add(T a, T b) { return a + b; }                                              \
@@ -176,12 +169,11 @@ GPX_MAP_LIBRARY(tgamma) GPX_MAP_LIBRARY(trunc)
   GPX_MAP_INLINE T op_divide(T a, T b) { return a / b; }                                           \
   GPX_MAP_INLINE T op_negate(T a) { return -a; }                                                   \
   GPX_MAP_INLINE T op_abs(T a) { return op_fabs(a); }
-                                                GPX_MAP_FLOAT(f32) GPX_MAP_FLOAT(f64)
+GPX_MAP_FLOAT(f32)
+GPX_MAP_FLOAT(f64)
 
-                                                    template <typename T>
-                                                    GPX_MAP_INLINE T op_rsqrt(T a) {
-  return 1 / op_sqrt(a);
-}
+template <typename T> GPX_MAP_INLINE T op_rsqrt(T a) { return 1 / op_sqrt(a); }
+// clang-format on
 template <typename T> GPX_MAP_INLINE T op_sigmoid(T a) { return 1 / (1 + op_exp(-a)); }
 template <typename T> GPX_MAP_INLINE T op_gelu(T a) {
   return (T)0.5 * a * (1 + op_tanh((T)0.7978845608028654 * (a + (T)0.044715 * a * a * a)));

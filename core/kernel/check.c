@@ -2,6 +2,7 @@
  * check is a quick test with a cold function that finds the words. */
 #include <inttypes.h>
 
+#include "core/base/process.h"
 #include "core/kernel/kernel.h"
 
 static const char *kind_name(uint32_t kind) {
@@ -139,4 +140,24 @@ gpx_status gpxi_check_dims(const gpxi_function *function, const gpx_dims *dims, 
   return GPXI_UNLIKELY(flags & GPX_LAUNCH_COOPERATIVE)
              ? check_cooperative(function, dims, (uint32_t)threads)
              : GPX_OK;
+}
+
+gpx_status gpxi_check_launch(gpx_stream *stream, gpx_kernel *kernel, const gpx_dims *dims,
+                             uint32_t flags, const gpx_arg *args, size_t arg_count,
+                             const gpxi_function **function) {
+  if (GPXI_UNLIKELY(!stream || !kernel || (arg_count && !args)))
+    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "gpx_launch: `%s` is NULL",
+                    !stream   ? "stream"
+                    : !kernel ? "kernel"
+                              : "args");
+  GPXI_TRY(gpxi_process_check());
+  GPXI_TRY(gpxi_kernel_resolve(kernel, stream->device, function));
+  const gpx_kernel_info *info = &(*function)->info;
+  GPXI_TRY(gpxi_check_args(info->name, info->params, info->param_count, args, arg_count));
+  for (size_t i = 0; i < arg_count; i++)
+    if (GPXI_UNLIKELY(!args[i].value))
+      return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
+                      "%s: the value of argument %zu is NULL; it must be the argument's address",
+                      info->name, i);
+  return gpxi_check_dims(*function, dims, flags);
 }

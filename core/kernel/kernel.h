@@ -2,9 +2,10 @@
 #ifndef GPX_CORE_KERNEL_KERNEL_H
 #define GPX_CORE_KERNEL_KERNEL_H
 
+#include <stdatomic.h>
+
 #include "core/device/device.h"
 #include "core/kernel/symbols.h"
-#include "core/specialize/marks.h"
 #include "gpuplex/backend/intercept.h"
 
 /* A module's code for one target. Immutable; belongs to the module. */
@@ -27,10 +28,18 @@ typedef struct gpxi_function {
   _Atomic(struct gpxi_site *) site;  /* its variants; set at most once */
 } gpxi_function;
 
+/* What the user wants folded into variants: a bit for each argument, and GPX_FOLD_* flags. Any
+ * mixture of old and new marks is harmless, so the halves need not change together. */
+typedef struct gpxi_shared_marks {
+  _Atomic uint64_t args, flags;
+} gpxi_shared_marks;
+
 struct gpx_kernel {
   gpx_module *module;
   size_t unit;
   gpxi_shared_marks marks;
+  /* Set once it may have variants. They use the module's variables, so they are unloaded first. */
+  _Atomic(void (*)(gpx_kernel *)) unload_variants;
   /* In a module that a vendor's runtime loads: its address, and whether other modules share it. */
   const void *host_address;
   const atomic_bool *has_twins;
@@ -56,6 +65,11 @@ gpx_status gpxi_check_args(const char *kernel_name, const gpx_param *params, siz
                            const gpx_arg *args, size_t arg_count);
 gpx_status gpxi_check_dims(const gpxi_function *function, const gpx_dims *dims, uint32_t flags);
 gpx_status gpxi_check_block(const gpxi_function *function, uint64_t threads, uint32_t shared_bytes);
+
+/* All the checks of gpx_launch(), which also load the kernel. */
+gpx_status gpxi_check_launch(gpx_stream *stream, gpx_kernel *kernel, const gpx_dims *dims,
+                             uint32_t flags, const gpx_arg *args, size_t arg_count,
+                             const gpxi_function **function);
 
 /* How many blocks that have passed gpxi_check_block() the device runs at once. */
 gpx_status gpxi_resident_blocks(const gpxi_function *function, uint32_t threads,

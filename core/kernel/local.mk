@@ -4,9 +4,9 @@ libgpxcore_la_SOURCES += \
 	core/kernel/demangle.c core/kernel/demangle.h \
 	core/kernel/geometry.c \
 	core/kernel/kernel.h \
-	core/kernel/launch.c \
 	core/kernel/load.c \
 	core/kernel/module.c core/kernel/module.h \
 	core/kernel/package.c \
+	core/kernel/queue.c \
 	core/kernel/source.c core/kernel/source.h \
 	core/kernel/symbols.c core/kernel/symbols.h

@@ -7,7 +7,6 @@
 #include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/setting_syntax.h"
-#include "core/specialize/dispatch.h"
 
 enum { MAX_NAME_BYTES = 65536 };
 static const size_t max_file_bytes = (size_t)4 << 30;
@@ -109,9 +108,10 @@ static gpx_status fill(gpx_module *module, const recipe *from) {
   return GPX_OK;
 }
 
-static void unload_variants(void *kernel, void *user) {
+static void unload_variants(void *value, void *user) {
   (void)user;
-  gpxi_variants_unload(kernel);
+  gpx_kernel *kernel = value;
+  if (kernel->unload_variants) kernel->unload_variants(kernel);
 }
 
 static void release_future(void *future) { gpx_future_release(future); }

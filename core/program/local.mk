@@ -12,8 +12,6 @@ libgpxcore_la_SOURCES += \
 	core/program/ir/number.c core/program/ir/number.h \
 	core/program/ir/program.c \
 	core/program/ir/source.c core/program/ir/source.h \
-	core/program/kernels/map_kernel.c core/program/kernels/map_kernel.h \
-	core/program/kernels/map_lane.c \
 	core/program/passes/analyze_integers.c \
 	core/program/passes/analyze_values.c \
 	core/program/passes/analyze_views.c \

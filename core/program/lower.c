@@ -114,10 +114,8 @@ static gpx_status lower_entry(gpxi_lowering *lowering, const gpxi_ir_entry *entr
 
 static void clear_lowering(gpxi_lowering *lowering) {
   for (size_t i = 0; i < lowering->thunk_count; i++) gpx_thunk_release(lowering->thunks[i]);
-  for (size_t i = 0; i < lowering->map_module_count; i++)
-    gpx_module_release(lowering->map_modules[i]);
   free(lowering->thunks);
-  free(lowering->map_modules);
+  gpxi_kernel_set_free(&lowering->kernels);
   free(lowering->facts);
   gpxi_strings_free(&lowering->phrases);
   gpxi_algebra_free(&lowering->algebra);

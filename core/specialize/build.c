@@ -33,7 +33,7 @@ static bool can_rewrite(const gpxi_variant *variant) {
 
 static bool needs_rewriting(const gpxi_variant *variant) {
   return !variant->wrapper_symbol ||
-         (gpxi_route_of(variant->key.kind) != GPXI_ROUTE_PLAIN && can_rewrite(variant));
+         (gpxi_mode_of(variant->key.kind) != GPXI_MODE_PLAIN && can_rewrite(variant));
 }
 
 static const gpxi_binary *result_of(gpx_future *compilation) {
@@ -248,7 +248,7 @@ static gpx_status step(gpxi_variant *variant) {
 }
 
 static void give_up(gpxi_variant *variant, gpx_status status) {
-  atomic_bool *is_hopeless = &variant->site->is_hopeless[gpxi_route_of(variant->key.kind)];
+  atomic_bool *is_hopeless = &variant->site->is_hopeless[gpxi_mode_of(variant->key.kind)];
   if (gpxi_status_is_passing(status) || !atomic_exchange(is_hopeless, true))
     gpxi_log(variant->level, "%s runs its generic kernel: %s", generic_of(variant)->info.name,
              gpx_last_error());

@@ -4,7 +4,7 @@
 
 #include "core/base/setting_syntax.h"
 #include "core/base/settings.h"
-#include "core/kernel/kernel.h"
+#include "core/specialize/marks.h"
 
 /* A launch that has passed its checks and is not empty. */
 typedef struct gpxi_launch {
@@ -31,8 +31,5 @@ gpx_status gpxi_dispatch(const gpxi_launch *launch);
 
 /* Queues `native`, a variant's function, or with NULL the generic kernel. */
 gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native);
-
-/* Comes before the module's own code is unloaded, whose variables the variants use. */
-void gpxi_variants_unload(gpx_kernel *kernel);
 
 #endif

@@ -7,6 +7,18 @@
 /* Belongs to its kernel's module, and stays loaded until that is released. */
 typedef struct gpxi_variant gpxi_variant;
 
+/* How a variant is launched. Each mode adds to the one before it. */
+typedef enum gpxi_variant_mode {
+  GPXI_MODE_PLAIN,
+  /* The variant first waits for the kernel before it, so that it can be launched while that one
+   * still runs. Only with GPX_CAN_OVERLAP_LAUNCHES. */
+  GPXI_MODE_OVERLAP,
+  /* It also reads its pointer arguments from device memory, so that a graph gets new buffers by
+   * one write to a table and not node by node. */
+  GPXI_MODE_INDIRECT,
+  GPXI_MODE_COUNT
+} gpxi_variant_mode;
+
 /* What a variant may assume. */
 typedef struct gpxi_folding {
   uint64_t args; /* bit N: argument N has the value given; pointers and NaNs are passed over */

@@ -4,6 +4,7 @@ libgpxcore_la_SOURCES += \
 	core/specialize/dispatch.c core/specialize/dispatch.h \
 	core/specialize/fold.h \
 	core/specialize/intercepted.c \
+	core/specialize/launch.c \
 	core/specialize/marks.c core/specialize/marks.h \
 	core/specialize/registered.c \
 	core/specialize/registry.c core/specialize/registry.h \

@@ -8,7 +8,6 @@
 #include "core/base/setting_syntax.h"
 #include "core/base/settings.h"
 #include "core/kernel/demangle.h"
-#include "core/kernel/kernel.h"
 
 gpx_status gpxi_marks_begin(gpxi_marks *marks, const char *name, uint64_t flags) {
   *marks = (gpxi_marks){.flags = flags};

@@ -2,29 +2,22 @@
 #ifndef GPX_CORE_SPECIALIZE_MARKS_H
 #define GPX_CORE_SPECIALIZE_MARKS_H
 
-#include <stdatomic.h>
-
-#include "core/base/util.h"
+#include "core/kernel/kernel.h"
 #include "gpuplex/specialize.h"
-
-enum {
-  GPXI_MAX_MARKED_ARGS = 64,
-  GPXI_FOLD_DIMS = GPX_FOLD_BLOCK | GPX_FOLD_GRID | GPX_FOLD_BOUNDS
-};
 
 typedef struct gpxi_marks {
   uint64_t args;  /* a bit for each */
   uint64_t flags; /* GPX_FOLD_* */
 } gpxi_marks;
 
+enum {
+  GPXI_MAX_MARKED_ARGS = 64,
+  GPXI_FOLD_DIMS = GPX_FOLD_BLOCK | GPX_FOLD_GRID | GPX_FOLD_BOUNDS
+};
+
 static inline bool gpxi_marks_fold(gpxi_marks marks) {
   return marks.args || (marks.flags & GPXI_FOLD_DIMS);
 }
-
-/* Any mixture of old and new marks is harmless, so the halves need not change together. */
-typedef struct gpxi_shared_marks {
-  _Atomic uint64_t args, flags;
-} gpxi_shared_marks;
 
 static inline gpxi_marks gpxi_marks_load(const gpxi_shared_marks *shared) {
   return (gpxi_marks){atomic_load_explicit(&shared->args, memory_order_relaxed),

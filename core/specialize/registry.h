@@ -3,6 +3,7 @@
 #define GPX_CORE_SPECIALIZE_REGISTRY_H
 
 #include "core/kernel/module.h"
+#include "core/specialize/marks.h"
 
 typedef struct gpxi_registered gpxi_registered;
 

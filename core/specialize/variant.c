@@ -45,6 +45,22 @@ static gpx_status make_site(void *function, void **value) {
   return GPX_OK;
 }
 
+static gpxi_variant *first_variant(const gpx_kernel *kernel, size_t device_index) {
+  const gpxi_function *function = kernel->functions[device_index];
+  const gpxi_site *site = function ? function->site : NULL;
+  return site && !gpxi_was_reset(function) ? site->variants : NULL;
+}
+
+static void unload_variants(gpx_kernel *kernel) {
+  for (size_t i = 0; i < GPXI_MAX_DEVICES; i++)
+    for (gpxi_variant *variant = first_variant(kernel, i); variant; variant = variant->next) {
+      const gpx_device *device = variant->site->generic->device;
+      gpxi_trial_end(variant);
+      if (variant->native_module)
+        device->vtable->module_unload(device->handle, variant->native_module);
+    }
+}
+
 gpxi_site *gpxi_site_of(const gpxi_function *function) {
   void *site = atomic_load_explicit(&function->site, memory_order_acquire);
   if (site) return site;
@@ -53,6 +69,7 @@ gpxi_site *gpxi_site_of(const gpxi_function *function) {
   if (gpxi_module_cached(function->kernel->module, key, sizeof key, make_site, owner, release_site,
                          &site) != GPX_OK)
     return NULL;
+  function->kernel->unload_variants = unload_variants;
   owner->site = (gpxi_site *)site;
   return site;
 }
@@ -185,9 +202,9 @@ gpxi_variant *gpxi_site_variant(gpxi_site *site, gpxi_variant_kind kind, const g
       GPXI_FOLD_DIMS | GPXI_FOLD_OVERLAP | GPXI_FOLD_AUTOMATIC | GPXI_FOLD_SMALL_GRID;
   /* Only values can make ever more variants, so only those with values count. */
   bool counts = gpxi_marks_fold(kind.folded);
-  if (!counts && gpxi_route_of(kind) == GPXI_ROUTE_PLAIN) return NULL;
+  if (!counts && gpxi_mode_of(kind) == GPXI_MODE_PLAIN) return NULL;
   gpxi_variant *variant = find_variant(site, kind, dims, args);
-  if (variant || site->is_hopeless[gpxi_route_of(kind)]) return variant;
+  if (variant || site->is_hopeless[gpxi_mode_of(kind)]) return variant;
   if (!counts || site->count < limit()) return add_variant(site, kind, dims, args, level);
   gpxi_site_note(site, GPXI_NOTE_LIMIT, level,
                  "new values get no variant, as it has the most that GPUPLEX_VARIANT_LIMIT allows. "
@@ -213,12 +230,6 @@ gpxi_variant *gpxi_variant_request(gpx_kernel *kernel, gpx_device *device,
   return variant;
 }
 
-static gpxi_variant *first_variant(const gpx_kernel *kernel, size_t device_index) {
-  const gpxi_function *function = kernel->functions[device_index];
-  const gpxi_site *site = function ? function->site : NULL;
-  return site && !gpxi_was_reset(function) ? site->variants : NULL;
-}
-
 gpx_status gpx_kernel_wait_for_variants(gpx_kernel *kernel) {
   GPXI_REQUIRE(kernel);
   GPXI_TRY(gpxi_process_check());
@@ -227,14 +238,4 @@ gpx_status gpx_kernel_wait_for_variants(gpx_kernel *kernel) {
     for (gpxi_variant *variant = first_variant(kernel, i); variant; variant = variant->next)
       gpxi_variant_poll(variant, true, &native);
   return GPX_OK;
-}
-
-void gpxi_variants_unload(gpx_kernel *kernel) {
-  for (size_t i = 0; i < GPXI_MAX_DEVICES; i++)
-    for (gpxi_variant *variant = first_variant(kernel, i); variant; variant = variant->next) {
-      const gpx_device *device = variant->site->generic->device;
-      gpxi_trial_end(variant);
-      if (variant->native_module)
-        device->vtable->module_unload(device->handle, variant->native_module);
-    }
 }

@@ -4,6 +4,7 @@
 
 #include "core/kernel/module.h"
 #include "core/specialize/fold.h"
+#include "core/specialize/marks.h"
 
 enum {
   GPXI_MAX_FOLDED_BYTES = 1024, /* of all of a variant's constants */
@@ -35,17 +36,9 @@ typedef struct gpxi_variant_key {
   unsigned char values[GPXI_MAX_FOLDED_BYTES];
 } gpxi_variant_key;
 
-/* When a variant fails, others of its route would too. */
-typedef enum gpxi_route {
-  GPXI_ROUTE_PLAIN,
-  GPXI_ROUTE_OVERLAP,
-  GPXI_ROUTE_INDIRECT,
-  GPXI_ROUTE_COUNT
-} gpxi_route;
-
-static inline gpxi_route gpxi_route_of(gpxi_variant_kind kind) {
-  if (kind.indirect) return GPXI_ROUTE_INDIRECT;
-  return kind.folded.flags & GPXI_FOLD_OVERLAP ? GPXI_ROUTE_OVERLAP : GPXI_ROUTE_PLAIN;
+static inline gpxi_variant_mode gpxi_mode_of(gpxi_variant_kind kind) {
+  if (kind.indirect) return GPXI_MODE_INDIRECT;
+  return kind.folded.flags & GPXI_FOLD_OVERLAP ? GPXI_MODE_OVERLAP : GPXI_MODE_PLAIN;
 }
 
 /* Things that the log says once for a kernel. */
@@ -66,7 +59,7 @@ typedef struct gpxi_site {
   _Atomic(gpxi_variant *) variants; /* newest first; only ever grows */
   atomic_size_t count;
   atomic_uint notes;
-  atomic_bool is_hopeless[GPXI_ROUTE_COUNT];
+  atomic_bool is_hopeless[GPXI_MODE_COUNT]; /* one variant of that mode has failed, so all would */
   gpxi_listing listing;
   pthread_mutex_t watch_lock;
   struct gpxi_watch *watch;

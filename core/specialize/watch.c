@@ -65,7 +65,7 @@ static gpxi_marks note_launch(const gpxi_site *site, gpxi_watch *watch, const gp
 
 gpxi_marks gpxi_watch_launch(gpxi_site *site, const gpx_dims *dims, void *const *args) {
   gpxi_marks steady = {0};
-  if (!site->foldable || site->is_hopeless[GPXI_ROUTE_PLAIN] ||
+  if (!site->foldable || site->is_hopeless[GPXI_MODE_PLAIN] ||
       pthread_mutex_trylock(&site->watch_lock) != 0)
     return steady;
   if (!site->watch) site->watch = calloc(1, sizeof *site->watch);

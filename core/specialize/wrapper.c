@@ -69,7 +69,7 @@ static void add_dimensions(gpxi_buffer *out, const char *size, const char *index
 
 static void add_geometry(gpxi_buffer *out, const gpxi_variant *variant) {
   const gpxi_variant_key *key = &variant->key;
-  gpxi_buffer_add_text(out, "  GPX_GIVEN_WARP_SIZE;\n");
+  gpxi_buffer_add_text(out, "  GPX_GIVEN_LANES;\n");
   add_dimensions(out, "blockDim", "threadIdx", key->block);
   add_dimensions(out, "gridDim", "blockIdx", key->grid);
   if (key->kind.folded.flags & GPXI_FOLD_SMALL_GRID)

@@ -146,7 +146,8 @@ static uint64_t random_bits(uint64_t *random, gpx_type type) {
       [GPX_F16] = 10, [GPX_BF16] = 7, [GPX_F32] = 23, [GPX_F64] = 52};
   uint64_t bits = t_random(random);
   if (t_random(random) % 32 == 0) return bits;
-  if (!t_is_float(type)) return bits % 41 - (type == GPX_U8 || type == GPX_U32 ? 0 : 20);
+  if (!gpxi_type_is_real(type))
+    return bits % 41 - (gpxi_type(type)->type_class == GPXI_CLASS_UNSIGNED ? 0 : 20);
   int fraction = fraction_bits[type], exponent = 8 * (int)gpx_type_size(type) - 1 - fraction;
   uint64_t field = ((uint64_t)1 << exponent) - 1;
   return (bits & ~(field << fraction)) | (field / 2 - 3 + t_random(random) % 8) << fraction;
@@ -166,7 +167,7 @@ static t_array make_array(uint64_t *random, gpx_type type, size_t count, bool sm
 
 static void declare_buffers(t_generator *g) {
   uint64_t data = g->seed + g->rows;
-  gpx_type other = (gpx_type)(GPX_F16 + g->seed % 9);
+  gpx_type other = t_nth_type(gpxi_type_is_number, g->seed);
   t_emit(g, "module k = \"program_ops.cu\"\nentry random(");
   for (size_t i = 0; i < T_BUFFER_COUNT; i++) {
     gpx_type type = i % 2 ? other : GPX_F32;

@@ -109,6 +109,10 @@ static t_number *emit_scalar(const map *m, gpx_type beside, bool must_be_integer
                 t_convert(literal, narrow ? GPX_F32 : GPX_F64).value);
 }
 
+static gpx_type choose_type(t_generator *g, bool (*test)(uint32_t type)) {
+  return t_nth_type(test, t_random(&g->state.random));
+}
+
 static t_number *emit_expression(const map *m, size_t depth);
 
 static t_number *emit_as(const map *m, size_t depth, gpx_type type) {
@@ -120,7 +124,7 @@ static t_number *emit_as(const map *m, size_t depth, gpx_type type) {
 }
 
 static t_number *emit_operand(const map *m, size_t depth, bool must_be_integer) {
-  return must_be_integer ? emit_as(m, depth, (gpx_type)(GPX_I8 + t_choose(m->g, 5)))
+  return must_be_integer ? emit_as(m, depth, choose_type(m->g, gpxi_type_is_integer))
                          : emit_expression(m, depth);
 }
 
@@ -170,7 +174,7 @@ static t_number *emit_expression(const map *m, size_t depth) {
   size_t kind = depth ? t_choose(m->g, 10) : 0;
   if (kind < 2) return emit_buffer(m);
   if (kind == 2) return emit_unary(m, depth - 1);
-  if (kind == 3) return emit_as(m, depth - 1, (gpx_type)(GPX_F16 + t_choose(m->g, 4)));
+  if (kind == 3) return emit_as(m, depth - 1, choose_type(m->g, gpxi_type_is_real));
   return kind == 4 ? emit_selection(m, depth - 1) : emit_binary(m, depth - 1);
 }
 

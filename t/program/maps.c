@@ -5,7 +5,7 @@
 #include "t/program/reference.h"
 #include "t/program/support.h"
 
-enum { TYPE_COUNT = GPX_I64 };
+enum { TYPE_COUNT = 9 }; /* that programs compute with */
 
 static void expect(const void *got, gpx_type type, size_t index, long double want,
                    const char *what) {
@@ -85,10 +85,12 @@ static void check_conversions(const void *got, gpx_type to, gpx_type from, size_
     size_t reals = GPXI_COUNT(real_edges);
     t_number seed = i < reals ? (t_number){GPX_F64, real_edges[i]}
                               : (t_number){GPX_I64, integer_edges[i - reals]};
-    expect(got, to, (from - GPX_F16) * count + i, t_convert(t_convert(seed, from), to).value,
+    expect(got, to, i, t_convert(t_convert(seed, from), to).value,
            t_format("%s to %s", gpx_type_name(from), gpx_type_name(to)));
   }
 }
+
+static gpx_type number_type(size_t index) { return t_nth_type(gpxi_type_is_number, index); }
 
 static void every_conversion(const t_fixture *t) {
   size_t reals = GPXI_COUNT(real_edges), count = reals + GPXI_COUNT(integer_edges);
@@ -96,20 +98,22 @@ static void every_conversion(const t_fixture *t) {
                                         t_buffer(t, integer_edges, sizeof integer_edges)};
   char *text = t_format("entry e(in r: f64[1,%zu], in i: i64[1,%zu]", reals, count - reals),
        *body = "";
-  for (gpx_type from = GPX_F16; from <= GPX_I64; from++) {
-    const char *name = gpx_type_name(from);
-    buffers[1 + from] = t_buffer(t, NULL, TYPE_COUNT * count * gpx_type_size(from));
-    text = t_format("%s, out to_%s: %s[%d,%zu]", text, name, name, TYPE_COUNT, count);
-    body = t_format("%stemp x%d: %s[%zu]\nmap x%d[:%zu] = r\nmap x%d[%zu:] = i\n", body, from, name,
-                    count, from, reals, from, reals);
+  for (size_t i = 0; i < TYPE_COUNT; i++) {
+    const char *name = gpx_type_name(number_type(i));
+    buffers[2 + i] = t_buffer(t, NULL, TYPE_COUNT * count * gpx_type_size(number_type(i)));
+    text = t_format("%s, out to%zu: %s[%d,%zu]", text, i, name, TYPE_COUNT, count);
+    body = t_format("%stemp x%zu: %s[%zu]\nmap x%zu[:%zu] = r\nmap x%zu[%zu:] = i\n", body, i, name,
+                    count, i, reals, i, reals);
   }
-  for (gpx_type from = GPX_F16; from <= GPX_I64; from++)
-    for (gpx_type to = GPX_F16; to <= GPX_I64; to++)
-      body = t_format("%smap to_%s[%d:%d] = x%d\n", body, gpx_type_name(to), from - 1, from, from);
+  for (size_t from = 0; from < TYPE_COUNT; from++)
+    for (size_t to = 0; to < TYPE_COUNT; to++)
+      body = t_format("%smap to%zu[%zu:%zu] = x%zu\n", body, to, from, from + 1, from);
   OK(t_run(t, t_entry(t_format("%s) {\n%s}", text, body), 0), buffers, 2 + TYPE_COUNT, NULL, 0));
-  for (gpx_type to = GPX_F16; to <= GPX_I64; to++) {
-    const void *got = t_contents(t, buffers[1 + to]);
-    for (gpx_type from = GPX_F16; from <= GPX_I64; from++) check_conversions(got, to, from, count);
+  for (size_t to = 0; to < TYPE_COUNT; to++) {
+    const char *got = t_contents(t, buffers[2 + to]);
+    size_t row_bytes = count * gpx_type_size(number_type(to));
+    for (size_t from = 0; from < TYPE_COUNT; from++)
+      check_conversions(got + from * row_bytes, number_type(to), number_type(from), count);
   }
 }
 

@@ -6,7 +6,13 @@
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any i64");
 
-bool t_is_float(gpx_type type) { return type <= GPX_F64; }
+gpx_type t_nth_type(bool (*test)(uint32_t type), size_t index) {
+  gpx_type passing[GPXI_TYPE_COUNT];
+  size_t count = 0;
+  for (uint32_t type = 0; type < GPXI_TYPE_COUNT; type++)
+    if (test(type)) passing[count++] = (gpx_type)type;
+  return count ? passing[index % count] : GPX_TYPE_NONE;
+}
 
 static long double round_float(long double value, int digits, int max_exponent) {
   if (!isfinite(value) || value == 0) return value;
@@ -30,9 +36,9 @@ t_number t_convert(t_number from, gpx_type to) {
   if (to == GPX_BF16) return (t_number){to, round_float(from.value, 8, 127)};
   if (to == GPX_F32) return (t_number){to, (float)from.value};
   if (to == GPX_F64) return (t_number){to, (double)from.value};
-  if (t_is_float(from.type)) {
+  if (gpxi_type_is_real(from.type)) {
     long double span = ldexpl(1, 8 * (int)gpx_type_size(to));
-    long double lowest = to == GPX_U8 || to == GPX_U32 ? 0 : -span / 2;
+    long double lowest = gpxi_type(to)->type_class == GPXI_CLASS_UNSIGNED ? 0 : -span / 2;
     from.value = isnan(from.value) ? 0 : fminl(fmaxl(from.value, lowest), lowest + span - 1);
   }
   return wrap(to, (uint64_t)(int64_t)from.value);
@@ -40,7 +46,7 @@ t_number t_convert(t_number from, gpx_type to) {
 
 gpx_type t_common_type(gpx_type a, gpx_type b) {
   if (a == GPX_F64 || b == GPX_F64) return GPX_F64;
-  if (t_is_float(a) || t_is_float(b)) return GPX_F32;
+  if (gpxi_type_is_real(a) || gpxi_type_is_real(b)) return GPX_F32;
   if (a == GPX_I64 || b == GPX_I64) return GPX_I64;
   return a == GPX_U32 || b == GPX_U32 ? GPX_U32 : GPX_I32;
 }
@@ -81,7 +87,7 @@ t_number t_binary(const char *op, t_number a, t_number b) {
   if (is(op, "max")) return (t_number){type, isnan(y) || y > x ? y : x};
   if (is(op, "min")) return (t_number){type, isnan(y) || y < x ? y : x};
   if (is(op, "fmax")) return (t_number){type, isnan(x) || y > x ? y : x};
-  if (!t_is_float(type)) return integer_arithmetic(*op, type, (int64_t)x, (int64_t)y);
+  if (!gpxi_type_is_real(type)) return integer_arithmetic(*op, type, (int64_t)x, (int64_t)y);
   /* An f64 is wide enough for one f32 operation to round as if once. */
   double p = (double)x, q = (double)y;
   double result = *op == '+' ? p + q : *op == '-' ? p - q : *op == '*' ? p * q : p / q;
@@ -95,8 +101,9 @@ t_number t_unary(const char *op, t_number a) {
   if (is(op, "relu")) return (t_number){type, a.value < 0 ? 0 : a.value};
   if (is(op, "floor") || is(op, "sqrt")) {
     double result = is(op, "floor") ? floor((double)a.value) : sqrt((double)a.value);
-    return t_convert((t_number){GPX_F64, result}, t_is_float(type) ? type : GPX_F64);
+    return t_convert((t_number){GPX_F64, result}, gpxi_type_is_real(type) ? type : GPX_F64);
   }
   if (is(op, "abs") && !signbit(a.value)) return (t_number){type, a.value};
-  return t_is_float(type) ? (t_number){type, -a.value} : wrap(type, 0 - (uint64_t)(int64_t)a.value);
+  return gpxi_type_is_real(type) ? (t_number){type, -a.value}
+                                 : wrap(type, 0 - (uint64_t)(int64_t)a.value);
 }

@@ -2,7 +2,7 @@
 #ifndef GPX_T_PROGRAM_REFERENCE_H
 #define GPX_T_PROGRAM_REFERENCE_H
 
-#include "gpuplex/types.h"
+#include "core/base/types.h"
 
 /* A long double holds every value of every type exactly. */
 typedef struct t_number {
@@ -10,7 +10,9 @@ typedef struct t_number {
   long double value;
 } t_number;
 
-bool t_is_float(gpx_type type);
+/* One of the types that pass `test`, such as gpxi_type_is_real(). The index wraps around. */
+gpx_type t_nth_type(bool (*test)(uint32_t type), size_t index);
+
 t_number t_convert(t_number from, gpx_type to);
 
 /* What two operands are computed in. */

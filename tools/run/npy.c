@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/types.h"
+
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, VERSION_SIZE = 2, DATA_ALIGNMENT = 64 };
 static const char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
@@ -208,12 +210,13 @@ void npy_write_header(gpxi_buffer *out, const npy_array *array) {
 }
 
 npy_element npy_element_for(gpx_type type) {
-  static const char kinds[] = {
-      [GPX_F16] = 'f', [GPX_BF16] = 'V',        [GPX_F32] = 'f',        [GPX_F64] = 'f',
-      [GPX_I8] = 'i',  [GPX_U8] = 'u',          [GPX_I32] = 'i',        [GPX_U32] = 'u',
-      [GPX_I64] = 'i', [GPX_COMPLEX_F32] = 'c', [GPX_COMPLEX_F64] = 'c'};
-  return (npy_element){(char)((size_t)type < sizeof kinds ? kinds[type] : 'V'),
-                       gpx_type_size(type)};
+  static const char kinds[] = {[GPXI_CLASS_NONE] = 'V',
+                               [GPXI_CLASS_SIGNED] = 'i',
+                               [GPXI_CLASS_UNSIGNED] = 'u',
+                               [GPXI_CLASS_REAL] = 'f',
+                               [GPXI_CLASS_COMPLEX] = 'c'};
+  const gpxi_type_info *info = gpxi_type(type);
+  return (npy_element){kinds[type == GPX_BF16 ? GPXI_CLASS_NONE : info->type_class], info->size};
 }
 
 bool npy_element_holds(npy_element element, gpx_type type) {

@@ -3,12 +3,12 @@
 #include "core/program/passes/lowering.h"
 
 gpx_type gpxi_type_promoted(gpx_type type) {
-  if (type == GPX_F16 || type == GPX_BF16) return GPX_F32;
-  return type == GPX_I8 || type == GPX_U8 ? GPX_I32 : type;
+  if (gpxi_type_is_half(type)) return GPX_F32;
+  return gpxi_type_is_integer(type) && gpx_type_size(type) < 4 ? GPX_I32 : type;
 }
 
 static int conversion_rank(gpx_type type) {
-  static const int ranks[] = {
+  static const int ranks[GPXI_TYPE_COUNT] = {
       [GPX_I32] = 1, [GPX_U32] = 2, [GPX_I64] = 3, [GPX_F32] = 4, [GPX_F64] = 5};
   return ranks[type];
 }

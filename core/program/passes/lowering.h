@@ -3,7 +3,7 @@
 #define GPX_CORE_PROGRAM_PASSES_LOWERING_H
 
 #include "core/base/strings.h"
-#include "core/codegen/integer.h"
+#include "core/codegen/kernel_set.h"
 #include "core/program/ir/ir.h"
 
 /* A dense part of a buffer. Offsets and counts are in elements. */
@@ -62,8 +62,7 @@ typedef struct gpxi_lowering {
   const char **variable_names;
   gpxi_strings phrases; /* parts of messages */
 
-  gpx_module **map_modules;
-  size_t map_module_count;
+  gpxi_kernel_set kernels; /* of the maps */
   uint64_t arena_bytes;
   gpx_thunk **thunks;
   size_t thunk_count, thunk_capacity;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/program/kernels/map_kernel.h"
+#include "core/program/passes/lowering.h"
 #include "core/program/text/print.h"
 #include "gpuplex/call.h"
 
@@ -120,11 +120,11 @@ static gpx_status make_map(maker *m, const gpxi_map_launch *launch) {
     GPXI_TRY(map_operand(m, &launch->args[i], &m->operands[i]));
   gpx_kernel_thunk desc = {.struct_size = sizeof desc,
                            .label = m->label.data,
-                           .module = m->lowering->map_modules[launch->module],
+                           .module = m->lowering->kernels.modules[launch->module],
                            .kernel = launch->kernel,
                            .args = m->operands,
                            .arg_count = launch->arg_count,
-                           .block = {GPX_CONSTANT(GPXI_MAP_BLOCK)},
+                           .block = {GPX_CONSTANT(GPXI_LOOP_BLOCK)},
                            .elements = launch->elements,
                            .unroll = launch->unroll};
   gpx_thunk **slot;

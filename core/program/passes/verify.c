@@ -179,7 +179,7 @@ static gpx_status verify_ops(verifier *v) {
 static const gpxi_integer *range_of(gpxi_algebra *algebra, const gpxi_ir_symbol *symbol) {
   int64_t high = symbol->limit ? symbol->limit : INT64_MAX, low = 0;
   if (symbol->kind == GPXI_SYMBOL_SCALAR) {
-    bool is_signed = symbol->type != GPX_U8 && symbol->type != GPX_U32;
+    bool is_signed = gpxi_type(symbol->type)->type_class == GPXI_CLASS_SIGNED;
     high = (int64_t)(UINT64_MAX >> (64 - 8 * gpx_type_size(symbol->type) + is_signed));
     low = is_signed ? -high - 1 : 0;
   }

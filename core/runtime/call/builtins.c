@@ -4,6 +4,7 @@
 #include "core/base/element.h"
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
+#include "core/runtime/thunk/launch.h"
 
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
@@ -78,20 +79,6 @@ static gpx_status gemm(const gpx_call *call) {
   gpx_status status = gpx_gemm_run(call->stream, plan, &product.args);
   gpx_gemm_plan_release(plan);
   return status;
-}
-
-gpx_status gpxi_dims_from_sizes(const int64_t sizes[GPXI_LAUNCH_SIZES], gpx_dims *dims) {
-  static const char *const names[] = {"grid x",  "grid y",  "grid z",       "block x",
-                                      "block y", "block z", "shared memory"};
-  for (size_t i = 0; i < GPXI_LAUNCH_SIZES; i++)
-    if (sizes[i] < 0 || (i >= GPXI_BLOCK && sizes[i] > UINT32_MAX))
-      return REFUSE("%s cannot be %" PRId64, names[i], sizes[i]);
-  for (size_t axis = 0; axis < 3; axis++) {
-    dims->grid[axis] = (uint64_t)sizes[GPXI_GRID + axis];
-    dims->block[axis] = (uint32_t)sizes[GPXI_BLOCK + axis];
-  }
-  dims->shared_bytes = (uint32_t)sizes[GPXI_SHARED];
-  return GPX_OK;
 }
 
 static gpx_status find_kernel(const gpx_call *call, gpx_kernel **kernel) {

@@ -1,6 +1,9 @@
 #include "core/runtime/call/gemm_call.h"
 
+#include <string.h>
+
 #include "core/base/element.h"
+#include "core/runtime/thunk/shape.h"
 
 typedef struct matrix {
   int64_t rows, columns, batch;
@@ -78,12 +81,6 @@ gpx_status gpxi_gemm_call_init(gpxi_gemm_call *call, const gpx_call_arg *o, uint
   return describe(o, flags, &call->desc);
 }
 
-gpx_status gpxi_gemm_call_from_op(gpxi_gemm_call *call, const gpxi_frame *frame, gpxi_op op) {
-  gpx_call_arg operands[GPXI_GEMM_OPERANDS];
-  for (size_t i = 0; i < GPXI_GEMM_OPERANDS; i++) operands[i] = gpxi_op_arg(frame, op, i);
-  return gpxi_gemm_call_init(call, operands, op.thunk->info.flags);
-}
-
 bool gpxi_gemm_shape_is_fixed(const gpx_thunk *thunk) {
   for (const gpx_operand *o = thunk->info.operands; o <= &thunk->info.operands[GPXI_BIAS]; o++)
     for (size_t i = 0; i < o->rank; i++)
@@ -91,10 +88,10 @@ bool gpxi_gemm_shape_is_fixed(const gpx_thunk *thunk) {
   return true;
 }
 
-gpx_status gpxi_gemm_describe(const gpx_thunk *thunk, int64_t *variables, gpx_gemm_desc *desc) {
+gpx_status gpxi_gemm_describe(const gpx_thunk *thunk, const int64_t *variables,
+                              gpx_gemm_desc *desc) {
   gpx_call_arg args[GPXI_BIAS + 1];
   int64_t shapes[GPXI_BIAS + 1][GPX_MAX_RANK];
-  gpxi_frame frame = {.variables = variables};
   gpx_expr stand_ins[GPX_MAX_RANK];
   for (size_t i = 0; i < GPX_MAX_RANK; i++)
     stand_ins[i] = (gpx_expr)GPX_CONSTANT(i + 2 < GPX_MAX_RANK ? 1 : GPXI_GEMM_STAND_IN_SIZE);
@@ -104,7 +101,7 @@ gpx_status gpxi_gemm_describe(const gpx_thunk *thunk, int64_t *variables, gpx_ge
     size_t rank = real || i != GPXI_BIAS ? o->rank : 1;
     const gpx_expr *shape = real ? o->shape : &stand_ins[GPX_MAX_RANK - rank];
     args[i] = (gpx_call_arg){.type = o->type, .shape = shapes[i], .rank = rank};
-    GPXI_TRY(gpxi_frame_measure(&frame, shape, rank, o->type, shapes[i], &args[i].bytes));
+    GPXI_TRY(gpxi_shape_evaluate(variables, shape, rank, o->type, shapes[i], &args[i].bytes));
   }
   GPXI_TRY(describe(args, thunk->info.flags, desc));
   return gpxi_gemm_check(desc);

@@ -3,7 +3,7 @@
 #define GPX_CORE_RUNTIME_CALL_GEMM_CALL_H
 
 #include "core/gemm/gemm.h"
-#include "core/runtime/run/op.h"
+#include "core/runtime/thunk/thunk.h"
 
 /* The bit after the GPX_GEMM_THUNK_* ones, for the last attribute of gpuplex_gemm. */
 enum { GPXI_GEMM_FIXED_SHAPE = 2 * GPX_GEMM_THUNK_GELU };
@@ -23,14 +23,14 @@ typedef struct gpxi_gemm_call {
 /* Refuses shapes that do not agree. `operands` are in a thunk's order; an absent one has no type.
  */
 gpx_status gpxi_gemm_call_init(gpxi_gemm_call *call, const gpx_call_arg *operands, uint32_t flags);
-gpx_status gpxi_gemm_call_from_op(gpxi_gemm_call *call, const gpxi_frame *frame, gpxi_op op);
 
 bool gpxi_gemm_shape_is_fixed(const gpx_thunk *thunk);
 
 /* The thunk's descriptor when its entry's variables have these values. Without `variables`, one
  * of the same kind, with square matrices of the stand-in size unless its shape is fixed. */
 enum { GPXI_GEMM_STAND_IN_SIZE = 64 };
-gpx_status gpxi_gemm_describe(const gpx_thunk *thunk, int64_t *variables, gpx_gemm_desc *desc);
+gpx_status gpxi_gemm_describe(const gpx_thunk *thunk, const int64_t *variables,
+                              gpx_gemm_desc *desc);
 
 /* Puts out a reference to the plan of a thunk that is initialised for `device`. */
 gpx_status gpxi_gemm_thunk_plan(const gpx_thunk *thunk, gpx_device *device,

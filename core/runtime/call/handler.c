@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/map.h"
 #include "core/base/process.h"
 #include "core/base/setting_syntax.h"
-#include "core/runtime/executable/executable.h"
+#include "core/runtime/thunk/thunk.h"
 
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 

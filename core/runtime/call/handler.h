@@ -24,9 +24,6 @@ static inline bool gpxi_is_builtin(const gpx_handler_desc *handler) {
   return (uintptr_t)handler - (uintptr_t)gpxi_builtins < sizeof gpxi_builtins;
 }
 
-/* gpuplex_launch takes the grid, the block and the shared bytes before the kernel's arguments. */
-enum { GPXI_LAUNCH_SIZES = 7 };
-
 /* Checks a call's arguments, of which only the types, accesses and ranks count, and attributes. */
 gpx_status gpxi_signature_check(const gpx_handler_desc *handler, const gpx_call *call);
 gpx_status gpxi_signature_check_thunk(const gpx_handler_desc *handler, const gpx_thunk *thunk);
@@ -34,8 +31,5 @@ gpx_status gpxi_signature_check_thunk(const gpx_handler_desc *handler, const gpx
 /* What the thunks and the built-in handlers have in common. */
 gpx_status gpxi_queue_copy(gpx_stream *stream, const gpx_call_arg *to, const gpx_call_arg *from);
 gpx_status gpxi_queue_fill(gpx_stream *stream, const gpx_call_arg *to, const gpx_call_arg *value);
-
-/* Refuses sizes that a gpx_dims cannot hold. */
-gpx_status gpxi_dims_from_sizes(const int64_t sizes[GPXI_LAUNCH_SIZES], gpx_dims *dims);
 
 #endif

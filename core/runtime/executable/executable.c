@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "core/base/process.h"
-#include "core/runtime/graph/support.h"
-#include "core/runtime/run/residence.h"
+#include "core/runtime/executable/support.h"
 
 enum { MAX_ENTRIES = 4096 };
 
@@ -159,7 +158,7 @@ gpx_executable *gpx_executable_retain(gpx_executable *executable) {
 void gpx_executable_release(gpx_executable *e) {
   if (!e || gpxi_forked || atomic_fetch_sub(&e->references, 1) != 1) return;
   for (size_t i = 0; i < e->entry_count; i++) {
-    gpxi_residences_release(&e->entries[i]);
+    if (e->entries[i].release_states) e->entries[i].release_states(&e->entries[i]);
     gpx_thunk_release(e->entries[i].body);
   }
   for (size_t i = 0; i < e->module_count; i++) gpx_module_release(e->modules[i]);

@@ -7,7 +7,7 @@
 #include "core/runtime/thunk/thunk.h"
 #include "gpuplex/executable.h"
 
-/* A lone thunk runs as an entry too: one without names, executable or residences. */
+/* A lone thunk runs as an entry too: one without names, executable or stream states. */
 struct gpx_entry {
   gpx_entry_desc desc;
   gpx_executable *executable;
@@ -21,8 +21,10 @@ struct gpx_entry {
   const bool *written;      /* for each buffer */
   bool swaps, calls;
 
-  pthread_mutex_t lock; /* guards `residences` */
-  struct gpxi_residence *residences;
+  /* What runs keep for each stream, and how to release that. The first run sets both. */
+  pthread_mutex_t lock;
+  struct gpxi_stream_state *states;
+  void (*release_states)(gpx_entry *entry);
 };
 
 struct gpx_executable {
@@ -54,8 +56,6 @@ gpx_status gpxi_executable_add_entry(gpx_executable *executable, const gpx_entry
 /* Retains the module unless it is there already. */
 gpx_status gpxi_executable_add_module(gpx_executable *executable, gpx_module *module);
 size_t gpxi_executable_module_index(const gpx_executable *executable, const gpx_module *module);
-
-gpx_status gpxi_entry_initialize(const gpx_entry *entry, gpx_device *device);
 
 /* Lets GEMM plans find the kernels that a loaded executable brought. */
 gpx_status gpxi_executable_adopt_gemm_kernels(const gpx_executable *executable);

@@ -1,4 +1,4 @@
-/* The stored form of an executable, whose layout is in docs/executables.md. */
+/* The stored form of an executable, whose layout is in docs/formats/executable.md. */
 #ifndef GPX_CORE_RUNTIME_EXECUTABLE_FORMAT_H
 #define GPX_CORE_RUNTIME_EXECUTABLE_FORMAT_H
 

@@ -3,11 +3,13 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/element.h"
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
-#include "core/runtime/run/op.h"
+#include "core/runtime/executable/executable.h"
+#include "core/runtime/thunk/launch.h"
 
 typedef struct printer {
   gpxi_buffer out;

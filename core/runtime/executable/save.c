@@ -1,11 +1,13 @@
-/* Writes the form that docs/executables.md lays out. */
+/* Writes the form that docs/formats/executable.md lays out. */
 #include <stdlib.h>
 
 #include "core/base/element.h"
 #include "core/base/process.h"
 #include "core/compile/compile.h"
 #include "core/runtime/call/gemm_call.h"
+#include "core/runtime/executable/executable.h"
 #include "core/runtime/executable/format.h"
+#include "core/runtime/thunk/launch.h"
 
 const gpxi_file_format gpxi_executable_format = {"\x89GPXEXE\n", 1, "executable"};
 

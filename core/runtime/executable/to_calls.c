@@ -4,6 +4,8 @@
 #include "core/base/process.h"
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
+#include "core/runtime/executable/executable.h"
+#include "core/runtime/thunk/launch.h"
 
 static gpx_status make_call(const gpx_thunk *from, size_t builtin, const gpx_operand *args,
                             size_t arg_count, const gpx_attribute *attributes,

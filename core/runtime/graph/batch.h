@@ -2,7 +2,7 @@
 #ifndef GPX_CORE_RUNTIME_GRAPH_BATCH_H
 #define GPX_CORE_RUNTIME_GRAPH_BATCH_H
 
-#include "core/runtime/run/op.h"
+#include "core/runtime/op/op.h"
 
 enum { GPXI_MAX_BATCH = 1024 };
 

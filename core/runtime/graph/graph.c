@@ -8,7 +8,7 @@
 
 /* Building costs many times what queueing the operations one by one does. A graph is given up once
  * its rebuilds have far outweighed the runs that it served without one. */
-enum { REBUILD_DEBT = 16, MAX_DEBT = 8 * REBUILD_DEBT };
+enum { REBUILD_COST = 16, MAX_REBUILD_COST = 8 * REBUILD_COST };
 
 gpx_status gpxi_graph_create(const gpxi_batch *batch, gpxi_graph_context *context,
                              gpxi_graph **graph) {
@@ -23,9 +23,9 @@ gpx_status gpxi_graph_create(const gpxi_batch *batch, gpxi_graph_context *contex
                    batch->count, batch->word_count};
   g->nodes = gpxi_pool_array(pool, batch->count, sizeof *g->nodes);
   g->needs_workspace = gpxi_pool_array(pool, batch->count, sizeof *g->needs_workspace);
-  g->homes = gpxi_pool_array(pool, context->home_count, sizeof *g->homes);
+  g->addresses = gpxi_pool_array(pool, context->allocation_count, sizeof *g->addresses);
   if (g->batch.thunks && g->batch.word_at && g->batch.words && g->nodes && g->needs_workspace &&
-      g->homes)
+      g->addresses)
     return GPX_OK;
   gpxi_graph_release(g);
   *graph = NULL;
@@ -55,7 +55,7 @@ void gpxi_graph_set_words(gpxi_graph *g, const uint64_t *words) {
     for (size_t j = 0; j < was.thunk->info.operand_count; j++)
       g->slices_changed |=
           was.thunk->info.operands[j].access &&
-          memcmp(gpxi_op_place(was, j), gpxi_op_place(is, j), sizeof(gpxi_place)) != 0;
+          memcmp(gpxi_op_slice(was, j), gpxi_op_slice(is, j), sizeof(gpxi_slice)) != 0;
   }
   memcpy(g->batch.words, words, g->batch.word_count * sizeof *words);
 }
@@ -63,19 +63,19 @@ void gpxi_graph_set_words(gpxi_graph *g, const uint64_t *words) {
 /* Workspaces start with counters that must be zero. */
 static gpx_status reserve_workspace(const gpxi_graph *g, gpxi_frame *frame, size_t index) {
   if (!g->needs_workspace[index]) return GPX_OK;
-  size_t home = GPXI_WORKSPACE + g->order.workspaces[index];
+  size_t which = GPXI_WORKSPACE + g->order.workspaces[index];
   size_t bytes = gpxi_gemm_routine_workspace(g->nodes[index].routine);
   bool grew = false;
-  GPXI_TRY(gpxi_frame_reserve(frame, home, GPXI_MAX(bytes, GPXI_GEMM_COUNTER_BYTES), &grew));
+  GPXI_TRY(gpxi_frame_reserve(frame, which, GPXI_MAX(bytes, GPXI_GEMM_COUNTER_BYTES), &grew));
   if (!grew) return GPX_OK;
-  gpxi_memory *workspace = &frame->own[home];
+  gpxi_memory *workspace = &frame->scratch[which];
   gpx_status status = gpx_fill(frame->stream, workspace->address, "", 1, GPXI_GEMM_COUNTER_BYTES);
   if (status != GPX_OK) workspace->bytes = 0;
   return status;
 }
 
 static void mark_current(gpxi_graph *g, const gpxi_frame *frame) {
-  memcpy(g->homes, frame->homes, frame->home_count * sizeof *g->homes);
+  memcpy(g->addresses, frame->addresses, frame->allocation_count * sizeof *g->addresses);
   g->slices_changed = g->words_changed = false;
   g->had_user_data = frame->run.user_data_count;
 }
@@ -145,15 +145,16 @@ static bool has_moved(const gpxi_graph *g, const gpxi_frame *frame, size_t index
   gpxi_op op = gpxi_batch_op(&g->batch, index);
   for (size_t i = 0; i < op.thunk->info.operand_count; i++) {
     if (!op.thunk->info.operands[i].access) continue;
-    size_t home = gpxi_op_place(op, i)->home;
-    if (g->homes[home] != frame->homes[home]) return true;
+    size_t allocation = gpxi_op_slice(op, i)->allocation;
+    if (g->addresses[allocation] != frame->addresses[allocation]) return true;
   }
-  size_t workspace = gpxi_own_home(frame, GPXI_WORKSPACE + g->order.workspaces[index]);
-  return g->needs_workspace[index] && g->homes[workspace] != frame->homes[workspace];
+  size_t workspace = gpxi_scratch_allocation(frame, GPXI_WORKSPACE + g->order.workspaces[index]);
+  return g->needs_workspace[index] && g->addresses[workspace] != frame->addresses[workspace];
 }
 
 static gpx_status update(gpxi_graph *g, const gpxi_frame *frame, bool *op_failed) {
-  bool moved = memcmp(g->homes, frame->homes, frame->home_count * sizeof *g->homes) != 0;
+  bool moved =
+      memcmp(g->addresses, frame->addresses, frame->allocation_count * sizeof *g->addresses) != 0;
   if (!moved && !g->words_changed && !g->consults) return GPX_OK;
   bool updated = g->table && (moved || g->slices_changed);
   if (updated) GPXI_TRY(gpxi_node_send(g, frame, GPXI_TABLE_NODE, true, op_failed));
@@ -175,13 +176,13 @@ static gpx_status bring_up_to_date(gpxi_graph *g, gpxi_frame *frame, bool *op_fa
   *op_failed = false;
   if (fits) {
     gpx_status status = update(g, frame, op_failed);
-    if (status == GPX_OK && g->debt) g->debt--;
+    if (status == GPX_OK && g->rebuild_cost) g->rebuild_cost--;
     if (status == GPX_OK || *op_failed) return status;
     gpxi_log(GPX_LOG_DEBUG, "a graph is built again, as it cannot be updated: %s",
              gpx_last_error());
   }
-  if (g->native) g->debt += REBUILD_DEBT;
-  if (g->debt > MAX_DEBT)
+  if (g->native) g->rebuild_cost += REBUILD_COST;
+  if (g->rebuild_cost > MAX_REBUILD_COST)
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "it has to be built again too often");
   tear_down(g);
   return build(g, frame, op_failed);

@@ -4,15 +4,15 @@
 #define GPX_CORE_RUNTIME_GRAPH_GRAPH_H
 
 #include "core/gemm/gemm.h"
+#include "core/runtime/executable/support.h"
 #include "core/runtime/graph/batch.h"
-#include "core/runtime/graph/support.h"
 #include "gpuplex/backend/graphs.h"
 
 /* What the graphs of one entry on one stream share. */
 typedef struct gpxi_graph_context {
   gpx_backend_graphs graphs;
   gpx_device *device;
-  size_t home_count;
+  size_t allocation_count;
   gpx_stream *recording; /* is captured for the nodes that are not launches; made on first need */
 } gpxi_graph_context;
 
@@ -27,15 +27,15 @@ typedef struct gpxi_node {
   const gpxi_gemm_routine *routine;
 } gpxi_node;
 
-/* The distinct places that indirect nodes use. A first node writes their addresses to the device.
+/* The distinct slices that indirect nodes use. A first node writes their addresses to the device.
  */
 typedef struct gpxi_pointer_table {
   const gpxi_function *writer;
   size_t count;
   struct {
-    uint64_t home, offset;
-  } places[GPXI_TABLE_SLOTS];
-  uint8_t slots[]; /* for each word of the batch that starts such a place */
+    uint64_t allocation, offset;
+  } targets[GPXI_TABLE_SLOTS];
+  uint8_t slots[]; /* for each word of the batch that starts such a slice */
 } gpxi_pointer_table;
 
 typedef struct gpxi_graph {
@@ -46,9 +46,9 @@ typedef struct gpxi_graph {
   bool *needs_workspace;
   gpxi_order order;
   gpxi_pointer_table *table; /* NULL without indirect nodes */
-  char **homes;              /* as the plugin last had them */
+  char **addresses;          /* as the plugin last had them */
   size_t variant_count;
-  size_t debt; /* grows when it is built again, and shrinks when it is not */
+  size_t rebuild_cost; /* of its rebuilds, less the runs that needed none */
 
   bool slices_changed; /* since the plugin was last told */
   bool words_changed;
@@ -81,7 +81,7 @@ bool gpxi_nodes_variants_settled(const gpxi_graph *graph, const gpxi_frame *fram
 /* Brings a GEMM's node up to its plan's present routine. */
 gpx_status gpxi_node_choose_gemm(gpxi_graph *graph, const gpxi_frame *frame, size_t index);
 
-/* Gives the indirect nodes' places slots, and marks those whose slots change. False if too many. */
+/* Gives the indirect nodes' slices slots, and marks those whose slots change. False if too many. */
 bool gpxi_nodes_assign_slots(gpxi_graph *graph);
 
 /* Adds or updates an operation's node, or with GPXI_TABLE_NODE the table's. `op_failed` tells a

@@ -3,7 +3,7 @@
 
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/graph/graph.h"
-#include "core/runtime/run/variants.h"
+#include "core/runtime/op/variants.h"
 
 /* A table costs each run one more kernel. This many nodes win that back even with the same
  * buffers, as they fetch their addresses while the kernel before them runs. */
@@ -22,14 +22,14 @@ static bool is_brief(const gpx_device *device, gpxi_op op) {
   return threads <= 4.0 * device->info.multiprocessors * device->info.max_multiprocessor_threads;
 }
 
-static bool is_chainable(const gpx_device *device, gpxi_op op) {
+static bool gains_from_overlap(const gpx_device *device, gpxi_op op) {
   return op.thunk->info.kind == GPX_THUNK_KERNEL && can_overlap(device) && is_brief(device, op);
 }
 
 static bool uses_arguments(const gpxi_frame *frame, gpxi_op op) {
   for (size_t i = 0; i < op.thunk->info.operand_count; i++)
     if (op.thunk->info.operands[i].access &&
-        gpxi_op_place(op, i)->home < frame->entry->argument_count)
+        gpxi_op_slice(op, i)->allocation < frame->entry->argument_count)
       return true;
   return false;
 }
@@ -38,14 +38,14 @@ static bool want_table(const gpxi_graph *g, const gpxi_frame *frame) {
   size_t count = 0;
   for (size_t i = 0; !g->table_is_unfit && i < g->batch.count; i++) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
-    count += is_chainable(frame->device, op) && uses_arguments(frame, op);
+    count += gains_from_overlap(frame->device, op) && uses_arguments(frame, op);
   }
   return count > NODES_WORTH_A_TABLE;
 }
 
-static gpxi_flavor flavor_of(const gpxi_frame *frame, gpxi_op op, bool with_table) {
-  if (!is_chainable(frame->device, op)) return GPXI_FOLDED;
-  return with_table ? GPXI_INDIRECT : GPXI_CHAINED;
+static gpxi_variant_mode mode_of(const gpxi_frame *frame, gpxi_op op, bool with_table) {
+  if (!gains_from_overlap(frame->device, op)) return GPXI_MODE_PLAIN;
+  return with_table ? GPXI_MODE_INDIRECT : GPXI_MODE_OVERLAP;
 }
 
 bool gpxi_nodes_variants_settled(const gpxi_graph *g, const gpxi_frame *frame) {
@@ -54,30 +54,30 @@ bool gpxi_nodes_variants_settled(const gpxi_graph *g, const gpxi_frame *frame) {
   for (size_t i = 0; i < g->batch.count; i++) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
     if (op.thunk->info.kind == GPX_THUNK_KERNEL)
-      gpxi_op_request_variant(frame, op, flavor_of(frame, op, with_table));
+      gpxi_op_request_variant(frame, op, mode_of(frame, op, with_table));
   }
   for (size_t i = 0; i < g->batch.count; i++) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
     if (op.thunk->info.kind == GPX_THUNK_KERNEL)
-      settled &= gpxi_op_variant(frame, op, flavor_of(frame, op, with_table), &(void *){0}) !=
+      settled &= gpxi_op_variant(frame, op, mode_of(frame, op, with_table), &(void *){0}) !=
                  GPXI_VARIANT_PENDING;
   }
   return settled;
 }
 
-static void choose_kernel(const gpxi_frame *frame, gpxi_op op, gpxi_flavor flavor,
+static void choose_kernel(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode mode,
                           gpxi_node *node) {
   void *variant = NULL;
-  gpxi_variant_state state = gpxi_op_variant(frame, op, flavor, &variant);
-  if (state == GPXI_VARIANT_FAILED && flavor == GPXI_INDIRECT) {
-    flavor = GPXI_CHAINED;
-    state = gpxi_op_variant(frame, op, flavor, &variant);
+  gpxi_variant_state state = gpxi_op_variant(frame, op, mode, &variant);
+  if (state == GPXI_VARIANT_FAILED && mode == GPXI_MODE_INDIRECT) {
+    mode = GPXI_MODE_OVERLAP;
+    state = gpxi_op_variant(frame, op, mode, &variant);
   }
   bool ready = state == GPXI_VARIANT_READY;
   node->function = gpxi_thunk_ready(op.thunk, frame->device)->function;
   node->native = ready ? variant : node->function->info.native;
-  node->overlaps = ready && flavor != GPXI_FOLDED;
-  node->indirect = ready && flavor == GPXI_INDIRECT;
+  node->overlaps = ready && mode != GPXI_MODE_PLAIN;
+  node->indirect = ready && mode == GPXI_MODE_INDIRECT;
 }
 
 gpx_status gpxi_node_choose_gemm(gpxi_graph *g, const gpxi_frame *frame, size_t index) {
@@ -118,15 +118,15 @@ bool gpxi_nodes_assign_slots(gpxi_graph *g) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
     for (size_t j = 0; g->nodes[i].indirect && j < op.thunk->info.operand_count; j++) {
       if (!op.thunk->info.operands[j].access) continue;
-      const gpxi_place *place = gpxi_op_place(op, j);
+      const gpxi_slice *slice = gpxi_op_slice(op, j);
       size_t slot = 0;
-      while (slot < table->count && (table->places[slot].home != place->home ||
-                                     table->places[slot].offset != place->offset))
+      while (slot < table->count && (table->targets[slot].allocation != slice->allocation ||
+                                     table->targets[slot].offset != slice->offset))
         slot++;
       g->table_is_unfit |= slot == GPXI_TABLE_SLOTS;
       if (slot == GPXI_TABLE_SLOTS) return false;
-      table->places[slot].home = place->home;
-      table->places[slot].offset = place->offset;
+      table->targets[slot].allocation = slice->allocation;
+      table->targets[slot].offset = slice->offset;
       table->count = GPXI_MAX(table->count, slot + 1);
       uint8_t *assigned = &table->slots[g->batch.word_at[i] + op.thunk->word_at[j]];
       g->nodes[i].stale |= *assigned != slot;
@@ -158,7 +158,7 @@ gpx_status gpxi_nodes_choose(gpxi_graph *g, gpxi_frame *frame) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
     gpxi_node *node = &g->nodes[i];
     uint32_t kind = op.thunk->info.kind;
-    if (kind == GPX_THUNK_KERNEL) choose_kernel(frame, op, flavor_of(frame, op, g->table), node);
+    if (kind == GPX_THUNK_KERNEL) choose_kernel(frame, op, mode_of(frame, op, g->table), node);
     else if (kind == GPX_THUNK_GEMM) GPXI_TRY(gpxi_node_choose_gemm(g, frame, i));
     else if (kind != GPX_THUNK_CALL) choose_transfer(frame, kind, node);
     g->consults |= kind == GPX_THUNK_GEMM || kind == GPX_THUNK_CALL;

@@ -25,7 +25,7 @@ typedef struct message {
 static void *workspace_of(const message *m) {
   const gpxi_graph *g = m->graph;
   return g->needs_workspace[m->index]
-             ? m->frame->own[GPXI_WORKSPACE + g->order.workspaces[m->index]].address
+             ? m->frame->scratch[GPXI_WORKSPACE + g->order.workspaces[m->index]].address
              : NULL;
 }
 
@@ -47,9 +47,10 @@ static gpx_status record(void *user) {
 static void describe_table(message *m) {
   const gpxi_pointer_table *table = m->graph->table;
   memset(m->words, 0, sizeof m->words);
-  m->words[0] = (uintptr_t)m->frame->own[GPXI_POINTER_TABLE].address;
+  m->words[0] = (uintptr_t)m->frame->scratch[GPXI_POINTER_TABLE].address;
   for (size_t i = 0; i < table->count; i++)
-    m->words[i + 1] = (uintptr_t)m->frame->homes[table->places[i].home] + table->places[i].offset;
+    m->words[i + 1] =
+        (uintptr_t)m->frame->addresses[table->targets[i].allocation] + table->targets[i].offset;
   m->dims = gpx_dims_1d(1, (uint32_t)GPXI_MAX(table->count, 1));
 }
 
@@ -69,7 +70,7 @@ static void describe_kernel(message *m, gpxi_op op) {
   const gpxi_graph *g = m->graph;
   m->dims = gpxi_op_dims(op);
   gpxi_op_kernel_args(m->frame, op, &m->args);
-  uint64_t *table = m->frame->own[GPXI_POINTER_TABLE].address;
+  uint64_t *table = m->frame->scratch[GPXI_POINTER_TABLE].address;
   for (size_t i = 0; g->nodes[m->index].indirect && i < op.thunk->info.operand_count; i++)
     if (op.thunk->info.operands[i].access)
       m->args.pointers[i] =

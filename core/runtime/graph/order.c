@@ -26,7 +26,7 @@ static bool share_memory(gpxi_op a, gpxi_op b) {
     for (size_t j = 0; x->operands[i].access && j < y->operand_count; j++) {
       uint32_t either = x->operands[i].access | y->operands[j].access;
       if (y->operands[j].access && either & GPX_ACCESS_WRITE &&
-          gpxi_places_overlap(gpxi_op_place(a, i), gpxi_op_place(b, j)))
+          gpxi_slices_overlap(gpxi_op_slice(a, i), gpxi_op_slice(b, j)))
         return true;
     }
   }

@@ -4,7 +4,7 @@
 
 #include "core/base/log.h"
 #include "core/runtime/graph/graph.h"
-#include "core/runtime/run/walk.h"
+#include "core/runtime/op/walk.h"
 
 enum {
   MIN_GRAPH_OPS = 2,
@@ -97,7 +97,7 @@ static gpx_status create(const gpxi_frame *frame, gpxi_replay **replay) {
   if (!r) return gpxi_no_memory();
   r->sink = (gpxi_sink){take, cut};
   r->context.device = frame->device;
-  r->context.home_count = frame->home_count;
+  r->context.allocation_count = frame->allocation_count;
   gpx_backend_graphs *graphs = &r->context.graphs;
   gpxi_table_copy(graphs, sizeof *graphs, frame->device->vtable->graphs);
   if (!graphs->available || !graphs->create || !graphs->add || !graphs->finish || !graphs->update ||

@@ -4,7 +4,7 @@
 #ifndef GPX_CORE_RUNTIME_GRAPH_REPLAY_H
 #define GPX_CORE_RUNTIME_GRAPH_REPLAY_H
 
-#include "core/runtime/run/frame.h"
+#include "core/runtime/op/frame.h"
 
 typedef struct gpxi_replay gpxi_replay;
 

@@ -5,7 +5,7 @@
 
 #include "core/base/element.h"
 #include "core/runtime/call/handler.h"
-#include "core/runtime/run/frame.h"
+#include "core/runtime/run/run.h"
 
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
@@ -124,7 +124,8 @@ static gpx_status check_size(const gpxi_frame *frame, const gpx_buffer_decl *dec
                              const gpx_buffer *given) {
   int64_t shape[GPX_MAX_RANK];
   uint64_t bytes = 0;
-  gpx_status status = gpxi_frame_measure(frame, decl->shape, decl->rank, decl->type, shape, &bytes);
+  gpx_status status =
+      gpxi_shape_evaluate(frame->variables, decl->shape, decl->rank, decl->type, shape, &bytes);
   if (status != GPX_OK) return gpx_fail(status, "`%s`: %s", decl->name, gpx_last_error());
   if (given->shape && memcmp(given->shape, shape, decl->rank * sizeof *shape) != 0)
     return REFUSE("`%s` should be %s, but was given the shape %s", decl->name,
@@ -139,7 +140,7 @@ static gpx_status bind_buffer(gpxi_frame *frame, size_t index) {
   const gpx_entry *entry = frame->entry;
   const gpx_buffer *given = &frame->run.buffers[index];
   uintptr_t address = (uintptr_t)given->data;
-  frame->homes[index] = given->data;
+  frame->addresses[index] = given->data;
   if (entry->executable) GPXI_TRY(check_size(frame, &entry->desc.buffers[index], given));
   if (given->bytes && (!address || given->bytes > INT64_MAX || address + given->bytes < address))
     return REFUSE("`%s` cannot be %zu bytes at %p", GPXI_BUFFER_NAME(entry, index), given->bytes,
@@ -166,7 +167,7 @@ static gpx_status check_overlaps(gpxi_frame *frame) {
   if (!spans) return GPX_ERROR_OUT_OF_MEMORY;
   size_t count = 0;
   for (size_t i = 0; i < entry->argument_count; i++) {
-    uintptr_t begin = (uintptr_t)frame->homes[i], bytes = frame->run.buffers[i].bytes;
+    uintptr_t begin = (uintptr_t)frame->addresses[i], bytes = frame->run.buffers[i].bytes;
     if (bytes) spans[count++] = (span){begin, begin + bytes, i};
   }
   qsort(spans, count, sizeof *spans, by_begin);
@@ -224,11 +225,12 @@ static gpx_status check_tables(gpxi_frame *frame) {
 gpx_status gpxi_frame_bind(gpxi_frame *frame) {
   const gpx_entry *entry = frame->entry;
   GPXI_TRY(check_tables(frame));
-  frame->home_count = entry->argument_count + GPXI_OWN_HOMES;
-  frame->homes = gpxi_pool_array(&frame->pool, frame->home_count, sizeof *frame->homes);
+  frame->allocation_count = entry->argument_count + GPXI_SCRATCH_COUNT;
+  frame->addresses =
+      gpxi_pool_array(&frame->pool, frame->allocation_count, sizeof *frame->addresses);
   frame->variables =
       gpxi_pool_array(&frame->pool, entry->desc.variable_count, sizeof *frame->variables);
-  if (!frame->homes || !frame->variables) return GPX_ERROR_OUT_OF_MEMORY;
+  if (!frame->addresses || !frame->variables) return GPX_ERROR_OUT_OF_MEMORY;
   GPXI_TRY(bind_variables(frame));
   for (size_t i = 0; i < entry->argument_count; i++) GPXI_TRY(bind_buffer(frame, i));
   GPXI_TRY(check_overlaps(frame));

@@ -1,10 +1,11 @@
 /* What is done once for each thunk and device. Threads that race both do it, to the same end. */
 #include <stdlib.h>
 
-#include "core/base/element.h"
 #include "core/base/process.h"
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
+#include "core/runtime/run/run.h"
+#include "core/runtime/thunk/launch.h"
 
 /* A kernel launched with more sets of literals than this gets none of them folded. */
 enum { MAX_LITERAL_SETS = 4 };
@@ -44,24 +45,6 @@ static gpx_status start_compiling(gpx_thunk *thunk, void *user) {
   if (!module || gpxi_map_get(&in->modules_started, &module, sizeof module)) return GPX_OK;
   gpx_module_prepare(module, in->device, NULL);
   return gpxi_map_put(&in->modules_started, &module, sizeof module, module);
-}
-
-static gpx_arg form_of(const gpx_operand *operand, const gpx_kernel_info *kernel, size_t index) {
-  if (operand->kind == GPX_OPERAND_SLICE) return (gpx_arg){NULL, sizeof(void *), GPX_ARG_POINTER};
-  if (operand->type)
-    return (gpx_arg){NULL, (uint32_t)gpx_type_size(operand->type),
-                     gpxi_type_arg_kind(operand->type)};
-  if (operand->kind == GPX_OPERAND_LITERAL)
-    return (gpx_arg){NULL, (uint32_t)operand->size, GPX_ARG_ANY};
-  return (gpx_arg){NULL, gpxi_integer_width(kernel, index), GPX_ARG_INTEGER};
-}
-
-gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpx_kernel_info *kernel) {
-  gpx_arg forms[GPX_MAX_OPERANDS];
-  for (size_t i = 0; i < launch->operand_count; i++)
-    forms[i] = form_of(&launch->operands[i], kernel, i);
-  return gpxi_check_args(launch->name, kernel->params, kernel->param_count, forms,
-                         launch->operand_count);
 }
 
 static gpx_status ready_kernel(initializer *in, const gpx_thunk_info *info, gpxi_ready *ready) {

@@ -1,12 +1,13 @@
 /* Running an entry or a lone thunk: bind, check, then queue in order or as graphs. */
+#include "core/runtime/run/run.h"
 #include "core/base/element.h"
 #include "core/base/process.h"
 #include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/runtime/call/handler.h"
-#include "core/runtime/run/residence.h"
-#include "core/runtime/run/walk.h"
+#include "core/runtime/op/walk.h"
+#include "core/runtime/run/stream_state.h"
 
 /* Enough that a warm run of an entry with some dozens of buffers allocates nothing. */
 enum { STACK_POOL_BYTES = 8192 };
@@ -50,36 +51,36 @@ static gpx_status provide_plan_cache(gpxi_frame *frame) {
   return GPX_OK;
 }
 
-static gpx_status use_memory(gpxi_frame *frame, gpxi_memory *own) {
-  frame->own = own;
-  for (size_t i = 0; i < GPXI_OWN_HOMES; i++)
-    frame->homes[gpxi_own_home(frame, i)] = own[i].address;
+static gpx_status use_memory(gpxi_frame *frame, gpxi_memory *scratch) {
+  frame->scratch = scratch;
+  for (size_t i = 0; i < GPXI_SCRATCH_COUNT; i++)
+    frame->addresses[gpxi_scratch_allocation(frame, i)] = scratch[i].address;
   gpx_status status = gpxi_frame_reserve(frame, GPXI_ARENA, frame->entry->arena_bytes, NULL);
   return status == GPX_OK ? GPX_OK : gpx_fail(status, "its temporaries: %s", gpx_last_error());
 }
 
 /* In the application's capture the temporaries belong to its graph, which outlives this run. */
 static gpx_status run_once(gpxi_frame *frame) {
-  gpxi_memory own[GPXI_OWN_HOMES] = {0};
+  gpxi_memory scratch[GPXI_SCRATCH_COUNT] = {0};
   GPXI_TRY(check(frame));
-  gpx_status status = use_memory(frame, own);
+  gpx_status status = use_memory(frame, scratch);
   if (status == GPX_OK) status = gpxi_walk(frame, &gpxi_in_order);
-  for (size_t i = 0; i < GPXI_OWN_HOMES; i++) {
-    gpx_status freed = gpx_free(frame->stream, own[i].address);
+  for (size_t i = 0; i < GPXI_SCRATCH_COUNT; i++) {
+    gpx_status freed = gpx_free(frame->stream, scratch[i].address);
     if (status == GPX_OK) status = freed;
   }
-  frame->own = NULL;
+  frame->scratch = NULL;
   return status;
 }
 
 typedef enum change { NO_CHANGE, REALS_CHANGED, INTEGERS_CHANGED } change;
 
-static change note_variables(gpxi_residence *residence, const gpxi_frame *frame) {
+static change note_variables(gpxi_stream_state *state, const gpxi_frame *frame) {
   const gpx_entry_desc *desc = &frame->entry->desc;
-  change found = residence->checked ? NO_CHANGE : INTEGERS_CHANGED;
+  change found = state->checked ? NO_CHANGE : INTEGERS_CHANGED;
   for (size_t i = 0; i < desc->variable_count; i++) {
-    if (residence->variables[i] == frame->variables[i]) continue;
-    residence->variables[i] = frame->variables[i];
+    if (state->variables[i] == frame->variables[i]) continue;
+    state->variables[i] = frame->variables[i];
     change this = gpxi_type_is_real(desc->variables[i].type) ? REALS_CHANGED : INTEGERS_CHANGED;
     found = GPXI_MAX(found, this);
   }
@@ -91,16 +92,16 @@ static bool wants_graphs(const gpxi_frame *frame) {
          !frame->debug.flags && gpxi_setting_number(GPXI_SETTING_GRAPHS);
 }
 
-static gpx_status run_resident(gpxi_frame *frame, gpxi_residence *residence) {
-  change changed = note_variables(residence, frame);
-  if (changed) gpxi_replay_forget_run(residence->replay);
+static gpx_status run_with_state(gpxi_frame *frame, gpxi_stream_state *state) {
+  change changed = note_variables(state, frame);
+  if (changed) gpxi_replay_forget_run(state->replay);
   if (changed == INTEGERS_CHANGED) {
-    residence->checked = false;
+    state->checked = false;
     GPXI_TRY(check(frame));
-    residence->checked = true;
+    state->checked = true;
   }
-  GPXI_TRY(use_memory(frame, residence->own));
-  return wants_graphs(frame) ? gpxi_replay_run(&residence->replay, frame)
+  GPXI_TRY(use_memory(frame, state->scratch));
+  return wants_graphs(frame) ? gpxi_replay_run(&state->replay, frame)
                              : gpxi_walk(frame, &gpxi_in_order);
 }
 
@@ -111,10 +112,10 @@ static gpx_status run_bound(gpxi_frame *frame) {
   if (entry->executable && entry->calls) GPXI_TRY(provide_plan_cache(frame));
   if (capturing || !entry->executable) return run_once(frame);
 
-  gpxi_residence *residence = NULL;
-  GPXI_TRY(gpxi_residence_take(entry, frame->stream, &residence));
-  gpx_status status = run_resident(frame, residence);
-  gpxi_residence_give_back(residence);
+  gpxi_stream_state *state = NULL;
+  GPXI_TRY(gpxi_stream_state_acquire(entry, frame->stream, &state));
+  gpx_status status = run_with_state(frame, state);
+  gpxi_stream_state_release(state);
   return status;
 }
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/base/process.h"
-#include "core/runtime/run/op.h"
 
 static gpx_status keep_operand(gpxi_pool *pool, gpx_operand *operand) {
   gpx_operand given = *operand;
@@ -82,7 +81,7 @@ static gpx_status lay_out_words(gpx_thunk *thunk) {
   for (size_t i = 0; i < info->operand_count; i++) {
     const gpx_operand *operand = &info->operands[i];
     word_at[i] = (uint32_t)thunk->word_count;
-    if (operand->kind == GPX_OPERAND_SLICE) thunk->word_count += GPXI_PLACE_WORDS + operand->rank;
+    if (operand->kind == GPX_OPERAND_SLICE) thunk->word_count += GPXI_SLICE_WORDS + operand->rank;
     else thunk->word_count += operand->kind == GPX_OPERAND_VALUE;
   }
   return GPX_OK;

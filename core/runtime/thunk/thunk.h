@@ -6,6 +6,7 @@
 
 #include "core/kernel/kernel.h"
 #include "core/runtime/thunk/expr.h"
+#include "core/specialize/fold.h"
 #include "gpuplex/call.h"
 #include "gpuplex/gemm.h"
 
@@ -14,10 +15,14 @@ enum { GPXI_GRID = 0, GPXI_BLOCK = 3, GPXI_SHARED = 6, GPXI_ELEMENTS = 7, GPXI_K
 enum { GPXI_A, GPXI_B, GPXI_C, GPXI_BIAS, GPXI_ALPHA, GPXI_BETA, GPXI_GEMM_OPERANDS };
 enum { GPXI_TO, GPXI_FROM };
 
-enum { GPXI_DEFAULT_BLOCK = 256 };
+/* A range of bytes in one of a run's allocations; see op/frame.h. It holds no address, so it stays
+ * the same when the caller passes other buffers. */
+typedef struct gpxi_slice {
+  uint64_t allocation, offset, bytes;
+} gpxi_slice;
 
-/* The variants that may stand in for a kernel; see variants.h. */
-typedef enum gpxi_flavor { GPXI_FOLDED, GPXI_CHAINED, GPXI_INDIRECT, GPXI_FLAVORS } gpxi_flavor;
+/* An evaluated thunk is a row of 64-bit words; see op/op.h. */
+enum { GPXI_SLICE_WORDS = sizeof(gpxi_slice) / 8, GPXI_DIMS_WORDS = sizeof(gpx_dims) / 8 };
 
 /* What initialising a kernel, GEMM or call for one device found. Only its atomics change. */
 typedef struct gpxi_ready {
@@ -29,7 +34,7 @@ typedef struct gpxi_ready {
   bool barrier; /* it may reach any memory */
   bool folds;   /* its literals are worth variants of their own */
   atomic_uint launches;
-  _Atomic(void *) variants[GPXI_FLAVORS];
+  _Atomic(void *) variants[GPXI_MODE_COUNT];
 
   gpx_gemm_plan *plan; /* where the shapes are constant */
   const gpx_handler_desc *handler;
@@ -69,9 +74,6 @@ gpx_status gpxi_thunk_blame(const gpx_thunk *thunk, gpx_status status);
 /* The rules of each kind. Also fills in the operands' implied access and types. */
 gpx_status gpxi_thunk_check(const gpx_thunk_info *info, gpx_operand *operands);
 const char *gpxi_thunk_kind_name(uint32_t kind);
-
-/* Checks a kernel thunk's arguments against the kernel's `params`. */
-gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpx_kernel_info *kernel);
 
 /* The `steps` of one round of its body. */
 size_t gpxi_body_steps(const gpx_thunk *thunk);

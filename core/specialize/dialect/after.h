@@ -1,5 +1,5 @@
 // Comes between the module's source and the variant.
-#ifdef __CUDACC_RTC__
+#ifdef GPX_BACKEND_CUDA
 #undef __global__
 #undef __launch_bounds__
 #define __global__ __attribute__((global))
@@ -11,7 +11,7 @@
 
 // NVRTC would keep the branch to __builtin_unreachable(). Clang ignores an assumption with a call
 // in it, hence the variable.
-#if defined(__CUDACC_RTC__) || defined(__clang__)
+#if defined(GPX_BACKEND_CUDA) || defined(__clang__)
 #define GPX_GIVEN(gpx_fact)                                                                        \
   {                                                                                                \
     bool gpx_holds = gpx_fact;                                                                     \
@@ -22,9 +22,10 @@
   if (!(gpx_fact)) __builtin_unreachable()
 #endif
 
-// Only to NVRTC is it not a constant already.
-#ifdef __CUDACC_RTC__
-#define GPX_GIVEN_WARP_SIZE GPX_GIVEN(warpSize == GPX_WARP_SIZE)
+// Only to NVRTC is warpSize not a constant already. Naming the dialect's macro for the width here
+// would give the variant wider warps than its generic kernel on a device that has them.
+#ifdef GPX_BACKEND_CUDA
+#define GPX_GIVEN_LANES GPX_GIVEN(warpSize == 32)
 #else
-#define GPX_GIVEN_WARP_SIZE
+#define GPX_GIVEN_LANES
 #endif

@@ -1,7 +1,7 @@
 // Comes before the module's source: its kernels become functions that the variant inlines.
 #define GPX_INLINING_KERNELS 1
-#ifdef __CUDACC_RTC__
-// This compiler cannot save macros, and inlines only what is declared inline.
+#ifdef GPX_BACKEND_CUDA
+// NVRTC cannot save macros, and inlines only what is declared inline.
 #undef __global__
 #define __global__ __device__ __forceinline__
 #else

@@ -1,6 +1,6 @@
 /* The kernels of support.cu. */
-#ifndef GPX_CORE_RUNTIME_GRAPH_SUPPORT_H
-#define GPX_CORE_RUNTIME_GRAPH_SUPPORT_H
+#ifndef GPX_CORE_RUNTIME_EXECUTABLE_SUPPORT_H
+#define GPX_CORE_RUNTIME_EXECUTABLE_SUPPORT_H
 
 #include "core/kernel/kernel.h"
 

@@ -1,29 +1,26 @@
-#include "core/runtime/run/op.h"
+#include "core/runtime/op/op.h"
 
 #include <inttypes.h>
 
 #include "core/base/element.h"
-#include "core/runtime/call/gemm_call.h"
-#include "core/runtime/call/handler.h"
 
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
-static gpx_status evaluate_slice(const gpxi_frame *frame, const gpx_operand *slice,
-                                 gpxi_place *place) {
-  const gpxi_extent *buffer = &frame->buffers[slice->buffer];
-  int64_t first = 0;
-  GPXI_TRY(gpxi_expr_value(&slice->value, frame->variables, 0, &first));
-  GPXI_TRY(gpxi_frame_measure(frame, slice->shape, slice->rank, slice->type, place->shape,
-                              &place->bytes));
-  uint64_t element = gpx_type_size(slice->type), offset = 0;
+static gpx_status evaluate_slice(const gpxi_frame *frame, const gpx_operand *operand,
+                                 uint64_t *words) {
+  const gpxi_slice *buffer = &frame->buffers[operand->buffer];
+  int64_t first = 0, *shape = (int64_t *)&words[GPXI_SLICE_WORDS];
+  uint64_t element = gpx_type_size(operand->type), offset = 0, bytes = 0;
+  GPXI_TRY(gpxi_expr_value(&operand->value, frame->variables, 0, &first));
+  GPXI_TRY(gpxi_shape_evaluate(frame->variables, operand->shape, operand->rank, operand->type,
+                               shape, &bytes));
   if (first < 0 || __builtin_mul_overflow((uint64_t)first, element, &offset) ||
-      offset > buffer->bytes || place->bytes > buffer->bytes - offset)
+      offset > buffer->bytes || bytes > buffer->bytes - offset)
     return REFUSE("a slice %s from element %" PRId64
                   " does not lie inside `%s`, which has %" PRIu64,
-                  GPXI_SHAPE_TEXT(slice->type, place->shape, slice->rank), first,
-                  GPXI_BUFFER_NAME(frame->entry, slice->buffer), buffer->bytes / element);
-  place->home = buffer->home;
-  place->offset = buffer->offset + offset;
+                  GPXI_SHAPE_TEXT(operand->type, shape, operand->rank), first,
+                  GPXI_BUFFER_NAME(frame->entry, operand->buffer), buffer->bytes / element);
+  *(gpxi_slice *)words = (gpxi_slice){buffer->allocation, buffer->offset + offset, bytes};
   return GPX_OK;
 }
 
@@ -43,23 +40,6 @@ static gpx_status evaluate_value(const gpxi_frame *frame, const gpx_thunk *thunk
   return gpxi_check_width(value, gpxi_integer_width(kernel, index));
 }
 
-void gpxi_launch_exprs_init(gpxi_launch_exprs *l, const gpx_thunk_info *kernel) {
-  const gpx_expr *given = kernel->exprs, *elements = &given[GPXI_ELEMENTS];
-  for (size_t i = 0; i < GPXI_COUNT(l->sizes); i++)
-    l->sizes[i] = given[i].op ? given[i] : (gpx_expr)GPX_CONSTANT(i != GPXI_SHARED);
-  if (!elements->op) return;
-  gpx_expr *block = &l->sizes[GPXI_BLOCK];
-  if (!given[GPXI_BLOCK].op) block->value = GPXI_DEFAULT_BLOCK;
-  l->one = (gpx_expr)GPX_CONSTANT(1);
-  l->unroll = (gpx_expr)GPX_CONSTANT(kernel->unroll);
-  l->per_block = (gpx_expr){GPX_EXPR_MULTIPLY, 0, block, &l->unroll};
-  l->less_one = (gpx_expr){GPX_EXPR_SUBTRACT, 0, &l->per_block, &l->one};
-  l->rounded_up = (gpx_expr){GPX_EXPR_ADD, 0, elements, &l->less_one};
-  l->blocks = (gpx_expr){GPX_EXPR_DIVIDE, 0, &l->rounded_up, &l->per_block};
-  /* Leaves a negative count as it is, to be refused. */
-  l->sizes[GPXI_GRID] = (gpx_expr){GPX_EXPR_MIN, 0, &l->blocks, elements};
-}
-
 static gpx_status evaluate_dims(gpxi_frame *frame, const gpx_thunk *thunk, bool *empty) {
   gpxi_launch_exprs exprs;
   gpxi_launch_exprs_init(&exprs, &thunk->info);
@@ -74,10 +54,10 @@ static gpx_status evaluate_dims(gpxi_frame *frame, const gpx_thunk *thunk, bool 
 }
 
 static gpx_status check_gemm(const gpxi_frame *frame, gpxi_op op, bool *empty) {
-  const gpxi_place *c = gpxi_op_place(op, GPXI_C);
+  const gpxi_slice *c = gpxi_op_slice(op, GPXI_C);
   for (size_t i = 0; i <= GPXI_BIAS; i++)
     if (i != GPXI_C && op.thunk->info.operands[i].kind &&
-        gpxi_places_overlap(c, gpxi_op_place(op, i)))
+        gpxi_slices_overlap(c, gpxi_op_slice(op, i)))
       return REFUSE("its result overlaps an input: give it a buffer of its own");
   *empty = !c->bytes;
   if (gpxi_thunk_ready(op.thunk, frame->device)->plan) return GPX_OK;
@@ -86,11 +66,11 @@ static gpx_status check_gemm(const gpxi_frame *frame, gpxi_op op, bool *empty) {
   return gpxi_gemm_check(&call.desc);
 }
 
-static gpx_status check_copy(const gpxi_place *to, const gpxi_place *from, bool *empty) {
+static gpx_status check_copy(const gpxi_slice *to, const gpxi_slice *from, bool *empty) {
   if (to->bytes != from->bytes)
     return REFUSE("cannot copy %" PRIu64 " bytes to %" PRIu64, from->bytes, to->bytes);
-  *empty = !to->bytes || (to->home == from->home && to->offset == from->offset);
-  if (*empty || !gpxi_places_overlap(to, from)) return GPX_OK;
+  *empty = !to->bytes || (to->allocation == from->allocation && to->offset == from->offset);
+  if (*empty || !gpxi_slices_overlap(to, from)) return GPX_OK;
   return REFUSE("its two slices overlap: copy through a temporary");
 }
 
@@ -99,30 +79,35 @@ gpx_status gpxi_op_evaluate(gpxi_frame *frame, const gpx_thunk *thunk, bool *emp
   for (size_t i = 0; i < info->operand_count; i++) {
     uint64_t *words = &frame->words[thunk->word_at[i]];
     if (info->operands[i].kind == GPX_OPERAND_SLICE)
-      GPXI_TRY(evaluate_slice(frame, &info->operands[i], (gpxi_place *)words));
+      GPXI_TRY(evaluate_slice(frame, &info->operands[i], words));
     if (info->operands[i].kind == GPX_OPERAND_VALUE)
       GPXI_TRY(evaluate_value(frame, thunk, i, words));
   }
   gpxi_op op = {thunk, frame->words};
-  *empty = info->kind == GPX_THUNK_FILL && !gpxi_op_place(op, GPXI_TO)->bytes;
+  *empty = info->kind == GPX_THUNK_FILL && !gpxi_op_slice(op, GPXI_TO)->bytes;
   switch (info->kind) {
   case GPX_THUNK_KERNEL: return evaluate_dims(frame, thunk, empty);
   case GPX_THUNK_GEMM: return check_gemm(frame, op, empty);
   case GPX_THUNK_COPY:
-    return check_copy(gpxi_op_place(op, GPXI_TO), gpxi_op_place(op, GPXI_FROM), empty);
+    return check_copy(gpxi_op_slice(op, GPXI_TO), gpxi_op_slice(op, GPXI_FROM), empty);
   default: return GPX_OK;
   }
 }
 
 gpx_call_arg gpxi_op_arg(const gpxi_frame *frame, gpxi_op op, size_t index) {
   const gpx_operand *o = &op.thunk->info.operands[index];
-  const gpxi_place *place = gpxi_op_place(op, index);
+  const uint64_t *words = &op.words[op.thunk->word_at[index]];
+  const gpxi_slice *slice = gpxi_op_slice(op, index);
   switch (o->kind) {
   case GPX_OPERAND_SLICE:
-    return (gpx_call_arg){
-        gpxi_place_address(frame, place), place->bytes, o->type, o->access, place->shape, o->rank};
+    return (gpx_call_arg){.data = gpxi_slice_address(frame, slice),
+                          .bytes = slice->bytes,
+                          .type = o->type,
+                          .access = o->access,
+                          .shape = (const int64_t *)&words[GPXI_SLICE_WORDS],
+                          .rank = o->rank};
   case GPX_OPERAND_VALUE:
-    return (gpx_call_arg){.data = (void *)place, .bytes = gpx_type_size(o->type), .type = o->type};
+    return (gpx_call_arg){.data = (void *)words, .bytes = gpx_type_size(o->type), .type = o->type};
   default: return (gpx_call_arg){.data = (void *)o->bytes, .bytes = o->size, .type = o->type};
   }
 }
@@ -133,4 +118,10 @@ void gpxi_op_kernel_args(const gpxi_frame *frame, gpxi_op op, gpxi_kernel_args *
     args->pointers[i] = arg.data;
     args->values[i] = arg.access ? &args->pointers[i] : arg.data;
   }
+}
+
+gpx_status gpxi_gemm_call_from_op(gpxi_gemm_call *call, const gpxi_frame *frame, gpxi_op op) {
+  gpx_call_arg operands[GPXI_GEMM_OPERANDS];
+  for (size_t i = 0; i < GPXI_GEMM_OPERANDS; i++) operands[i] = gpxi_op_arg(frame, op, i);
+  return gpxi_gemm_call_init(call, operands, op.thunk->info.flags);
 }

@@ -1,9 +1,9 @@
-#include "core/runtime/graph/support.h"
+#include "core/runtime/executable/support.h"
 
 #include "core/base/log.h"
 
 static const char source[] = {
-#include "core/runtime/graph/support.cu.inc"
+#include "core/runtime/executable/support.cu.inc"
 };
 
 gpx_status gpxi_support_module(gpx_module **module) {

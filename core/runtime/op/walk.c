@@ -1,4 +1,4 @@
-#include "core/runtime/run/walk.h"
+#include "core/runtime/op/walk.h"
 
 #include <inttypes.h>
 
@@ -61,7 +61,7 @@ static gpx_status walk_repeat(gpxi_frame *frame, gpxi_sink *sink, const gpx_thun
 }
 
 static gpx_status swap(gpxi_frame *frame, const uint32_t buffers[2]) {
-  gpxi_extent first = frame->buffers[buffers[0]], second = frame->buffers[buffers[1]];
+  gpxi_slice first = frame->buffers[buffers[0]], second = frame->buffers[buffers[1]];
   if (first.bytes != second.bytes)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "`%s` has %" PRIu64 " bytes, but `%s` has %" PRIu64,
                     GPXI_BUFFER_NAME(frame->entry, buffers[0]), first.bytes,
@@ -90,29 +90,29 @@ static gpx_status walk_thunk(gpxi_frame *frame, gpxi_sink *sink, const gpx_thunk
   return sink && !empty ? sink->take(sink, frame, (gpxi_op){thunk, frame->words}) : GPX_OK;
 }
 
-/* Copies a buffer's contents to `home`, which it stands for from then on. */
-static gpx_status move(gpxi_frame *frame, gpxi_sink *sink, size_t buffer, uint64_t home) {
+/* Copies a buffer's contents to `allocation`, which it stands for from then on. */
+static gpx_status move(gpxi_frame *frame, gpxi_sink *sink, size_t buffer, uint64_t allocation) {
   static const gpx_operand operands[] = {
       {.kind = GPX_OPERAND_SLICE, .type = GPX_U8, .access = GPX_ACCESS_WRITE},
       {.kind = GPX_OPERAND_SLICE, .type = GPX_U8, .access = GPX_ACCESS_READ}};
-  static const uint32_t word_at[] = {0, GPXI_PLACE_WORDS};
+  static const uint32_t word_at[] = {0, GPXI_SLICE_WORDS};
   static const gpx_thunk copy = {.info = {.kind = GPX_THUNK_COPY,
                                           .label = "copy back after swaps",
                                           .operands = operands,
                                           .operand_count = 2},
                                  .word_at = word_at,
-                                 .word_count = 2 * (size_t)GPXI_PLACE_WORDS};
+                                 .word_count = 2 * (size_t)GPXI_SLICE_WORDS};
 
-  gpxi_extent from = frame->buffers[buffer];
-  frame->buffers[buffer] = (gpxi_extent){home, 0, from.bytes};
-  uint64_t words[] = {home, 0, from.bytes, from.home, from.offset, from.bytes};
+  gpxi_slice from = frame->buffers[buffer];
+  frame->buffers[buffer] = (gpxi_slice){allocation, 0, from.bytes};
+  uint64_t words[] = {allocation, 0, from.bytes, from.allocation, from.offset, from.bytes};
   return from.bytes ? sink->take(sink, frame, (gpxi_op){&copy, words}) : GPX_OK;
 }
 
 /* Brings an argument into its own memory, which is vacant, then the one whose memory that frees. */
-static gpx_status bring_home(gpxi_frame *frame, gpxi_sink *sink, size_t argument) {
+static gpx_status move_back(gpxi_frame *frame, gpxi_sink *sink, size_t argument) {
   while (argument < frame->entry->argument_count) {
-    size_t vacated = frame->buffers[argument].home;
+    size_t vacated = frame->buffers[argument].allocation;
     GPXI_TRY(move(frame, sink, argument, argument));
     argument = vacated;
   }
@@ -122,29 +122,30 @@ static gpx_status bring_home(gpxi_frame *frame, gpxi_sink *sink, size_t argument
 static gpx_status undo_swaps(gpxi_frame *frame, gpxi_sink *sink) {
   const gpx_entry *entry = frame->entry;
   for (size_t i = entry->argument_count; i < entry->desc.buffer_count; i++)
-    GPXI_TRY(bring_home(frame, sink, frame->buffers[i].home));
+    GPXI_TRY(move_back(frame, sink, frame->buffers[i].allocation));
 
-  /* Those still away hold one another's memory in rings, which need a spare place to be opened. */
+  /* Those still away hold one another's memory in rings, which need spare room to be opened. */
   size_t spare_bytes = 0;
   for (size_t i = 0; i < entry->argument_count; i++)
-    if (frame->buffers[i].home != i) spare_bytes = GPXI_MAX(spare_bytes, frame->buffers[i].bytes);
+    if (frame->buffers[i].allocation != i)
+      spare_bytes = GPXI_MAX(spare_bytes, frame->buffers[i].bytes);
   GPXI_TRY(gpxi_frame_reserve(frame, GPXI_SPARE, spare_bytes, NULL));
   for (size_t i = 0; i < entry->argument_count; i++) {
-    size_t vacated = frame->buffers[i].home;
+    size_t vacated = frame->buffers[i].allocation;
     if (vacated == i) continue;
-    GPXI_TRY(move(frame, sink, i, gpxi_own_home(frame, GPXI_SPARE)));
-    GPXI_TRY(bring_home(frame, sink, vacated));
+    GPXI_TRY(move(frame, sink, i, gpxi_scratch_allocation(frame, GPXI_SPARE)));
+    GPXI_TRY(move_back(frame, sink, vacated));
   }
   return GPX_OK;
 }
 
 gpx_status gpxi_walk_check(gpxi_frame *frame) {
-  GPXI_TRY(gpxi_frame_place_buffers(frame));
+  GPXI_TRY(gpxi_frame_reset_buffers(frame));
   return walk_thunk(frame, NULL, frame->entry->body);
 }
 
 gpx_status gpxi_walk(gpxi_frame *frame, gpxi_sink *sink) {
-  if (!frame->buffers || frame->entry->swaps) GPXI_TRY(gpxi_frame_place_buffers(frame));
+  if (!frame->buffers || frame->entry->swaps) GPXI_TRY(gpxi_frame_reset_buffers(frame));
   GPXI_TRY(walk_thunk(frame, sink, frame->entry->body));
   if (frame->entry->swaps) GPXI_TRY(undo_swaps(frame, sink));
   return sink->cut ? sink->cut(sink, frame) : GPX_OK;

@@ -1,4 +1,4 @@
-#include "core/runtime/run/variants.h"
+#include "core/runtime/op/variants.h"
 
 #include "core/base/settings.h"
 
@@ -29,40 +29,41 @@ static uint64_t operands_of_kind(const gpx_thunk_info *info, uint32_t kind) {
 }
 
 static gpxi_variant *request(const gpxi_frame *frame, gpxi_op op, const gpxi_ready *ready,
-                             gpxi_flavor flavor) {
+                             gpxi_variant_mode mode) {
   const gpx_thunk_info *info = &op.thunk->info;
   /* A variant may need more registers, so only a block that it was made for is sure to fit. */
   for (size_t axis = 0; axis < 3; axis++)
     if (!gpxi_expr_is_constant(&info->exprs[GPXI_BLOCK + axis])) return NULL;
-  if (flavor == GPXI_FOLDED && !ready->folds) return NULL;
-  if (flavor == GPXI_INDIRECT && info->operand_count > MASK_BITS) return NULL;
+  if (mode == GPXI_MODE_PLAIN && !ready->folds) return NULL;
+  if (mode == GPXI_MODE_INDIRECT && info->operand_count > MASK_BITS) return NULL;
 
-  gpxi_folding folding = {.block = ready->folds, .bounds = true, .overlap = flavor != GPXI_FOLDED};
+  gpxi_folding folding = {
+      .block = ready->folds, .bounds = true, .overlap = mode != GPXI_MODE_PLAIN};
   if (ready->folds) folding.args = operands_of_kind(info, GPX_OPERAND_LITERAL);
-  if (flavor == GPXI_INDIRECT) folding.indirect = operands_of_kind(info, GPX_OPERAND_SLICE);
+  if (mode == GPXI_MODE_INDIRECT) folding.indirect = operands_of_kind(info, GPX_OPERAND_SLICE);
   gpx_dims dims = gpxi_op_dims(op);
   gpxi_kernel_args args;
   gpxi_op_kernel_args(frame, op, &args);
   return gpxi_variant_request(ready->function->kernel, frame->device, &folding, &dims, args.values);
 }
 
-static gpxi_variant *find(const gpxi_frame *frame, gpxi_op op, gpxi_flavor flavor) {
+static gpxi_variant *find(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode mode) {
   gpxi_ready *ready = gpxi_thunk_ready(op.thunk, frame->device);
-  void *variant = ready->variants[flavor];
+  void *variant = ready->variants[mode];
   if (!variant) {
-    variant = request(frame, op, ready, flavor);
-    ready->variants[flavor] = variant ? variant : &no_variant;
+    variant = request(frame, op, ready, mode);
+    ready->variants[mode] = variant ? variant : &no_variant;
   }
   return variant == &no_variant ? NULL : variant;
 }
 
-void gpxi_op_request_variant(const gpxi_frame *frame, gpxi_op op, gpxi_flavor flavor) {
-  find(frame, op, flavor);
+void gpxi_op_request_variant(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode mode) {
+  find(frame, op, mode);
 }
 
-gpxi_variant_state gpxi_op_variant(const gpxi_frame *frame, gpxi_op op, gpxi_flavor flavor,
+gpxi_variant_state gpxi_op_variant(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode mode,
                                    void **function) {
-  gpxi_variant *variant = find(frame, op, flavor);
+  gpxi_variant *variant = find(frame, op, mode);
   if (!variant) return GPXI_VARIANT_FAILED;
   gpxi_variant_state state = gpxi_variant_poll(variant, false, function);
   return state == GPXI_VARIANT_PENDING && must_wait() ? gpxi_variant_poll(variant, true, function)

@@ -1,8 +1,8 @@
 /* Goes through an entry's thunks in order, carrying out its repeats, swaps and requirements. */
-#ifndef GPX_CORE_RUNTIME_RUN_WALK_H
-#define GPX_CORE_RUNTIME_RUN_WALK_H
+#ifndef GPX_CORE_RUNTIME_OP_WALK_H
+#define GPX_CORE_RUNTIME_OP_WALK_H
 
-#include "core/runtime/run/op.h"
+#include "core/runtime/op/op.h"
 
 /* Takes the operations of a run. It blames the one that fails, which may be an earlier one. */
 typedef struct gpxi_sink gpxi_sink;

@@ -5,9 +5,9 @@
 #include "core/base/trace.h"
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
-#include "core/runtime/run/profiler.h"
-#include "core/runtime/run/variants.h"
-#include "core/runtime/run/walk.h"
+#include "core/runtime/op/profiler.h"
+#include "core/runtime/op/variants.h"
+#include "core/runtime/op/walk.h"
 #include "core/specialize/dispatch.h"
 
 static gpx_status queue_kernel(const gpxi_frame *frame, gpxi_op op, gpx_stream *stream) {
@@ -17,7 +17,7 @@ static gpx_status queue_kernel(const gpxi_frame *frame, gpxi_op op, gpx_stream *
   gpxi_op_kernel_args(frame, op, &args);
   void *folded = NULL;
   if (gpxi_variant_is_due(ready) &&
-      gpxi_op_variant(frame, op, GPXI_FOLDED, &folded) == GPXI_VARIANT_READY) {
+      gpxi_op_variant(frame, op, GPXI_MODE_PLAIN, &folded) == GPXI_VARIANT_READY) {
     GPXI_TRY(gpxi_queue(ready->function, folded, stream->native, &dims, 0, args.values));
     gpxi_count(GPXI_STAT_VARIANT_LAUNCHES);
     return GPX_OK;

@@ -13,8 +13,8 @@ struct pointer_table {
 };
 
 // Lets the next kernel start, and waits for the previous one to end.
-static __device__ __forceinline__ void take_turn() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+static __device__ __forceinline__ void wait_for_previous() {
+#if defined(GPX_BACKEND_CUDA) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif
@@ -32,7 +32,7 @@ template <typename T> static __device__ void copy_as(char *to, const char *from,
 }
 
 extern "C" __global__ void gpx_copy_kernel(char *to, const char *from, u64 bytes) {
-  take_turn();
+  wait_for_previous();
   u64 misalignment = (u64)to | (u64)from | bytes;
   if (misalignment % 16 == 0) copy_as<u128>(to, from, bytes);
   else if (misalignment % 8 == 0) copy_as<u64>(to, from, bytes);
@@ -50,7 +50,7 @@ template <typename T> static __device__ void fill_as(char *to, u64 low, u64 high
 
 // The pattern has been repeated to 16 bytes.
 extern "C" __global__ void gpx_fill_kernel(char *to, u64 low, u64 high, u64 bytes) {
-  take_turn();
+  wait_for_previous();
   u64 misalignment = (u64)to | bytes;
   if (misalignment % 16 == 0)
     for (u64 i = first_index(); i < bytes / 16; i += index_step()) ((u128 *)to)[i] = {low, high};

@@ -1,4 +1,4 @@
-#include "core/runtime/run/profiler.h"
+#include "core/runtime/op/profiler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
