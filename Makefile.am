@@ -67,6 +67,7 @@ include core/gemm/local.mk
 include core/runtime/local.mk
 include core/codegen/local.mk
 include core/program/local.mk
+include dialect/local.mk
 include backends/common/local.mk
 include backends/gpu/local.mk
 include backends/cuda/local.mk

@@ -8,6 +8,5 @@ libgpxplugin_la_LIBADD = libgpxutil.la
 
 PLUGIN_LINK = -module -avoid-version -shared -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/backends/common/plugin.map
-PLUGIN_LIBS = libgpxplugin.la
+PLUGIN_LIBS = libgpxdialect.la libgpxplugin.la
 EXTRA_DIST += backends/common/plugin.map
-EMBEDDED += backends/common/dialect/hip_indices.h

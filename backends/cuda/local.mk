@@ -8,7 +8,12 @@ CUDA_FILES += \
 	backends/cuda/properties.c \
 	backends/cuda/vendor.h
 
-EMBEDDED += backends/cuda/dialect/hip_bf16.h backends/cuda/dialect/prelude.h
+CUDA_DIALECT = \
+	backends/cuda/dialect/primitives.h
+HEADER_TABLES += backends/cuda/headers.inc
+EXTRA_DIST += $(CUDA_DIALECT)
+backends/cuda/headers.inc: $(CUDA_DIALECT) build-aux/embed-headers.sh Makefile
+	$(AM_V_GEN)$(EMBED_TABLE) $(CUDA_DIALECT) >$@.tmp && mv $@.tmp $@
 
 if HAVE_CUDA
 plugin_LTLIBRARIES += gpuplex-cuda.la

@@ -7,27 +7,11 @@
 #include "backends/cuda/arch.h"
 #include "backends/cuda/folders.h"
 #include "backends/cuda/ptx.h"
-#include "backends/gpu/rtc.h"
+#include "backends/gpu/rtc_vendor.h"
 #include "core/base/file.h"
 
-static const char prelude[] = {
-#include "backends/cuda/dialect/prelude.h.inc"
-};
-static const char hip_bf16[] = {
-#include "backends/cuda/dialect/hip_bf16.h.inc"
-};
-
-/* The runtimes' headers declare host calls; what kernels use of them is built in. */
-const gpx_header rtc_dialect_headers[] = {
-    {RTC_PRELUDE, prelude},
-    {"cuda.h", "#include <gpuplex_types.h>\n"},
-    {"cuda_runtime.h", "#include <gpuplex_maths.h>\n#include <gpuplex_limits.h>\n"},
-    {"device_launch_parameters.h", "\n"},
-    {"hip/hip_runtime.h", "#include <cuda_runtime.h>\n#include <gpuplex_types.h>\n"},
-    {"hip/hip_fp16.h", "#include <cuda_fp16.h>\n"},
-    {"hip/hip_bf16.h", hip_bf16},
-    {"hip/hip_cooperative_groups.h", "#include <cooperative_groups.h>\n"},
-    {NULL, NULL},
+const gpx_header rtc_backend_headers[] = {
+#include "backends/cuda/headers.inc"
 };
 
 static int nvrtc_version; /* as CUDA_VERSION counts */
@@ -41,7 +25,7 @@ static gpx_status note_version(vendor_library *library) {
 }
 
 static vendor_library nvrtc = {
-    .title = "NVRTC",
+    .title = RTC_TITLE,
     .advice = "Install the CUDA toolkit 12 or 13, or name it in CUDA_HOME.",
     .names = (const char *const[]){"libnvrtc.so.13", "libnvrtc.so.12", NULL},
     .first_folders = (const char *const[]){CUDA_NAMED_FOLDERS, NULL},
@@ -134,15 +118,32 @@ static void add_architecture(const char *target, gpxi_strings *options) {
   else gpxi_strings_addf(options, "-arch=%s", target);
 }
 
-gpx_status rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) {
-  enum { FIRST_WITH_OWN_CACHE = 12090 };
+gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_target *target) {
+  (void)request;
+  target->backend_macro = "GPX_BACKEND_CUDA";
+  target->lanes = 32;
+  target->is_nvidia = true;
+  return GPX_OK;
+}
+
+/* libcu++ and CUB have a folder of their own from CUDA 13, and a Python package of their own. */
+gpx_status rtc_add_toolkit_folders(gpxi_strings *folders) {
   char *headers;
   GPXI_TRY(find_headers(nvrtc.path, &headers));
   if (headers) {
-    gpxi_strings_addf(options, "-I%s", headers);
-    gpxi_strings_addf(options, "-I%s/cccl", headers);
+    gpxi_strings_add(folders, headers);
+    gpxi_strings_addf(folders, "%s/%s", headers,
+                      gpxi_ends_with(headers, "/cuda_runtime/include") ? "../../cuda_cccl/include"
+                                                                       : "cccl");
   }
   free(headers);
+  return gpxi_strings_status(folders);
+}
+
+void rtc_add_implicit_folders(gpxi_strings *folders) { (void)folders; }
+
+void rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) {
+  enum { FIRST_WITH_OWN_CACHE = 12090 };
   if (!rtc_has_option(request, "-arch") && !rtc_has_option(request, "--gpu-architecture"))
     add_architecture(request->target, options);
   gpxi_strings_add(options, "--device-as-default-execution-space");
@@ -151,10 +152,13 @@ gpx_status rtc_add_options(const gpx_compile_request *request, gpxi_strings *opt
   if (request->flags & GPX_COMPILE_FAST_MATH) gpxi_strings_add(options, "--use_fast_math");
   if (request->flags & GPX_COMPILE_NO_CONTRACT) gpxi_strings_add(options, "--fmad=false");
   if (request->flags & GPX_COMPILE_LINE_INFO) gpxi_strings_add(options, "--generate-line-info");
-  return GPX_OK;
 }
 
-void rtc_tidy_log(gpxi_buffer *log) {
+void rtc_finish_source(const gpx_compile_request *request, gpxi_buffer *source) {
+  (void)request, (void)source;
+}
+
+static void tidy_log(gpxi_buffer *log) {
   const char *text = gpxi_buffer_text(log);
   const char *count = strstr(text, " detected in the compilation of \"" RTC_FILE_NAME);
   while (count && count > text && count[-1] != '\n') count--;
@@ -180,7 +184,7 @@ static gpx_status ignore_variable(gpx_symbol_sink *sink, const char *symbol, siz
   return GPX_OK;
 }
 
-gpx_status rtc_emit(nvrtcProgram program, gpx_compile_sink *sink) {
+static gpx_status emit_cubin(nvrtcProgram program, gpx_compile_sink *sink) {
   gpxi_buffer cubin = {0}, ptx = {0};
   params_forwarder forwarder = {
       {.struct_size = sizeof forwarder.sink, .kernel = forward_kernel, .variable = ignore_variable},
@@ -196,11 +200,25 @@ gpx_status rtc_emit(nvrtcProgram program, gpx_compile_sink *sink) {
   return status;
 }
 
-gpx_status rtc_emit_portable(nvrtcProgram program, gpx_compile_sink *sink) {
+static gpx_status emit_ptx(nvrtcProgram program, gpx_compile_sink *sink) {
   gpxi_buffer ptx = {0};
   gpx_status status = rtc_fetch(program, rtc.ptx_size, rtc.ptx, &ptx);
   const char *text = gpxi_buffer_text(&ptx);
   if (status == GPX_OK) status = sink->image(sink, text, strlen(text));
   gpxi_buffer_free(&ptx);
   return status;
+}
+
+gpx_status rtc_build(const rtc_job *job) {
+  const gpx_compile_request *request = job->request;
+  for (size_t i = 0; i < request->instance_count; i++)
+    GPXI_TRY(rtc_check(rtc.add_name(job->program, request->instances[i]), request->instances[i]));
+  GPXI_TRY(rtc_run(job, tidy_log));
+  for (size_t i = 0; i < request->instance_count; i++) {
+    const char *name = request->instances[i], *symbol = NULL;
+    GPXI_TRY(rtc_check(rtc.lowered_name(job->program, name, &symbol), name));
+    GPXI_TRY(job->sink->instance(job->sink, name, symbol));
+  }
+  return request->flags & GPX_COMPILE_TO_PORTABLE ? emit_ptx(job->program, job->sink)
+                                                  : emit_cubin(job->program, job->sink);
 }

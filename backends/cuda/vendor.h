@@ -56,6 +56,7 @@ typedef nvrtcProgram rtc_program;
 /* NVRTC looks for headers beside the source, which must not mean the working directory. */
 #define RTC_FOLDER "/nonexistent/"
 #define RTC_HAS_PORTABLE_CODE 1 /* PTX */
+#define RTC_TITLE "NVRTC"
 #define RTC_SUCCESS NVRTC_SUCCESS
 #define RTC_OUT_OF_MEMORY NVRTC_ERROR_OUT_OF_MEMORY
 

@@ -7,8 +7,6 @@ GPU_FILES += \
 	backends/gpu/operations.h \
 	backends/gpu/plugin.c \
 	backends/gpu/rtc.c backends/gpu/rtc.h \
-	backends/gpu/rtc_headers.c \
+	backends/gpu/rtc_api.c backends/gpu/rtc_api.h \
+	backends/gpu/rtc_vendor.h \
 	backends/gpu/stream.c
-
-EMBEDDED += backends/gpu/dialect/limits.h backends/gpu/dialect/maths.h backends/gpu/dialect/types.h
-

@@ -2,11 +2,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "backends/gpu/rtc.h"
+#include "backends/gpu/rtc_vendor.h"
 #include "backends/hip/comgr.h"
+#include "backends/hip/instances.h"
 #include "backends/hip/target_id.h"
 #include "core/base/file.h"
+
+/* hiprtc includes HIP's own header before every source, from the folder into which it then writes
+ * ours. An empty one of the same name takes its place, in every release. */
+const gpx_header rtc_backend_headers[] = {
+    {"hiprtc_runtime.h", ""},
+#include "backends/hip/headers.inc"
+};
 
 /* hiprtcVersion() gives the same answer in every release, so the file's name has to tell. */
 static gpx_status prepare(vendor_library *library) {
@@ -23,7 +32,7 @@ static const char *const names[] = {"libhiprtc.so.7", "libhiprtc.so.6", "libhipr
 static const char *first_folders[] = {"" /* the runtime's */, ROCM_FIRST_FOLDER, NULL};
 
 static vendor_library hiprtc = {
-    .title = "hiprtc",
+    .title = RTC_TITLE,
     .advice = "Install it from ROCm 5, 6 or 7, or name that in ROCM_PATH.",
     .names = names,
     .first_folders = first_folders,
@@ -55,6 +64,29 @@ gpx_status rtc_resolve_target(const char *given, gpx_text_fn emit, void *user) {
   return emit(target_id_format(&target, text), user);
 }
 
+/* clang follows these variables in spite of -nostdinc. An empty entry is the working directory. */
+void rtc_add_implicit_folders(gpxi_strings *folders) {
+  static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH"};
+  char *here = getcwd(NULL, 0);
+  for (size_t i = 0; i < GPXI_COUNT(variables); i++) {
+    const char *entry = getenv(variables[i]);
+    for (bool more = entry && *entry; more; entry++) {
+      int length = (int)strcspn(entry, ":");
+      if (*entry == '/') gpxi_strings_addf(folders, "%.*s", length, entry);
+      else if (here) gpxi_strings_addf(folders, "%s/%.*s", here, length, entry);
+      entry += length;
+      more = *entry;
+    }
+  }
+  free(here);
+}
+
+/* No header of ROCm's takes part. */
+gpx_status rtc_add_toolkit_folders(gpxi_strings *folders) {
+  (void)folders;
+  return GPX_OK;
+}
+
 gpx_status rtc_add_identity(const char *path, gpxi_buffer *identity) {
   static const char *const variables[] = {"HIPRTC_COMPILE_OPTIONS_APPEND",
                                           "HIPRTC_LINK_OPTIONS_APPEND",
@@ -63,6 +95,12 @@ gpx_status rtc_add_identity(const char *path, gpxi_buffer *identity) {
     const char *value = getenv(variables[i]);
     if (value) gpxi_buffer_printf(identity, "%s=%s\n", variables[i], value);
   }
+  gpxi_strings folders = {0};
+  rtc_add_implicit_folders(&folders);
+  for (size_t i = 0; i < folders.count; i++)
+    gpxi_buffer_printf(identity, "searches %s\n", folders.items[i]);
+  identity->failed |= folders.failed;
+  gpxi_strings_free(&folders);
   return comgr_add_identity(path, identity);
 }
 
@@ -97,25 +135,38 @@ static gpx_status check_request(const gpx_compile_request *request) {
   return comgr_check_target(request->target);
 }
 
-gpx_status rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) {
-  target_id target;
-  GPXI_TRY(target_id_read(request->target, &target));
-  GPXI_TRY(check_request(request));
+gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_target *target) {
+  target_id id;
+  GPXI_TRY(target_id_read(request->target, &id));
+  target->backend_macro = "GPX_BACKEND_HIP";
+  target->lanes = target_id_warp_size(&id);
+  return check_request(request);
+}
+
+/* Where C++ leaves a result open, these give what nvcc does: for pointers cast to other types, a
+ * function that never returns its value, a float that its integer cannot hold, and narrowing in
+ * braces. */
+#define AS_NVCC                                                                                    \
+  "-fno-strict-aliasing -fno-strict-return -fno-strict-float-cast-overflow -Wno-c++11-narrowing "  \
+  "-Wno-inline-new-delete -Wno-register -Wno-pass-failed"
+
+void rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) {
   gpxi_strings_addf(options, "--offload-arch=%s", request->target);
-  gpxi_strings_addf(options, "-DGPX_WARP_SIZE=%u", target_id_warp_size(&target));
-  if (gpxi_ends_with(target.processor, "-generic"))
-    gpxi_strings_add(options, "-mcode-object-version=6");
+  if (strstr(request->target, "-generic")) gpxi_strings_add(options, "-mcode-object-version=6");
+  gpxi_strings_split(options, AS_NVCC, ' ');
   /* The machine's own headers would make results differ from one machine to the next. */
   gpxi_strings_add(options, "-nostdinc");
   if (request->flags & GPX_COMPILE_FAST_MATH) {
     /* As on the other backends, infinities and NaNs keep working. */
     gpxi_strings_add(options, "-funsafe-math-optimizations");
     gpxi_strings_add(options, "-fgpu-flush-denormals-to-zero");
-    gpxi_strings_add(options, "-DGPX_FAST_MATH_");
   }
   if (request->flags & GPX_COMPILE_NO_CONTRACT) gpxi_strings_add(options, "-ffp-contract=off");
   if (request->flags & GPX_COMPILE_LINE_INFO) gpxi_strings_add(options, "-gline-tables-only");
-  return GPX_OK;
+}
+
+void rtc_finish_source(const gpx_compile_request *request, gpxi_buffer *source) {
+  instances_request(request, source);
 }
 
 /* The length of the path of a temporary folder, such as "/tmp/comgr-1f2e3d/include/", at `text`. */
@@ -128,7 +179,7 @@ static size_t temporary_folder_at(const char *text) {
   return (size_t)(strchr(inner + 1, '/') + 1 - text);
 }
 
-void rtc_tidy_log(gpxi_buffer *log) {
+static void tidy_log(gpxi_buffer *log) {
   size_t length = 0;
   for (const char *from = gpxi_buffer_text(log); *from;) {
     size_t skipped = temporary_folder_at(from);
@@ -139,10 +190,13 @@ void rtc_tidy_log(gpxi_buffer *log) {
   gpxi_buffer_truncate(log, length);
 }
 
-gpx_status rtc_emit(hiprtcProgram program, gpx_compile_sink *sink) {
+gpx_status rtc_build(const rtc_job *job) {
+  GPXI_TRY(rtc_run(job, tidy_log));
   gpxi_buffer code = {0};
-  gpx_status status = rtc_fetch(program, rtc.code_size, rtc.code, &code);
-  if (status == GPX_OK) status = sink->image(sink, code.data, code.size);
+  gpx_status status = rtc_fetch(job->program, rtc.code_size, rtc.code, &code);
+  if (status == GPX_OK)
+    status = instances_report(job->request, (gpx_image){code.data, code.size}, job->sink);
+  if (status == GPX_OK) status = job->sink->image(job->sink, code.data, code.size);
   gpxi_buffer_free(&code);
   return status;
 }

@@ -9,20 +9,23 @@ HIP_FILES += $(HIP_CODE_OBJECT_FILES) \
 	backends/hip/bundle.c backends/hip/bundle.h backends/hip/bundle_compressed.c \
 	backends/hip/calls.c \
 	backends/hip/comgr.c backends/hip/comgr.h \
-	backends/hip/dialect.c \
 	backends/hip/driver.c backends/hip/driver.def \
 	backends/hip/events.c backends/hip/events.h \
 	backends/hip/hiprtc.c backends/hip/rtc.def \
 	backends/hip/images.c backends/hip/images.h \
+	backends/hip/instances.c backends/hip/instances.h \
 	backends/hip/modules.c \
 	backends/hip/pool.c \
 	backends/hip/properties.c \
 	backends/hip/vendor.h
 
-EMBEDDED += \
-	backends/hip/dialect/atomics.h backends/hip/dialect/cooperative_groups.h \
-	backends/hip/dialect/fp16.h backends/hip/dialect/intrinsics.h backends/hip/dialect/numbers.h \
-	backends/hip/dialect/prelude.h backends/hip/dialect/warps.h
+HIP_DIALECT = \
+	backends/hip/dialect/primitives.h \
+	backends/hip/dialect/qualifiers.h
+HEADER_TABLES += backends/hip/headers.inc
+EXTRA_DIST += $(HIP_DIALECT)
+backends/hip/headers.inc: $(HIP_DIALECT) build-aux/embed-headers.sh Makefile
+	$(AM_V_GEN)$(EMBED_TABLE) $(HIP_DIALECT) >$@.tmp && mv $@.tmp $@
 
 if HAVE_HIP
 plugin_LTLIBRARIES += gpuplex-hip.la

@@ -45,6 +45,7 @@ typedef struct gpu_previous {
 typedef hiprtcResult rtc_result;
 typedef hiprtcProgram rtc_program;
 
+#define RTC_TITLE "hiprtc"
 #define RTC_SUCCESS HIPRTC_SUCCESS
 #define RTC_OUT_OF_MEMORY HIPRTC_ERROR_OUT_OF_MEMORY
 

@@ -34,24 +34,17 @@ gpuplex_host_la_SOURCES = \
 	backends/host/workers.c backends/host/workers.h \
 	$(HOST_FILES)
 
-EMBEDDED += \
+HOST_DIALECT = \
 	backends/host/dialect/abi.h \
-	backends/host/dialect/assert.h \
-	backends/host/dialect/atomics.h \
-	backends/host/dialect/bf16.h \
-	backends/host/dialect/cmath.h \
-	backends/host/dialect/cooperative_groups.h \
-	backends/host/dialect/fp16.h \
-	backends/host/dialect/intrinsics.h \
 	backends/host/dialect/kernel.h \
-	backends/host/dialect/language.h \
-	backends/host/dialect/maths.h \
-	backends/host/dialect/narrow_bits.h \
-	backends/host/dialect/narrow_float.h \
-	backends/host/dialect/prelude.h \
-	backends/host/dialect/threads.h \
-	backends/host/dialect/vectors.h \
-	backends/host/dialect/warps.h
+	backends/host/dialect/lanes.h \
+	backends/host/dialect/primitives.h \
+	backends/host/dialect/qualifiers.h \
+	backends/host/dialect/threads.h
+HEADER_TABLES += backends/host/headers.inc
+EXTRA_DIST += $(HOST_DIALECT)
+backends/host/headers.inc: $(HOST_DIALECT) build-aux/embed-headers.sh Makefile
+	$(AM_V_GEN)$(EMBED_TABLE) $(HOST_DIALECT) >$@.tmp && mv $@.tmp $@
 
 include t/dialect/local.mk
 include t/host/local.mk

@@ -12,6 +12,7 @@
 #include "backends/host/compile/workspace.h"
 #include "backends/host/image/target.h"
 #include "core/base/file.h"
+#include "dialect/compile.h"
 
 enum { MAX_PRODUCT_BYTES = 1 << 30, MAX_PARAM_BYTES = 32764 };
 
@@ -78,7 +79,6 @@ static gpx_status preprocess(job *j) {
   begin_command(j);
   add_code_flags(j);
   gpxi_strings_split(&j->command, "-E " INCLUDES_LIST_FLAG, ' ');
-  gpxi_strings_addf(&j->command, "-DGPX_WARP_SIZE=%u", j->target.warp_size);
   GPXI_TRY(sources_write(j->request, j->folder, &j->command));
   gpx_status status = finish_command(j, "preprocessed.ii", &j->preprocessed);
   includes_take_folders(&j->includes, j->request, &j->log);
@@ -92,7 +92,7 @@ static gpx_status preprocess(job *j) {
 }
 
 static gpx_status compile_object(job *j) {
-  GPXI_TRY(rewrite_source(j->preprocessed.data, j->target.warp_size, &j->plain));
+  GPXI_TRY(rewrite_source(j->preprocessed.data, dialect_lanes(j->request), &j->plain));
   GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
   begin_command(j);
   add_code_flags(j);
@@ -166,7 +166,7 @@ static gpx_status run_job(job *j, gpx_compile_sink *sink) {
   return deliver(j, sink);
 }
 
-static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *sink) {
+static gpx_status attempt(const gpx_compile_request *request, gpx_compile_sink *sink) {
   job j = {.request = request};
   gpx_status status = run_job(&j, sink);
   gpxi_buffer *buffers[] = {&j.log, &j.preprocessed, &j.plain, &j.object, &j.library, &j.packed};
@@ -177,6 +177,14 @@ static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *
   workspace_remove(j.folder);
   free(j.program);
   return status;
+}
+
+static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *sink) {
+  host_target processor;
+  GPXI_TRY(host_target_parse(request->target, &processor));
+  dialect_target target = {
+      .backend_macro = "GPX_BACKEND_HOST", .lanes = processor.warp_size, .attempt = attempt};
+  return dialect_compile(&target, request, sink);
 }
 
 static gpx_status resolve_target(const char *given, gpx_text_fn emit, void *user) {

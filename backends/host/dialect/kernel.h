@@ -38,7 +38,7 @@ template <class = void> void prepare(gpx_host_work *w) {
   GPX_SET_(blockDim, w->block[0], w->block[1], w->block[2]);
 }
 
-GPX_FUNCTION_ void enter_block(const gpx_host_work *w, bool in_sweep) {
+__GPX_BUILTIN void enter_block(const gpx_host_work *w, bool in_sweep) {
   innermost = nullptr;
   sweeping = in_sweep;
   GPX_SET_(blockIdx, w->block_index[0], w->block_index[1], w->block_index[2]);
@@ -69,7 +69,7 @@ template <size_t... I, class... Params> struct signature<indices<I...>, Params..
 
   /* The remainders change no value. They show the compiler that each loop runs and that no index
    * wraps around, without which it would not vectorise. */
-  template <kernel K> static GPX_INLINE_ void sweep_with(gpx_host_work *w, Params... args) {
+  template <kernel K> static __GPX_INLINE void sweep_with(gpx_host_work *w, Params... args) {
     enter_block(w, true);
     const int width = int(extent(w->block[0]));
     const unsigned height = extent(w->block[1]), depth = extent(w->block[2]), end = w->sweep_end;

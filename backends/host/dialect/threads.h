@@ -5,7 +5,6 @@ static thread_local uint3 threadIdx __asm__("gpx.threadIdx");
 static thread_local uint3 blockIdx __asm__("gpx.blockIdx");
 static thread_local dim3 blockDim __asm__("gpx.blockDim");
 static thread_local dim3 gridDim __asm__("gpx.gridDim");
-static constexpr int warpSize = GPX_WARP_SIZE;
 
 /* Assigning the whole would take its address. */
 #define GPX_SET_(index, a, b, c) (index.x = (a), index.y = (b), index.z = (c))
@@ -23,16 +22,16 @@ static thread_local int global_x __asm__("gpx.global_x"); /* see compile/global_
 static thread_local unsigned spins __asm__("gpx.spins");
 static thread_local bool sweeping __asm__("gpx.sweeping");
 
-GPX_FUNCTION_ unsigned rank_in_block() {
+__GPX_BUILTIN unsigned rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-GPX_FUNCTION_ void enter_thread(unsigned x, unsigned y, unsigned z) {
+__GPX_BUILTIN void enter_thread(unsigned x, unsigned y, unsigned z) {
   GPX_SET_(threadIdx, x, y, z);
   global_x = static_cast<int>(blockIdx.x * blockDim.x + x);
 }
 
-GPX_FUNCTION_ void end_sweep() {
+__GPX_BUILTIN void end_sweep() {
   sweeping = false;
   work->block_index[0] = blockIdx.x;
   work->thread_index[0] = threadIdx.x;
@@ -41,7 +40,7 @@ GPX_FUNCTION_ void end_sweep() {
 }
 
 /* Lets the block's other threads run, until the plugin has done what the request asks. */
-GPX_FUNCTION_ void stop(unsigned reason, u64 value) {
+__GPX_BUILTIN void stop(unsigned reason, u64 value) {
   if (sweeping) end_sweep();
   const unsigned x = threadIdx.x, y = threadIdx.y, z = threadIdx.z;
   place *const here = innermost;
@@ -59,49 +58,30 @@ template <class = void> __attribute__((noreturn, noinline, cold)) void fault(con
 }
 
 /* The plugin starts each function that may be recursive with this. */
-GPX_FUNCTION_ void check_stack() {
+__GPX_BUILTIN void check_stack() {
   if (static_cast<const char *>(__builtin_frame_address(0)) < stack_limit)
     fault("its stack overflowed: recurse less deeply");
 }
 
 /* The plugin puts this in each loop that may wait for another thread. */
-GPX_FUNCTION_ void spin() {
+__GPX_BUILTIN void spin() {
   if (__builtin_expect(++spins % 256 == 0, false)) stop(GPX_HOST_NAP, 0);
 }
 
 /* The plugin binds each `extern __shared__` array to this. */
 struct dynamic_shared {
-  template <class T> GPX_INLINE_ operator T &() const {
+  template <class T> __GPX_INLINE operator T &() const {
     return *static_cast<T *>(work->dynamic_shared);
   }
 };
 
 } // namespace gpx_host
 
-GPX_FUNCTION_ int __syncthreads_count(int predicate) {
-  gpx_host::stop(GPX_HOST_WAIT_BLOCK, predicate != 0);
-  return static_cast<int>(gpx_host::work->barrier_votes);
-}
-GPX_FUNCTION_ int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
-GPX_FUNCTION_ int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
-GPX_FUNCTION_ void __syncthreads() { __syncthreads_count(0); }
-
-GPX_FUNCTION_ void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
-GPX_FUNCTION_ void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-GPX_FUNCTION_ void __threadfence_system() { __threadfence(); }
-GPX_FUNCTION_ void __nanosleep(unsigned) { gpx_host::stop(GPX_HOST_NAP, 0); }
-
-template <class = void> __attribute__((noreturn)) GPX_INLINE_ void __trap() {
-  gpx_host::fault("it called __trap()");
-}
-
 /* These would end the process. */
 #define __builtin_trap() __trap()
 extern "C" __attribute__((noreturn)) inline void abort() noexcept {
   gpx_host::fault("it called abort()");
 }
-
-GPX_FUNCTION_ long long clock64() { return gpx_host::work->nanoseconds(); }
 
 extern "C" inline int printf(const char *format, ...) {
   __builtin_va_list args;

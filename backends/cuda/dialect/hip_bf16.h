@@ -1,5 +1,0 @@
-// HIP's names for CUDA's bfloat16 types.
-#include <cuda_bf16.h>
-
-typedef __nv_bfloat16 __hip_bfloat16;
-typedef __nv_bfloat162 __hip_bfloat162;

@@ -1,0 +1,91 @@
+// The dialect's primitives on the CPU. dialect/README.md says what each one does.
+#pragma once
+
+extern "C" {
+void *malloc(size_t) noexcept;
+void free(void *) noexcept;
+void *memcpy(void *, const void *, size_t) noexcept;
+void *memset(void *, int, size_t) noexcept;
+int printf(const char *, ...);
+}
+
+namespace gpx_host {
+typedef unsigned long long u64;
+#ifdef __clang__
+struct compiled_by_clang;
+#endif
+} // namespace gpx_host
+
+#include <gpuplex/host/abi.h>
+
+#include <gpuplex/host/threads.h>
+
+#include <gpuplex/host/kernel.h>
+#include <gpuplex/host/lanes.h>
+
+namespace __gpx {
+
+__GPX_BUILTIN unsigned __rank_in_block() { return gpx_host::rank_in_block(); }
+
+__GPX_BUILTIN unsigned __sync_block_count(bool __vote) {
+  gpx_host::stop(GPX_HOST_WAIT_BLOCK, __vote);
+  return gpx_host::work->barrier_votes;
+}
+__GPX_BUILTIN void __sync_block() { __sync_block_count(false); }
+__GPX_BUILTIN void __sync_grid() { gpx_host::stop(GPX_HOST_WAIT_GRID, 0); }
+__GPX_BUILTIN bool __grid_is_cooperative() { return gpx_host::work->cooperative; }
+
+// A block runs on one thread of the processor.
+template <__scope _Scope> __GPX_INLINE void __fence() {
+  if (_Scope == __scope_block) __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  else __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+template <__scope, class _Tp> __GPX_INLINE _Tp __load_relaxed(const _Tp *__p) {
+  return __atomic_load_n(__p, __ATOMIC_RELAXED);
+}
+template <__scope, class _Tp> __GPX_INLINE void __store_relaxed(_Tp *__p, __exactly<_Tp> __v) {
+  __atomic_store_n(__p, __v, __ATOMIC_RELAXED);
+}
+template <__scope, class _Tp>
+__GPX_INLINE _Tp __compare_swap(_Tp *__p, __exactly<_Tp> __expected, __exactly<_Tp> __v) {
+  __atomic_compare_exchange_n(__p, &__expected, __v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return __expected;
+}
+
+template <__scope, class _Tp, class _Next> __GPX_INLINE _Tp __fetch_update(_Tp *, _Next);
+
+#define __GPX_FETCH(name, ...)                                                                     \
+  template <__scope _Scope, class _Tp> __GPX_INLINE _Tp name(_Tp *__p, __exactly<_Tp> __v) {       \
+    return __VA_ARGS__;                                                                            \
+  }
+#define __GPX_UPDATE(T, next) __fetch_update<_Scope>(__p, [__v](T __old) { return next; })
+__GPX_FETCH(__fetch_add, __atomic_fetch_add(__p, __v, __ATOMIC_RELAXED))
+__GPX_FETCH(__fetch_and, __atomic_fetch_and(__p, __v, __ATOMIC_RELAXED))
+__GPX_FETCH(__fetch_or, __atomic_fetch_or(__p, __v, __ATOMIC_RELAXED))
+__GPX_FETCH(__fetch_xor, __atomic_fetch_xor(__p, __v, __ATOMIC_RELAXED))
+__GPX_FETCH(__fetch_exchange, __atomic_exchange_n(__p, __v, __ATOMIC_RELAXED))
+__GPX_FETCH(__fetch_min, __GPX_UPDATE(_Tp, __v < __old ? __v : __old))
+__GPX_FETCH(__fetch_max, __GPX_UPDATE(_Tp, __v > __old ? __v : __old))
+template <__scope _Scope> __GPX_INLINE float __fetch_add(float *__p, float __v) {
+  return __GPX_UPDATE(float, __old + __v);
+}
+template <__scope _Scope> __GPX_INLINE double __fetch_add(double *__p, double __v) {
+  return __GPX_UPDATE(double, __old + __v);
+}
+#undef __GPX_UPDATE
+#undef __GPX_FETCH
+
+__GPX_BUILTIN void __nap() { gpx_host::stop(GPX_HOST_NAP, 0); }
+__GPX_BUILTIN void __sleep(unsigned) { __nap(); }
+__GPX_BUILTIN long long __ticks() { return gpx_host::work->nanoseconds(); }
+
+template <class = void>
+__attribute__((__noreturn__)) __GPX_INLINE void __fault(const char *__what) {
+  gpx_host::fault(__what);
+}
+template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __stop_kernel() {
+  __fault("it called __trap()");
+}
+
+} // namespace __gpx

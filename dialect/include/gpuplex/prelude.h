@@ -1,0 +1,31 @@
+// Comes before every source, on every backend. Every compilation pays for it, so it includes no
+// system header, and its functions are templates, which cost little until they are used. It keeps
+// to C++11.
+#pragma once
+
+#include <gpuplex/config.h>
+
+#if __GPX_DEFINE_BUILTINS
+#include <gpuplex/vectors.h>
+#endif
+
+#if defined GPX_BACKEND_CUDA
+#include <gpuplex/cuda/primitives.h>
+#elif defined GPX_BACKEND_HIP
+#include <gpuplex/hip/primitives.h>
+#else
+#include <gpuplex/host/primitives.h>
+#endif
+
+#include <gpuplex/atomics.h>
+#include <gpuplex/c/basics.h>
+#include <gpuplex/threads.h>
+#include <gpuplex/warps.h>
+
+#include <gpuplex/numerics.h>
+
+#include <gpuplex/spelling.h>
+
+#ifdef __GPX_IMPLICIT_HEADERS
+#include <gpuplex/implicit.h>
+#endif

@@ -1,0 +1,9 @@
+// HIP's name for <cuda_bf16.h>.
+#pragma once
+
+#include <gpuplex/hip_spelling.h>
+
+#include <cuda_bf16.h>
+
+typedef __nv_bfloat16 __hip_bfloat16;
+typedef __nv_bfloat162 __hip_bfloat162;
