@@ -59,30 +59,50 @@ static gpx_status write_in_place(const char *path, const void *data, size_t size
   return status;
 }
 
-/* `old` is the file being replaced, if any. */
-static gpx_status write_and_rename(const char *path, const struct stat *old, const void *data,
-                                   size_t size) {
-  char *partial =
-      gpxi_format("%s.%x-%llx.tmp", path, (unsigned)getpid(), (unsigned long long)gpxi_now_ns());
-  if (!partial) return gpxi_no_memory();
-  int fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+static gpx_status write_temporary(gpxi_replacement *r, const struct stat *old, const void *data,
+                                  size_t size) {
+  char *name = gpxi_format("%s.%x-%llx.tmp", r->target, (unsigned)getpid(),
+                           (unsigned long long)gpxi_now_ns());
+  if (!name) return gpxi_no_memory();
+  int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   bool done = fd >= 0 && (!old || fchmod(fd, old->st_mode & 0777) == 0) &&
-              gpxi_fd_write(fd, data, size) && fsync(fd) == 0 && rename(partial, path) == 0;
-  gpx_status status = done ? GPX_OK : fail_with_errno("write", path);
+              gpxi_fd_write(fd, data, size) && fsync(fd) == 0;
+  gpx_status status = done ? GPX_OK : fail_with_errno("write", r->target);
   if (fd >= 0) close(fd);
-  if (fd >= 0 && !done) unlink(partial);
-  free(partial);
+  if (fd >= 0) r->temporary = name;
+  else free(name);
   return status;
 }
 
-gpx_status gpxi_file_replace(const char *path, const void *data, size_t size) {
+gpx_status gpxi_replacement_write(gpxi_replacement *r, const char *path, const void *data,
+                                  size_t size) {
   struct stat old;
-  if (stat(path, &old) != 0) return write_and_rename(path, NULL, data, size);
-  if (!S_ISREG(old.st_mode)) return write_in_place(path, data, size);
-  char *target = realpath(path, NULL);
-  if (!target) return fail_with_errno("write", path);
-  gpx_status status = write_and_rename(target, &old, data, size);
-  free(target);
+  bool exists = stat(path, &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) return write_in_place(path, data, size);
+  r->target = exists ? realpath(path, NULL) : strdup(path);
+  if (!r->target) return fail_with_errno("write", path);
+  return write_temporary(r, exists ? &old : NULL, data, size);
+}
+
+gpx_status gpxi_replacement_commit(gpxi_replacement *r) {
+  if (r->temporary && rename(r->temporary, r->target) != 0)
+    return fail_with_errno("write", r->target);
+  free(r->temporary);
+  r->temporary = NULL;
+  return GPX_OK;
+}
+
+void gpxi_replacement_free(gpxi_replacement *r) {
+  if (r->temporary) unlink(r->temporary);
+  free(r->temporary);
+  free(r->target);
+}
+
+gpx_status gpxi_file_replace(const char *path, const void *data, size_t size) {
+  gpxi_replacement r = {0};
+  gpx_status status = gpxi_replacement_write(&r, path, data, size);
+  if (status == GPX_OK) status = gpxi_replacement_commit(&r);
+  gpxi_replacement_free(&r);
   return status;
 }
 

@@ -16,6 +16,17 @@ bool gpxi_fd_write(int fd, const void *data, size_t size);
  * a symbolic link. A device or pipe is written in place. */
 gpx_status gpxi_file_replace(const char *path, const void *data, size_t size);
 
+/* The same in steps, so that several files can all be written before any is replaced. It starts as
+ * {0}, and freeing it removes what was written but not committed. */
+typedef struct gpxi_replacement {
+  char *target, *temporary;
+} gpxi_replacement;
+
+gpx_status gpxi_replacement_write(gpxi_replacement *replacement, const char *path, const void *data,
+                                  size_t size);
+gpx_status gpxi_replacement_commit(gpxi_replacement *replacement);
+void gpxi_replacement_free(gpxi_replacement *replacement);
+
 /* These return memory for free(), or NULL when there is none. */
 char *gpxi_path_folder(const char *path);   /* "." for a bare name */
 char *gpxi_path_absolute(const char *path); /* need not exist; links stay as they are */

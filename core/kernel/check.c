@@ -1,8 +1,11 @@
 /* What a launch must satisfy before the driver sees it. Every launch comes through here, so each
  * check is a quick test with a cold function that finds the words. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/base/process.h"
+#include "core/base/types.h"
+#include "core/kernel/demangle.h"
 #include "core/kernel/kernel.h"
 
 static const char *kind_name(uint32_t kind) {
@@ -51,6 +54,21 @@ gpx_status gpxi_check_args(const char *kernel_name, const gpx_param *params, siz
       return fail_argument(kernel_name, i, params[i], args[i]);
   }
   return GPX_OK;
+}
+
+gpx_status gpxi_check_pointee(const char *name, const gpxi_symbol *kernel, size_t param,
+                              uint32_t type) {
+  if (param >= kernel->param_count || type >= GPXI_TYPE_COUNT ||
+      !(kernel->unfit_buffer_types[param] >> type & 1))
+    return GPX_OK;
+  gpxi_demangled demangled;
+  GPXI_TRY(gpxi_demangle(kernel->symbol, &demangled));
+  gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
+           "%s%s: parameter %zu (from 0) is given a buffer of %s, but points to another type: "
+           "declare the buffer with that type, or the parameter as void *",
+           name, demangled.params, param, gpx_type_name(type));
+  free(demangled.text);
+  return GPX_ERROR_INVALID_ARGUMENT;
 }
 
 GPXI_COLD static gpx_status fail_axis(const gpxi_function *function, const gpx_dims *dims,

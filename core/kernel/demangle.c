@@ -95,19 +95,22 @@ static size_t param_length(const char *type) {
   return length;
 }
 
-/* Counts the parameters, and sets their kinds unless `params` is NULL. */
-static size_t walk_params(const char *list, gpx_param *params) {
+/* Counts the parameters, and describes them unless `params` is NULL. */
+static size_t walk_params(const char *list, gpx_param *params, uint32_t *unfit_buffer_types) {
   size_t count = 0;
   for (const char *at = list; *at == '(' || *at == ','; count++) {
     at += 1 + strspn(at + 1, " ");
     size_t length = param_length(at);
     uint32_t kind = kind_of(at, length);
     if (params && kind != GPX_ARG_ANY) params[count].kind = kind;
+    if (params) unfit_buffer_types[count] = gpxi_unfit_buffer_types(at, length);
     at += length;
   }
   return count;
 }
 
-void gpxi_read_param_kinds(const char *list, gpx_param *params, size_t count) {
-  if (count && walk_params(list, NULL) == count) walk_params(list, params);
+void gpxi_read_params(const char *list, gpx_param *params, uint32_t *unfit_buffer_types,
+                      size_t count) {
+  if (count && walk_params(list, NULL, NULL) == count)
+    walk_params(list, params, unfit_buffer_types);
 }

@@ -18,7 +18,13 @@ gpx_status gpxi_demangle(const char *symbol, gpxi_demangled *demangled);
  * numbers and anonymous namespaces aside. */
 bool gpxi_same_name(const char *name, size_t length, const char *wanted);
 
-/* Sets the kinds that the parameter list shows, provided that it has `count` parameters. */
-void gpxi_read_param_kinds(const char *list, gpx_param *params, size_t count);
+/* A bit for each gpx_type whose buffers a parameter of this demangled type must not be given. It is
+ * 0 unless the parameter points to numbers wider than a byte, or to vectors or arrays of them. */
+uint32_t gpxi_unfit_buffer_types(const char *type, size_t length);
+
+/* Sets the kinds that the parameter list shows, and each parameter's gpxi_unfit_buffer_types(),
+ * provided that the list has `count` parameters. */
+void gpxi_read_params(const char *list, gpx_param *params, uint32_t *unfit_buffer_types,
+                      size_t count);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct gpxi_function {
   gpx_device *device;
   gpx_kernel *kernel;
   const gpxi_code *code;
+  const gpxi_symbol *symbol;
   void *native_module;
   const gpx_vendor_runtime *runtime; /* if that has loaded it, and so launches it */
   uint64_t generation;               /* the runtime's, at the time */
@@ -65,6 +66,11 @@ gpx_status gpxi_check_args(const char *kernel_name, const gpx_param *params, siz
                            const gpx_arg *args, size_t arg_count);
 gpx_status gpxi_check_dims(const gpxi_function *function, const gpx_dims *dims, uint32_t flags);
 gpx_status gpxi_check_block(const gpxi_function *function, uint64_t threads, uint32_t shared_bytes);
+
+/* Refuses a buffer of `type` for a parameter that points to another type. `name` is the kernel's.
+ */
+gpx_status gpxi_check_pointee(const char *name, const gpxi_symbol *kernel, size_t param,
+                              uint32_t type);
 
 /* All the checks of gpx_launch(), which also load the kernel. */
 gpx_status gpxi_check_launch(gpx_stream *stream, gpx_kernel *kernel, const gpx_dims *dims,

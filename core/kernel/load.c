@@ -86,6 +86,7 @@ static gpx_status make_function(void *context, void **value) {
                                      .symbol = symbol->symbol,
                                      .params = symbol->params,
                                      .param_count = (uint32_t)symbol->param_count};
+  function->symbol = symbol;
   GPXI_TRY(find_native(function));
   if (!function->info.max_block_threads)
     function->info.max_block_threads = device->info.max_block_threads;

@@ -7,6 +7,7 @@ libgpxcore_la_SOURCES += \
 	core/kernel/load.c \
 	core/kernel/module.c core/kernel/module.h \
 	core/kernel/package.c \
+	core/kernel/pointee.c \
 	core/kernel/queue.c \
 	core/kernel/source.c core/kernel/source.h \
 	core/kernel/symbols.c core/kernel/symbols.h

@@ -38,13 +38,14 @@ static gpx_status add_kernel(gpx_symbol_sink *sink, const char *symbol, const gp
   gpxi_symbol *kernel;
   GPXI_TRY(add_symbol(&c->symbols->kernels, symbol, &kernel));
   kernel->params = gpxi_duplicate(params, count * sizeof *params);
-  if (!kernel->params) return gpxi_no_memory();
+  kernel->unfit_buffer_types = calloc(count + 1, sizeof *kernel->unfit_buffer_types);
+  if (!kernel->params || !kernel->unfit_buffer_types) return gpxi_no_memory();
   kernel->param_count = count;
   take_compilers_kinds(c, kernel);
 
   gpxi_demangled demangled;
   GPXI_TRY(gpxi_demangle(symbol, &demangled));
-  gpxi_read_param_kinds(demangled.params, kernel->params, count);
+  gpxi_read_params(demangled.params, kernel->params, kernel->unfit_buffer_types, count);
   free(demangled.text);
   return GPX_OK;
 }
@@ -69,6 +70,7 @@ static void free_list(gpxi_symbol_list *list) {
   for (size_t i = 0; i < list->count; i++) {
     free(list->items[i].symbol);
     free(list->items[i].params);
+    free(list->items[i].unfit_buffer_types);
   }
   free(list->items);
 }

@@ -9,7 +9,8 @@ enum { GPXI_MAX_PARAMS = 1024 };
 
 typedef struct gpxi_symbol {
   char *symbol;
-  gpx_param *params; /* of a kernel */
+  gpx_param *params;            /* of a kernel */
+  uint32_t *unfit_buffer_types; /* for each of those; see demangle.h */
   size_t param_count;
   size_t size; /* of a variable */
 } gpxi_symbol;

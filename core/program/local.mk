@@ -30,6 +30,7 @@ libgpxcore_la_SOURCES += \
 	core/program/passes/verify.c \
 	core/program/passes/verify_flow.c \
 	core/program/passes/verify_gemm.c \
+	core/program/passes/zero_temporaries.c \
 	core/program/text/lexer.c core/program/text/lexer.h \
 	core/program/text/parse.c \
 	core/program/text/parse_expressions.c \
@@ -37,7 +38,7 @@ libgpxcore_la_SOURCES += \
 	core/program/text/parse_tokens.c \
 	core/program/text/parser.h \
 	core/program/text/print.c core/program/text/print.h \
-	core/program/lower.c
+	core/program/lower.c core/program/lower.h
 
 # The command reads its numbers as programs do.
 noinst_LTLIBRARIES += libgpxnumber.la

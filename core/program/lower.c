@@ -1,12 +1,14 @@
 /* The pass manager: takes a copy of each entry through the passes, and makes the executable. */
+#include "core/program/lower.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/process.h"
 #include "core/base/trace.h"
-#include "core/program/passes/lowering.h"
 #include "core/program/text/print.h"
+#include "core/runtime/executable/executable.h"
 
 typedef struct pass {
   const char *name;
@@ -21,7 +23,8 @@ static const pass passes[] = {
     {"drop-dead-work", gpxi_pass_drop_dead_work, true, true},
     {"fold-epilogues", gpxi_pass_fold_epilogues, true, true},
     {"fuse-maps", gpxi_pass_fuse_maps, true, false},
-    {"emit-kernels", gpxi_pass_emit_kernels, false, true},
+    {"emit-kernels", gpxi_pass_emit_kernels, false, false},
+    {"zero-temporaries", gpxi_pass_zero_temporaries, false, false},
     {"pack-temporaries", gpxi_pass_pack_temporaries, false, false},
     {"set-entry-point", gpxi_pass_set_entry_point, false, false},
 };
@@ -96,8 +99,8 @@ static gpx_status run_pass(gpxi_lowering *lowering, const pass *next) {
   return lowering->algebra.failed ? gpxi_no_memory() : status;
 }
 
-static gpx_status lower_entry(gpxi_lowering *lowering, const gpxi_ir_entry *entry,
-                              const gpx_lower_options *options, gpx_pass_failure **failure) {
+gpx_status gpxi_lower_entry(gpxi_lowering *lowering, const gpxi_ir_entry *entry,
+                            const gpx_lower_options *options, gpx_pass_failure **failure) {
   GPXI_TRY(gpxi_entry_copy(entry, &lowering->entry));
   for (const pass *next = passes; next < passes + GPXI_COUNT(passes); next++) {
     if (next->optimizes && (options->flags & GPX_LOWER_UNOPTIMIZED)) continue;
@@ -112,7 +115,7 @@ static gpx_status lower_entry(gpxi_lowering *lowering, const gpxi_ir_entry *entr
   return GPX_OK;
 }
 
-static void clear_lowering(gpxi_lowering *lowering) {
+void gpxi_lowering_clear(gpxi_lowering *lowering) {
   for (size_t i = 0; i < lowering->thunk_count; i++) gpx_thunk_release(lowering->thunks[i]);
   free(lowering->thunks);
   gpxi_kernel_set_free(&lowering->kernels);
@@ -132,10 +135,10 @@ static gpx_status lower_entries(gpx_program *program, gpxi_ir_entry *const *entr
   for (; status == GPX_OK && begun < count; begun++) {
     lowerings[begun] = (gpxi_lowering){.program = program, .flags = options->flags};
     descs[begun] = &lowerings[begun].desc;
-    status = lower_entry(&lowerings[begun], entries[begun], options, failure);
+    status = gpxi_lower_entry(&lowerings[begun], entries[begun], options, failure);
   }
   if (status == GPX_OK) status = gpx_executable_create(descs, count, executable);
-  for (size_t i = 0; i < begun; i++) clear_lowering(&lowerings[i]);
+  for (size_t i = 0; i < begun; i++) gpxi_lowering_clear(&lowerings[i]);
   free(descs);
   free(lowerings);
   return status;
@@ -158,6 +161,10 @@ static gpx_status lower_to_thunks(gpx_program *program, const gpx_lower_options 
   if (!program->entry_count)
     return gpx_fail(GPX_ERROR_PRECONDITION, "%s has no entry: write `entry NAME(...) { ... }`",
                     program->source.name);
+  if (!options->entry && program->entry_count > GPXI_MAX_ENTRIES)
+    return gpx_fail(GPX_ERROR_LIMIT,
+                    "%s has %zu entries, past the limit of %d in an executable: name one to lower",
+                    program->source.name, program->entry_count, GPXI_MAX_ENTRIES);
   if (!options->entry)
     return lower_entries(program, program->entries, program->entry_count, options, executable,
                          failure);

@@ -2,9 +2,10 @@
  * The text depends only on the seed. Its entry takes
  *
  *   inout b0 ... b3: TYPE[n<=96,COLUMNS], in ga: f32[n,4], in gw: f32[4,COLUMNS],
- *   in gb: f32[COLUMNS], in rounds: i32, in gain: f32
+ *   in gb: f32[COLUMNS], in gp: f32[COLUMNS,COLUMNS], in rounds: i32, in gain: f32
  *
- * GEMMs multiply only ga and gw, which hold small odd integers, so that every result is exact. */
+ * GEMMs multiply ga by gw, which hold small odd integers, or any buffer by gp, which permutes the
+ * columns and changes some signs. So every result is exact. */
 #ifndef GPX_T_PROGRAM_GENERATOR_H
 #define GPX_T_PROGRAM_GENERATOR_H
 
@@ -32,18 +33,20 @@ typedef struct t_generator {
   uint64_t seed;
   size_t operations, rows;
   int32_t rounds;
-  bool has_maps; /* a program without them needs no kernel to be compiled for it */
+  bool has_maps;  /* a program without them needs no kernel to be compiled for it */
+  bool text_only; /* nothing is computed, so GEMMs need not be exact */
 
   size_t columns;
   float gain;
-  t_array buffers[T_BUFFER_COUNT], ga, gw, gb;
+  t_array buffers[T_BUFFER_COUNT], ga, gw, gb, gp;
   gpxi_buffer text;
 
   /* A loop's body is generated again for each round, from the same `state`. */
   struct t_generator_state {
     uint64_t random;
-    bool defined[T_BUFFER_COUNT];
-    size_t latest; /* the buffer written last */
+    bool readable[T_BUFFER_COUNT]; /* some part has been written, if only in a loop of no rounds */
+    bool defined[T_BUFFER_COUNT];  /* all of it has been, for certain */
+    size_t latest;                 /* the buffer written last */
     t_form form;
     size_t operations_left;
   } state;

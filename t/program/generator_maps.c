@@ -19,7 +19,7 @@ void t_emit(t_generator *g, const char *format, ...) {
 
 size_t t_choose_source(t_generator *g, gpx_type type) {
   size_t buffer = t_choose(g, 2) ? g->state.latest : t_choose(g, T_BUFFER_COUNT);
-  while (!g->state.defined[buffer] || (type && g->buffers[buffer].type != type))
+  while (!g->state.readable[buffer] || (type && g->buffers[buffer].type != type))
     buffer = t_choose(g, T_BUFFER_COUNT);
   return buffer;
 }

@@ -16,6 +16,12 @@ t_program_verifier_t_LDADD = $(T_PROGRAM_LIBS)
 t_program_random_t_SOURCES = \
 	t/program/generator.c t/program/generator.h t/program/generator_maps.c t/program/random.c
 
+C_TESTS += t/program/random_passes.t
+t_program_random_passes_t_SOURCES = \
+	t/program/generator.c t/program/generator_maps.c \
+	t/program/interpreter.c t/program/interpreter.h t/program/random_passes.c
+t_program_random_passes_t_LDADD = t/program/libsupport.la $(T_INTERNAL_LIBS) -lm
+
 C_TESTS += t/program/no_memory.t
 t_program_no_memory_t_LDADD = $(T_INTERNAL_LIBS)
 t_program_no_memory_t_LDFLAGS = \

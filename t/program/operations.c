@@ -225,6 +225,74 @@ static void a_chain_of_maps_is_one_launch(const t_fixture *t) {
   }
 }
 
+static void unwritten_parts_of_temporaries_are_zero(const t_fixture *t) {
+  const char *text = "entry e(out y: i32[3,4], out z: i32[4], in rounds: i32) {\n"
+                     "  temp a: i32[4]; fill a = 777; copy z = a\n"
+                     "  temp h: i32[1,4]; fill h as i32[4][1:3] = 1; copy y[:1] = h\n"
+                     "  temp g: i32[1,4]; repeat rounds { fill g = 2 }; copy y[1:2] = g\n"
+                     "  repeat i < 3 {\n"
+                     "    temp s: i32[4]; fill s[i:i+1] = 3; copy y[2:] = s as i32[1,4]\n  }\n}";
+  for (size_t way = 0; way < GPXI_COUNT(ways); way++) {
+    gpx_entry *entry = t_entry(text, ways[way]);
+    for (int32_t rounds = 1; rounds >= 0; rounds--) {
+      gpx_buffer y = t_buffer(t, NULL, 48), z = t_buffer(t, NULL, 16);
+      OK(t_run(t, entry, T_BUFFERS(y, z), GPX_ARGS(rounds)));
+      CHECK_ARRAY(y, int32_t, 0, 1, 1, 0, 2 * rounds, 2 * rounds, 2 * rounds, 2 * rounds, 3, 3, 3,
+                  0);
+    }
+  }
+}
+
+/* Passes a buffer of `type` to the kernel `takes<pointee>`, in a launch that does nothing. */
+static gpx_status pass_buffer(const t_fixture *t, gpx_module *module, const char *type,
+                              const char *pointee) {
+  gpx_operand slice = {.kind = GPX_OPERAND_SLICE, .type = gpx_type_named(type)};
+  gpx_kernel_thunk desc = {.struct_size = sizeof desc,
+                           .module = module,
+                           .kernel = t_format("takes<%s>", pointee),
+                           .args = &slice,
+                           .arg_count = 1};
+  gpx_thunk *thunk;
+  OK(gpx_thunk_kernel(&desc, &thunk));
+  gpx_status status = gpx_thunk_initialize(thunk, t->device);
+  gpx_thunk_release(thunk);
+  return status;
+}
+
+static void a_pointer_takes_only_buffers_of_its_type(const t_fixture *t) {
+  static const struct {
+    const char *pointee, *fits, *unfit;
+  } cases[] = {
+      {"float", "f32", "f64"},           {"const volatile float", "cf32", "i32"},
+      {"double", "f64", "i64"},          {"int", "i32", "u32"},
+      {"unsigned", "u32", "u8"},         {"unsigned long long", "i64", "f64"},
+      {"unsigned short", "bf16", "i32"}, {"__half", "f16", "bf16"},
+      {"const __half2", "f16", "f32"},   {"__nv_bfloat16", "bf16", "f16"},
+      {"const float4", "f32", "f64"},    {"uint2", "u32", "f32"},
+      {"float[3]", "f32", "f16"},        {"void", "f64", NULL},
+      {"const char", "f64", NULL},       {"uchar4", "f32", NULL},
+      {"integers", "f32", NULL},         {"float *", "i64", NULL},
+  };
+  gpx_module *module = t_module_from("#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
+                                     "struct integers { int a, b; };\n"
+                                     "template <class T> __global__ void takes(T *) {}\n",
+                                     NULL);
+  for (size_t i = 0; i < GPXI_COUNT(cases); i++)
+    t_kernel(module, t_format("takes<%s>", cases[i].pointee));
+  for (size_t i = 0; i < GPXI_COUNT(cases); i++) {
+    CHECK_OK(pass_buffer(t, module, cases[i].fits, cases[i].pointee));
+    if (cases[i].unfit)
+      CHECK_FAILS(pass_buffer(t, module, cases[i].unfit, cases[i].pointee),
+                  GPX_ERROR_INVALID_ARGUMENT, "parameter 0",
+                  t_format("a buffer of %s", cases[i].unfit));
+  }
+  const char *text = "module k = \"program_ops.cu\"\nentry e(in x: f64[4], out y: f32[4]) {\n"
+                     "  launch k.add_constant grid(1) block(4) (in x, out y, 4, 1.0f)\n}";
+  for (size_t way = 0; way < GPXI_COUNT(ways); way++)
+    CHECK_FAILS(gpx_entry_initialize(t_entry(text, ways[way]), t->device),
+                GPX_ERROR_INVALID_ARGUMENT, "test.gpx:3", "add_constant(float const*", "f64");
+}
+
 int main(void) {
   static const t_case cases[] = {T_CASE(launch_arguments_are_typed_as_in_c),
                                  T_CASE(a_wrong_launch_names_its_line),
@@ -236,7 +304,9 @@ int main(void) {
                                  T_CASE(gemm_options_and_batches),
                                  T_CASE(folded_epilogues_match_their_maps),
                                  T_CASE(a_layer_may_replace_its_input),
-                                 T_CASE(a_chain_of_maps_is_one_launch)};
+                                 T_CASE(a_chain_of_maps_is_one_launch),
+                                 T_CASE(unwritten_parts_of_temporaries_are_zero),
+                                 T_CASE(a_pointer_takes_only_buffers_of_its_type)};
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();
 }

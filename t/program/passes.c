@@ -35,7 +35,7 @@ static void every_dump_is_a_program(const t_fixture *t) {
                                  "temp late: f32[8,8]; map late = relu(p + b); map q = late + 1\n"
                                  "repeat i < c { map y[i:] = y[:8-i] + q[:1] }")),
         0);
-  CHECK_EQ(count, 8);
+  CHECK_EQ(count, 9);
 }
 
 static void dead_work_is_dropped(const t_fixture *t) {
@@ -137,6 +137,29 @@ static void kernels_are_shared_and_unrolled(const t_fixture *t) {
   CHECK_EQ(thunk_at(desc, 4)->operands[1].kind, GPX_OPERAND_VALUE);
 }
 
+static void only_unwritten_parts_cost_a_fill(const t_fixture *t) {
+  (void)t;
+  static const counted fills[] = {
+      {"fill p[1:7] = 1; copy y = p", 1},
+      {"fill p[1:7] = 1; copy y[2:4] = p[5:7]", 0},
+      {"fill p[4:] = 1; fill p[:2] = 2; copy p[1:5] = x[1:5]; copy y = p", 0},
+      {"fill p[4:] = 1; fill p[:3] = 2; copy y = p", 1},
+      {"fill p[:c] = 1; fill p[c:] = 2; copy y = p", 0},
+      {"fill p[:c] = 1; copy y = p", 1},
+      {"fill p = 1; copy y[:c] = p[:c]", 0},
+      {"repeat c { copy p = x }; copy y = p", 1},
+      {"repeat 2 { copy p = x }; copy y = p", 0},
+      {"repeat c { copy p = x; call f(in p) }", 0},
+      {"repeat i < 8 { copy p[i:i+1] = x[:1]; call f(in p[i:i+1]) }", 0},
+      {"repeat i < 7 { copy p[i:i+1] = x[:1]; call f(in p[i+1:i+2]) }", 1},
+      {"map p[:4] = x[:4]; map y[4:] = p[4:]", 1},
+      {"copy p[1:] = x[1:]; swap p, y", 1},
+      {"call f(out p); copy y = p", 0},
+      {"call f(out p[1:]); call f(p)", 1},
+  };
+  check_counts("zero-temporaries", "# first zeroes p", fills, GPXI_COUNT(fills));
+}
+
 static void temporaries_share_room(const t_fixture *t) {
   (void)t;
   static const counted rooms[] = {
@@ -181,6 +204,7 @@ int main(void) {
                                  T_CASE(epilogues_are_folded),
                                  T_CASE(maps_are_fused),
                                  T_CASE(kernels_are_shared_and_unrolled),
+                                 T_CASE(only_unwritten_parts_cost_a_fill),
                                  T_CASE(temporaries_share_room),
                                  T_CASE(a_long_program_needs_few_kernels)};
   t_run_unit(cases, GPXI_COUNT(cases));

@@ -19,8 +19,8 @@ static gpx_buffer upload(const t_fixture *t, const t_array *array) {
 
 static void run_and_compare(const t_fixture *t, gpx_entry *entry, const t_generator *g,
                             const char *way) {
-  gpx_buffer buffers[T_RESULTS + 3] = {
-      [T_RESULTS] = upload(t, &g->ga), upload(t, &g->gw), upload(t, &g->gb)};
+  gpx_buffer buffers[T_RESULTS + 4] = {
+      [T_RESULTS] = upload(t, &g->ga), upload(t, &g->gw), upload(t, &g->gb), upload(t, &g->gp)};
   for (size_t b = 0; b < T_RESULTS; b++) buffers[b] = upload(t, &g->buffers[b]);
   bool passed =
       CHECK_OK(t_run(t, entry, buffers, GPXI_COUNT(buffers), GPX_ARGS(g->rounds, g->gain)));
@@ -87,11 +87,11 @@ static void check_seeds(const t_fixture *t, t_generator pattern, uint64_t count)
 }
 
 static void programs_with_maps(const t_fixture *t) {
-  check_seeds(t, (t_generator){.operations = 20, .has_maps = true}, 3);
+  check_seeds(t, (t_generator){.operations = 20, .has_maps = true}, t_long() ? 40 : 3);
 }
 
 static void programs_that_move_data(const t_fixture *t) {
-  check_seeds(t, (t_generator){.operations = 30}, 40);
+  check_seeds(t, (t_generator){.operations = 30}, t_long() ? 1000 : 40);
 }
 
 int main(void) {

@@ -108,6 +108,44 @@ loads_handlers() {
 }
 check "loads handlers, and a failed run leaves its files as they were" loads_handlers
 
+writes_all_or_nothing() {
+  echo 'entry e(inout x: f32[2,3,4], out y: u8[1], out z: u8[1]) { fill x = 0; fill y = 1; fill z = 2 }' >all.gpx
+  mkdir all && cp "$arrays/plain.npy" all/x.npy &&
+    expect 1 "$GPUPLEX" run all.gpx x=all/x.npy y=all/y.npy z=/dev/full && said "/dev/full" &&
+    cmp all/x.npy "$arrays/plain.npy" && test "$(ls all)" = x.npy || return
+  ! "$GPUPLEX" run all.gpx --profile x=all/x.npy y=all/y.npy z=all/z.npy >/dev/full &&
+    cmp all/x.npy "$arrays/plain.npy" && test "$(ls all)" = x.npy
+}
+check "a result that cannot be written leaves every file as it was" writes_all_or_nothing
+
+passes_as() {
+  echo "entry e(in s: $1, out y: i64[1]) { fill y = s }" >number.gpx &&
+    expect 0 "$GPUPLEX" run number.gpx s="$2" y=y.npy &&
+    test "$(tail -c 8 y.npy | od -An -td8 | tr -d ' ')" = "$3"
+}
+
+negates_as_in_arithmetic() {
+  passes_as i64 -0xffffffff -4294967295 && passes_as i64 -5ul -5 &&
+    passes_as i64 -0x8000000000000000 -9223372036854775808 &&
+    expect 1 "$GPUPLEX" run number.gpx s=-0xffffffffffffffff y=y.npy && said "too large" &&
+    passes_as i32 -0x80000000 -2147483648 &&
+    expect 1 "$GPUPLEX" run number.gpx s=-0xffffffff y=y.npy && said "cannot hold -0xffffffff" &&
+    echo 'entry e() { call f() by=-0xffffffff }' >attribute.gpx &&
+    expect 0 "$GPUPLEX" compile attribute.gpx -o attribute.bin &&
+    expect 0 "$GPUPLEX" run attribute.bin --print-calls && said "by=-4294967295"
+}
+check "a negative number on the command line or in an attribute keeps its value" negates_as_in_arithmetic
+
+# Each entry is wrong too, which only lowering it would show.
+checks_limits_first() {
+  awk 'BEGIN { for (i = 0; i <= 4096; i++) print "entry e" i "(in x: f32[1]) { fill x = 0 }" }' >many.gpx &&
+    expect 1 "$GPUPLEX" compile many.gpx -o many.bin && said "4097 entries" "limit of 4096" &&
+    truncate -s 1G huge.gpx && expect 1 "$GPUPLEX" run huge.gpx && said "limit of 67108864 bytes" &&
+    echo 'entry e(out y: u8[1]) { fill y = 65 }' | "$GPUPLEX" run /dev/stdin y=y.npy &&
+    test "$(tail -n 1 y.npy)" = A
+}
+check "limits are checked before the work, and a program may come from a pipe" checks_limits_first
+
 runs_without_source() {
   expect 0 "$GPUPLEX" compile "$program" -o compiled && mv "my programs" elsewhere || return
   cp "$arrays/plain.npy" again.npy

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/base/file.h"
 #include "core/base/map.h"
 
 gpx_status arguments_create(arguments *args, const gpx_entry_desc *entry) {
@@ -25,7 +24,10 @@ gpx_status arguments_create(arguments *args, const gpx_entry_desc *entry) {
 }
 
 void arguments_free(arguments *args) {
-  for (size_t i = 0; i < args->buffer_count; i++) gpxi_buffer_free(&args->buffers[i].file);
+  for (size_t i = 0; i < args->buffer_count; i++) {
+    gpxi_buffer_free(&args->buffers[i].file);
+    gpxi_replacement_free(&args->buffers[i].replacement);
+  }
   free(args->buffers);
   free(args->memory);
   free(args->variables);

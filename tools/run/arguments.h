@@ -2,6 +2,7 @@
 #ifndef GPX_TOOLS_RUN_ARGUMENTS_H
 #define GPX_TOOLS_RUN_ARGUMENTS_H
 
+#include "core/base/file.h"
 #include "core/base/strings.h"
 #include "gpuplex/executable.h"
 #include "tools/run/npy.h"
@@ -10,6 +11,7 @@ typedef struct buffer_argument {
   const gpx_buffer_decl *decl;
   const char *path;
   gpxi_buffer file; /* as read; later, as it is to be written */
+  gpxi_replacement replacement;
   npy_array array;
   int64_t shape[GPX_MAX_RANK];
 } buffer_argument;
@@ -44,7 +46,7 @@ gpx_status arguments_read(arguments *args);
 /* Adds "f32[n,512]". */
 void arguments_add_type(gpxi_buffer *out, const gpx_entry_desc *entry, const gpx_buffer_decl *decl);
 
-/* An `out` buffer starts as zeros. The second replaces no file until all results have arrived. */
+/* An `out` buffer starts as zeros. The second replaces no file until all results are on disk. */
 gpx_status arguments_upload(arguments *args, gpx_stream *stream);
 gpx_status arguments_save(arguments *args, gpx_stream *stream);
 void arguments_free_memory(arguments *args, gpx_stream *stream);

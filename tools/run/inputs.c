@@ -75,7 +75,7 @@ static gpx_status read_scalar_file(const gpx_variable_decl *decl, variable_argum
 static gpx_status read_number(const char *name, const char *text, gpx_type type, void *bytes) {
   const char *digits = text + (*text == '-' || *text == '+');
   gpxi_number number;
-  const char *problem = gpxi_number_parse(digits, strlen(digits), *text == '-', &number);
+  const char *problem = gpxi_number_parse_value(digits, strlen(digits), *text == '-', &number);
   if (problem)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s: expected one %s, but %s %s%s", name,
                     gpx_type_name(type), text, problem,

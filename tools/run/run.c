@@ -1,10 +1,12 @@
 /* gpuplex run */
+#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/file.h"
+#include "core/program/ir/ir.h"
 #include "gpuplex/call.h"
 #include "gpuplex/program.h"
 #include "tools/command.h"
@@ -98,12 +100,27 @@ static gpx_status load(const order *o, const gpxi_buffer *file, gpx_executable *
   return status == GPX_OK ? status : gpx_fail(status, "%s: %s", o->file, gpx_last_error());
 }
 
+/* The first bytes tell an executable from a program, whose limit is far lower. The file may be a
+ * pipe, so they are read only once. */
+static gpx_status read_file(const char *path, gpxi_buffer *file) {
+  const size_t largest_executable = (size_t)4 << 30;
+  FILE *stream = fopen(path, "rbe");
+  if (!stream) return gpx_fail(GPX_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
+  setbuf(stream, NULL);
+  char magic[8];
+  gpxi_buffer_add(file, magic, fread(magic, 1, sizeof magic, stream));
+  bool is_executable = gpx_executable_has_magic(file->data, file->size);
+  gpx_status status = gpxi_fd_read(
+      fileno(stream), path, is_executable ? largest_executable : GPXI_MAX_PROGRAM_BYTES, file);
+  fclose(stream);
+  return status;
+}
+
 static gpx_status open_executable(const order *o, gpx_executable **executable) {
-  const size_t largest_file = (size_t)4 << 30;
   for (size_t i = 0; i < o->libraries.count; i++)
     GPXI_TRY(gpx_handler_load_library(o->libraries.items[i]));
   gpxi_buffer file = {0};
-  gpx_status status = gpxi_file_read(o->file, largest_file, &file);
+  gpx_status status = read_file(o->file, &file);
   if (status == GPX_OK)
     status = (gpx_executable_has_magic(file.data, file.size) ? load : lower)(o, &file, executable);
   gpxi_buffer_free(&file);
@@ -132,9 +149,12 @@ static gpx_status run_on(gpx_stream *stream, gpx_entry *entry, arguments *args,
                  .scalar_count = args->scalar_count,
                  .profiler = profiler};
   GPXI_TRY(gpx_entry_run(stream, entry, &run));
-  GPXI_TRY(arguments_save(args, stream));
   char *table = NULL;
-  return profiler ? print_and_free(gpx_profiler_print(profiler, &table), &table) : GPX_OK;
+  if (profiler) GPXI_TRY(print_and_free(gpx_profiler_print(profiler, &table), &table));
+  /* Nothing may fail once the files have been replaced. */
+  if (fflush(stdout) != 0 || ferror(stdout))
+    return gpx_fail(GPX_ERROR_IO, "cannot write the output: %s", strerror(errno));
+  return arguments_save(args, stream);
 }
 
 static int run_entry(const order *o, gpx_entry *entry, arguments *args) {
@@ -195,7 +215,7 @@ const command command_run = {
     .summary = "run a program or a compiled executable on .npy files",
     .help =
         "Reads the entry's `in` arguments, writes its `out` ones and rewrites its `inout` ones.\n"
-        "A file is replaced only once its result is complete. A named dimension comes from the\n"
+        "No file is replaced until all results are on disk. A named dimension comes from the\n"
         "inputs, or from NAME=NUMBER.\n"
         "\n"
         "  --entry NAME      which entry, if there are several\n"

@@ -1,5 +1,4 @@
 /* Moving the buffers to the device, and the results to their files. */
-#include "core/base/file.h"
 #include "gpuplex/memory.h"
 #include "tools/run/arguments.h"
 
@@ -26,15 +25,23 @@ static gpx_status download(buffer_argument *buffer, const gpx_buffer *memory, gp
   return memory->bytes ? gpx_copy(stream, buffer->array.data, memory->data, memory->bytes) : GPX_OK;
 }
 
+static gpx_status commit_all(arguments *args, gpx_access access) {
+  for (buffer_argument *at = args->buffers; at < args->buffers + args->buffer_count; at++)
+    if (at->decl->access == access) GPXI_TRY(gpxi_replacement_commit(&at->replacement));
+  return GPX_OK;
+}
+
 gpx_status arguments_save(arguments *args, gpx_stream *stream) {
   for (size_t i = 0; i < args->buffer_count; i++)
     if (args->buffers[i].decl->access & GPX_ACCESS_WRITE)
       GPXI_TRY(download(&args->buffers[i], &args->memory[i], stream));
   GPXI_TRY(gpx_stream_sync(stream));
-  for (const buffer_argument *at = args->buffers; at < args->buffers + args->buffer_count; at++)
+  for (buffer_argument *at = args->buffers; at < args->buffers + args->buffer_count; at++)
     if (at->decl->access & GPX_ACCESS_WRITE)
-      GPXI_TRY(gpxi_file_replace(at->path, at->file.data, at->file.size));
-  return GPX_OK;
+      GPXI_TRY(gpxi_replacement_write(&at->replacement, at->path, at->file.data, at->file.size));
+  /* The inputs come last, so that the run can be repeated if a result cannot be renamed. */
+  GPXI_TRY(commit_all(args, GPX_ACCESS_WRITE));
+  return commit_all(args, GPX_ACCESS_READ_WRITE);
 }
 
 void arguments_free_memory(arguments *args, gpx_stream *stream) {

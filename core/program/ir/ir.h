@@ -122,6 +122,12 @@ typedef struct gpxi_map_launch {
   size_t arg_count;
 } gpxi_map_launch;
 
+/* A list of temporaries. */
+typedef struct gpxi_zeroing {
+  const gpxi_ir_symbol *temporary;
+  const struct gpxi_zeroing *next;
+} gpxi_zeroing;
+
 typedef enum gpxi_op_kind {
   GPXI_OP_TEMP, /* declares `target` */
   GPXI_OP_MAP,  /* this and the next two write `value` to `target` */
@@ -147,10 +153,11 @@ typedef struct gpxi_ir_op {
   size_t use_count;
 
   /* What passes have decided. */
-  bool dropped;  /* only within a pass; see gpxi_entry_sweep() */
-  bool fused;    /* a map that runs in the kernel of the map before it */
-  bool unstored; /* a map whose result only its kernel needs */
-  bool placed;   /* a temporary that has its `room` */
+  const gpxi_zeroing *zeroes; /* filled with zeros before it starts; only outside loops */
+  bool dropped;               /* only within a pass; see gpxi_entry_sweep() */
+  bool fused;                 /* a map that runs in the kernel of the map before it */
+  bool unstored;              /* a map whose result only its kernel needs */
+  bool placed;                /* a temporary that has its `room` */
   union {
     const gpxi_gemm_operands *gemm;
     const gpxi_invocation *invocation;

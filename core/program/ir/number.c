@@ -104,6 +104,16 @@ const char *gpxi_number_parse(const char *text, size_t length, bool negative, gp
   return problem;
 }
 
+const char *gpxi_number_parse_value(const char *text, size_t length, bool negative,
+                                    gpxi_number *number) {
+  const char *problem = gpxi_number_parse(text, length, negative, number);
+  if (problem || !negative || !(number->type == GPX_U32 || number->is_u64)) return problem;
+  uint64_t magnitude = (uint64_t)gpxi_number_negate(*number).integer;
+  if (magnitude > (uint64_t)INT64_MAX + 1) return "is too large for a 64-bit integer";
+  *number = (gpxi_number){.type = GPX_I64, .integer = (int64_t)(0 - magnitude)};
+  return NULL;
+}
+
 static void print_real(gpxi_buffer *out, double value, bool is_f32) {
   char text[40];
   locale_t before = uselocale(c_locale());

@@ -22,6 +22,11 @@ bool gpxi_number_named(const char *name, size_t length, gpxi_number *number);
 /* Reads a literal that has no sign of its own. Returns what is wrong with it, or NULL. */
 const char *gpxi_number_parse(const char *text, size_t length, bool negative, gpxi_number *number);
 
+/* The same for a number that is no part of an expression. It is negated as in arithmetic, whereas
+ * C makes 1 of -0xffffffff. */
+const char *gpxi_number_parse_value(const char *text, size_t length, bool negative,
+                                    gpxi_number *number);
+
 /* The shortest of a few spellings that parse to the same number. */
 void gpxi_number_print(gpxi_buffer *out, gpxi_number number);
 

@@ -76,6 +76,7 @@ gpx_status gpxi_pass_drop_dead_work(gpxi_lowering *lowering);
 gpx_status gpxi_pass_fold_epilogues(gpxi_lowering *lowering);
 gpx_status gpxi_pass_fuse_maps(gpxi_lowering *lowering);
 gpx_status gpxi_pass_emit_kernels(gpxi_lowering *lowering);
+gpx_status gpxi_pass_zero_temporaries(gpxi_lowering *lowering);
 gpx_status gpxi_pass_pack_temporaries(gpxi_lowering *lowering);
 gpx_status gpxi_pass_set_entry_point(gpxi_lowering *lowering);
 

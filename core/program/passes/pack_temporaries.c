@@ -61,6 +61,8 @@ static void find_lives(packer *p) {
   gpxi_ir_entry *entry = &p->lowering->entry;
   for (gpxi_ir_op *op = entry->ops; op < entry->ops + entry->op_count; op++) {
     if (op->kind == GPXI_OP_TEMP) p->lives[op->target->symbol->id].declaration = op;
+    for (const gpxi_zeroing *z = op->zeroes; z; z = z->next)
+      note_use(p, op, &(gpxi_use){.view = gpxi_view_of(p->lowering, z->temporary->node)});
     if (op->kind == GPXI_OP_REPEAT) p->loops[p->depth++] = op;
     if (op->kind == GPXI_OP_END && p->depth) p->depth--;
     for (size_t i = 0; i < op->use_count; i++) note_use(p, op, &op->uses[i]);

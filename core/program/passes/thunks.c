@@ -252,7 +252,24 @@ static gpx_status make_repeat(maker *m, const gpxi_ir_op *op) {
   return GPX_OK;
 }
 
+static gpx_status make_zeroing(maker *m, const gpxi_ir_symbol *temporary) {
+  static const uint64_t zero;
+  gpx_operand to, from = {.kind = GPX_OPERAND_LITERAL,
+                          .type = temporary->type,
+                          .bytes = &zero,
+                          .size = gpx_type_size(temporary->type)};
+  gpx_thunk **slot;
+  gpxi_buffer_truncate(&m->label, 0);
+  gpxi_buffer_printf(&m->label, "zero the temporary %s", temporary->name);
+  GPXI_TRY(gpxi_buffer_status(&m->label));
+  GPXI_TRY(slice(m, temporary->node, GPX_ACCESS_WRITE, &to));
+  GPXI_TRY(next_slot(m, &slot));
+  return pushed(m, gpx_thunk_fill(m->label.data, &to, &from, slot));
+}
+
 static gpx_status make_thunk(maker *m, const gpxi_ir_op *op) {
+  m->lowering->op = op;
+  for (const gpxi_zeroing *z = op->zeroes; z; z = z->next) GPXI_TRY(make_zeroing(m, z->temporary));
   if (op->kind == GPXI_OP_REPEAT) m->body_starts[m->depth++] = m->lowering->thunk_count;
   if (op->kind == GPXI_OP_REPEAT || op->kind == GPXI_OP_TEMP || op->fused) return GPX_OK;
   if (op->kind == GPXI_OP_END) op = &m->lowering->entry.ops[op->partner];

@@ -50,7 +50,7 @@ static gpx_status parse_limited_dimension(gpxi_parser *parser, const gpx_node **
   GPXI_TRY(gpxi_parse_expect(parser, "<="));
   gpxi_location place = parser->lexer.token.place;
   gpxi_number limit;
-  GPXI_TRY(gpxi_parse_number(parser, "the dimension's limit", &limit));
+  GPXI_TRY(gpxi_parse_number(parser, "the dimension's limit", false, &limit));
   gpxi_ir_symbol *symbol = find_symbol(parser, &name);
   if (!parser->in_signature || symbol->kind != GPXI_SYMBOL_DIMENSION)
     return gpxi_parse_refuse(
@@ -125,7 +125,7 @@ static gpx_status parse_function(gpxi_parser *parser, const gpx_node **node) {
 static gpx_status parse_literal(gpxi_parser *parser, const gpx_node **node) {
   gpxi_location place = parser->lexer.token.place;
   gpxi_number number;
-  GPXI_TRY(gpxi_parse_number(parser, "a number, a name or `(`", &number));
+  GPXI_TRY(gpxi_parse_number(parser, "a number, a name or `(`", true, &number));
   return built(parser, gpxi_build_number(gpxi_parse_at(parser, place), number), node);
 }
 

@@ -147,7 +147,7 @@ static gpx_status parse_attribute(gpxi_parser *parser, gpx_attribute *attribute)
 
   gpxi_location place = token->place;
   gpxi_number number;
-  GPXI_TRY(gpxi_parse_number(parser, wanted, &number));
+  GPXI_TRY(gpxi_parse_number(parser, wanted, false, &number));
   if (number.is_u64 && number.integer < 0)
     return gpxi_parse_refuse(parser, place, "an attribute's integer must fit in an i64");
   attribute->kind = gpxi_type_is_real(number.type) ? GPX_ATTRIBUTE_REAL : GPX_ATTRIBUTE_INTEGER;

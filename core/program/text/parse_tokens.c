@@ -108,12 +108,14 @@ gpx_status gpxi_parse_string(gpxi_parser *parser, const char *what, const char *
   return GPX_OK;
 }
 
-gpx_status gpxi_parse_number(gpxi_parser *parser, const char *what, gpxi_number *number) {
+gpx_status gpxi_parse_number(gpxi_parser *parser, const char *what, bool in_expression,
+                             gpxi_number *number) {
   const gpxi_token *token = &parser->lexer.token;
   bool negative = gpxi_parse_accept(parser, "-");
   if (token->kind != GPXI_TOKEN_NUMBER && !gpxi_number_named(token->text, token->length, NULL))
     return gpxi_parse_unexpected(parser, what);
-  const char *problem = gpxi_number_parse(token->text, token->length, negative, number);
+  const char *problem = (in_expression ? gpxi_number_parse : gpxi_number_parse_value)(
+      token->text, token->length, negative, number);
   if (problem)
     return gpxi_parse_refuse(parser, token->place, "%.*s %s",
                              (int)GPXI_MIN(token->length, LONGEST_QUOTE), token->text, problem);

@@ -34,7 +34,10 @@ void gpxi_parse_skip_breaks(gpxi_parser *parser);
 /* `what` is for the message when something else is there. */
 gpx_status gpxi_parse_name(gpxi_parser *parser, const char *what, const char **name);
 gpx_status gpxi_parse_string(gpxi_parser *parser, const char *what, const char **text);
-gpx_status gpxi_parse_number(gpxi_parser *parser, const char *what, gpxi_number *number);
+
+/* A sign works as in C `in_expression`, and elsewhere as in arithmetic; see number.h. */
+gpx_status gpxi_parse_number(gpxi_parser *parser, const char *what, bool in_expression,
+                             gpxi_number *number);
 
 /* The builder, set to build at `place`. */
 static inline gpx_builder *gpxi_parse_at(gpxi_parser *parser, gpxi_location place) {

@@ -195,6 +195,8 @@ void gpxi_print_op(gpxi_buffer *out, const gpxi_ir_op *op) {
 static void print_decisions(gpxi_buffer *out, const gpxi_ir_op *op) {
   if (op->placed)
     gpxi_buffer_printf(out, "  # %" PRIu64 " bytes at %" PRIu64, op->room.bytes, op->room.offset);
+  for (const gpxi_zeroing *z = op->zeroes; z; z = z->next)
+    gpxi_buffer_printf(out, "  # first zeroes %s", z->temporary->name);
   if (op->kind != GPXI_OP_MAP) return;
   if (op->fused) gpxi_buffer_add_text(out, "  # fused");
   else if (op->launch)

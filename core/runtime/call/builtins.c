@@ -100,9 +100,10 @@ static gpx_status launch(const gpx_call *call) {
   gpx_dims dims;
   GPXI_TRY(gpxi_dims_from_sizes(sizes, &dims));
   gpx_kernel *kernel = NULL;
-  const gpx_kernel_info *info = NULL;
+  const gpxi_function *function = NULL;
   GPXI_TRY(find_kernel(call, &kernel));
-  GPXI_TRY(gpx_kernel_get_info(kernel, call->stream->device, &info));
+  GPXI_TRY(gpxi_kernel_resolve(kernel, call->stream->device, &function));
+  const gpx_kernel_info *info = &function->info;
 
   gpx_arg args[GPX_MAX_OPERANDS];
   for (size_t i = 0; i < count; i++) {
@@ -110,6 +111,7 @@ static gpx_status launch(const gpx_call *call) {
     args[i] = arg->access
                   ? (gpx_arg){&arg->data, sizeof arg->data, GPX_ARG_POINTER}
                   : (gpx_arg){arg->data, (uint32_t)arg->bytes, gpxi_type_arg_kind(arg->type)};
+    if (arg->access) GPXI_TRY(gpxi_check_pointee(info->name, function->symbol, i, arg->type));
     if (arg->access || arg->type != GPX_I64) continue;
     args[i].size = gpxi_integer_width(info, i);
     GPXI_TRY(gpxi_check_width(gpxi_load_integer(arg->data, GPX_I64), args[i].size));

@@ -6,8 +6,6 @@
 #include "core/base/process.h"
 #include "core/runtime/executable/support.h"
 
-enum { MAX_ENTRIES = 4096 };
-
 gpx_status gpxi_entry_blame(const gpx_entry *entry, gpx_status status) {
   if (status == GPX_OK || !entry->desc.name) return status;
   return gpx_fail(status, "entry `%s`: %s", entry->desc.name, gpx_last_error());
@@ -22,8 +20,8 @@ gpx_status gpxi_executable_begin(gpx_executable **executable) {
 
 gpx_status gpxi_executable_expect_entries(gpx_executable *executable, size_t count) {
   if (!count) return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "an executable needs an entry");
-  if (count > MAX_ENTRIES)
-    return gpx_fail(GPX_ERROR_LIMIT, "an executable has at most %d entries", MAX_ENTRIES);
+  if (count > GPXI_MAX_ENTRIES)
+    return gpx_fail(GPX_ERROR_LIMIT, "an executable has at most %d entries", GPXI_MAX_ENTRIES);
   executable->entries = gpxi_pool_array(&executable->pool, count, sizeof *executable->entries);
   return executable->entries ? GPX_OK : GPX_ERROR_OUT_OF_MEMORY;
 }

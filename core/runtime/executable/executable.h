@@ -7,6 +7,8 @@
 #include "core/runtime/thunk/thunk.h"
 #include "gpuplex/executable.h"
 
+enum { GPXI_MAX_ENTRIES = 4096 };
+
 /* A lone thunk runs as an entry too: one without names, executable or stream states. */
 struct gpx_entry {
   gpx_entry_desc desc;

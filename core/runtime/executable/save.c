@@ -139,9 +139,7 @@ static gpx_status check_launch(gpx_thunk *thunk, void *user) {
     const gpxi_symbol *symbol = NULL;
     status =
         gpxi_kernel_describe(kernel, w->resolved[i].plugin, w->resolved[i].name, &code, &symbol);
-    if (status != GPX_OK) break;
-    gpx_kernel_info info = {.params = symbol->params, .param_count = (uint32_t)symbol->param_count};
-    status = gpxi_thunk_check_args(&thunk->info, &info);
+    if (status == GPX_OK) status = gpxi_thunk_check_args(&thunk->info, symbol);
   }
   return gpxi_thunk_blame(thunk, status);
 }

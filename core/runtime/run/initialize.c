@@ -60,7 +60,7 @@ static gpx_status ready_kernel(initializer *in, const gpx_thunk_info *info, gpxi
     /* A struct may hold addresses that no slice tells of. */
     ready->barrier |= !o->type && o->size >= sizeof(void *);
   }
-  return gpxi_thunk_check_args(info, &ready->function->info);
+  return gpxi_thunk_check_args(info, ready->function->symbol);
 }
 
 static gpx_status ready_gemm(gpx_device *device, const gpx_thunk *thunk, gpxi_ready *ready) {

@@ -49,10 +49,15 @@ static gpx_arg form_of(const gpx_operand *operand, const gpx_kernel_info *kernel
   return (gpx_arg){NULL, gpxi_integer_width(kernel, index), GPX_ARG_INTEGER};
 }
 
-gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpx_kernel_info *kernel) {
+gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpxi_symbol *kernel) {
+  gpx_kernel_info info = {.params = kernel->params, .param_count = (uint32_t)kernel->param_count};
   gpx_arg forms[GPX_MAX_OPERANDS];
   for (size_t i = 0; i < launch->operand_count; i++)
-    forms[i] = form_of(&launch->operands[i], kernel, i);
-  return gpxi_check_args(launch->name, kernel->params, kernel->param_count, forms,
-                         launch->operand_count);
+    forms[i] = form_of(&launch->operands[i], &info, i);
+  GPXI_TRY(gpxi_check_args(launch->name, kernel->params, kernel->param_count, forms,
+                           launch->operand_count));
+  for (size_t i = 0; i < launch->operand_count; i++)
+    if (launch->operands[i].kind == GPX_OPERAND_SLICE)
+      GPXI_TRY(gpxi_check_pointee(launch->name, kernel, i, launch->operands[i].type));
+  return GPX_OK;
 }

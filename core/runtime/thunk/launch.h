@@ -19,6 +19,6 @@ void gpxi_launch_exprs_init(gpxi_launch_exprs *launch, const gpx_thunk_info *ker
 gpx_status gpxi_dims_from_sizes(const int64_t sizes[GPXI_LAUNCH_SIZES], gpx_dims *dims);
 
 /* Checks a kernel thunk's arguments against the kernel's parameters. */
-gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpx_kernel_info *kernel);
+gpx_status gpxi_thunk_check_args(const gpx_thunk_info *launch, const gpxi_symbol *kernel);
 
 #endif
