@@ -1,35 +1,22 @@
 #!/bin/sh
 # Usage: check-hip.sh BUILD_FOLDER [PATTERN]
 #
-# Runs the hip plugin on AMD's real runtime with a simulated GPU: docs/amd.md says what that shows.
-# With PATTERN, only the runs whose names contain it. CHECK_HIP_ROCM names a ROCm to use instead of
-# the one that is fetched.
+# Runs the tests as AMD machine code, on AMD's real runtime with a simulated GPU: docs/amd.md says
+# what that shows. With PATTERN, only the runs whose names contain it. CHECK_HIP_PROCESSORS chooses
+# the processors, and CHECK_HIP_ROCM names a ROCm to use instead of the one that is fetched.
 set -eu
 
 source_dir=$(cd "$(dirname "$0")/.." && pwd)
 cd "${1:?usage: check-hip.sh BUILD_FOLDER [PATTERN]}"
+# shellcheck source=t/hip/sim/setup.sh
+. "$source_dir/t/hip/sim/setup.sh"
 pattern=${2:-}
-work=$PWD/t/hip
-rocm=${CHECK_HIP_ROCM:-$PWD/rocm-6.3.3}
-processors="gfx90a gfx942 gfx1100"
-jobs=${JOBS:-$(nproc)}
+work=$build_dir/t/hip
 
-die() {
-  echo "check-hip: $*" >&2
-  exit 1
-}
-
-fetch_runtime() {
-  [ ! -e "$rocm/lib/libamdhip64.so" ] || return 0
-  [ -z "${CHECK_HIP_ROCM:-}" ] || die "$rocm/lib has no libamdhip64.so"
-  command -v micromamba >/dev/null ||
-    die "micromamba is needed to fetch ROCm 6.3.3 (450 MB) from conda-forge. Install it, or name" \
-      "an installed ROCm in CHECK_HIP_ROCM."
-  echo "Fetching ROCm 6.3.3 into $rocm"
-  rm -rf "$rocm"
-  micromamba create --yes --quiet --prefix "$rocm" --override-channels --channel conda-forge \
-    hip-runtime-amd=6.3.3 || { rm -rf "$rocm" && die "ROCm could not be fetched"; }
-}
+# One processor has 64 lanes in a wave, and the other 32.
+processors="gfx90a gfx1100" seconds=600
+[ "${T_LONG:-}" != 1 ] || processors=$all_processors seconds=7200
+processors=${CHECK_HIP_PROCESSORS:-$processors}
 
 # The runtime of ROCm 5.2 loads what clang 15 writes; so do the later ones.
 build_with_clang() {
@@ -49,20 +36,14 @@ build_with_clang() {
   done
 }
 
-# Under the names of ROCm 5, 6 and 7, with the file that tells the plugin it has kernels.
-install_stand_in() {
-  mkdir -p "$work/rocblas/rocblas/library"
-  : >"$work/rocblas/rocblas/library/TensileLibrary_lazy_gfx90a.dat"
-  for major in 0 4 5; do ln -sf .libs/stand_in.so "$work/rocblas/librocblas.so.$major"; done
-}
-
 # report NAME COMMAND...
 report() {
   name=$1 log=$work/logs/$(echo "$1" | tr ' /' __).log
   shift
+  started=$(date +%s)
   if "$@" >"$log" 2>&1; then
     echo "PASS: $name ($(grep -a '^ok' "$log" | grep -acv '# SKIP') passed," \
-      "$(grep -ac '^ok.*# SKIP' "$log") skipped)"
+      "$(grep -ac '^ok.*# SKIP' "$log") skipped, $(($(date +%s) - started)) s)"
   else
     printf 'FAIL: %s\n%s\n' "$name" "$(grep -av '^ok' "$log" | cut -c -400 | tail -n 40)"
     echo "$log" >>"$work/logs/failed"
@@ -84,67 +65,44 @@ run() {
   { report "$@" 9>&- || true; echo "$job" >&9; } &
 }
 
-# simulate PROCESSOR COUNT COMMAND...
-simulate() {
-  processor=$1 count=$2
+# run_on PROCESSOR NAME COMMAND...
+run_on() {
+  processor=$1 name=$2
   shift 2
-  GPUPLEX_BACKEND=hip "$source_dir/t/hip/sim/run.sh" "$processor" "$count" timeout "${CHECK_HIP_SECONDS:-600}" "$@"
-}
-
-# Kernels are carried out by their twins (t/hip/twin/twin.h), and GEMMs by the stand-in rocBLAS.
-# GEMM tests generate many kernels; t/gemm/offline.t compiles each kind for the other processors.
-with_twins() {
-  case $* in *gemm* | *blas*) others= ;; *) others=${processors#gfx90a } ;; esac
-  simulate gfx90a 2 env GPUPLEX_PLUGIN_PATH="$work/twin/.libs:$PWD/.libs" \
-    GPUPLEX_CACHE_DIR="$work/twins/cache" GPUPLEX_HOST_WARP_SIZE=64 T_TWIN_DIR="$work/twins" \
-    T_TWIN_TARGETS="$others" LD_LIBRARY_PATH="$work/rocblas" "$@"
-}
-
-# Everything that was compiled under with_twins, gpuplex's own kernels included.
-every_source_compiled() {
-  if find "$work/twins" -name '*.failed' -exec cat {} + | grep .; then return 1; fi
-  for processor in $processors; do
-    count=$(find "$work/twins" -name "*.$processor.ok" | wc -l)
-    [ "$count" -gt 0 ] || return 1
-    echo "ok - $count sources compiled for $processor"
-  done
+  run "$processor $name" simulate "$processor" 2 timeout "$seconds" "$@"
 }
 
 list() { make -s --no-print-directory "show-$1"; }
 
-fetch_runtime
-make -s -j"$jobs" all
-make -s -j"$jobs" hip-test-programs
+simulated=$(list T_HIP_SIMULATED) conformance=$(list T_HIP_CONFORMANCE)
+prepare_simulator
+# shellcheck disable=SC2046,SC2086 # the programs are words
+build $simulated $conformance $(list T_HIP_OFFLINE) $(list check_LTLIBRARIES)
 build_with_clang
-make -s t/hip/intercept.t T_HIP_RUNTIME="$rocm/lib"
-install_stand_in
+build t/hip/intercept.t T_HIP_RUNTIME="$rocm/lib"
 rm -rf "$work/logs"
-mkdir -p "$work/logs" "$work/twins"
-rm -f "$work"/twins/*.failed
+mkdir -p "$work/logs"
 allow_jobs
-export GPUPLEX_CACHE_DIR="$PWD/t/cache"
+export GPUPLEX_CACHE_DIR="${GPUPLEX_CACHE_DIR:-$build_dir/t/cache}"
 
 if tools/gpuplex info 2>&1 | grep -q 'libamdhip64\.so'; then
-  for test in $(list T_HIP_SIMULATED); do run "installed ROCm $test" simulate gfx90a 2 "$test"; done
+  for test in $simulated; do run_on gfx90a "$test with the installed ROCm" "$test"; done
 fi
 
 export ROCM_PATH="$rocm"
 for test in t/hip/compiler.t t/hip/images.t; do run "$test" "$test"; done
 run t/gemm/offline.t env T_ONLY=gfx t/gemm/offline.t
-for processor in $processors; do
-  for test in $(list T_HIP_SIMULATED); do run "$processor $test" simulate "$processor" 2 "$test"; done
+run "gfx90a t/hip/intercept.t" simulate gfx90a 1 timeout "$seconds" t/hip/intercept.t
+for each in $processors; do
+  for test in $simulated $conformance; do
+    # The other case of this one waits for the tuner, whose timings mean nothing here.
+    case $test in t/gemm/capture.t) only=cold ;; *) only=${T_ONLY:-} ;; esac
+    run_on "$each" "$test" env T_ONLY="$only" "$test"
+  done
+  run_on "$each" examples/quickstart examples/quickstart
+  run_on "$each" examples/programs "$(list PYTHON)" "$source_dir/examples/programs/check.py" \
+    tools/gpuplex
 done
-run "gfx90a t/hip/intercept.t" simulate gfx90a 1 t/hip/intercept.t
-for test in $(list T_HIP_CONFORMANCE); do
-  # The other case of this one waits for the tuner, whose timings mean nothing here.
-  case $test in t/gemm/capture.t) only=cold ;; *) only= ;; esac
-  run "twins $test" with_twins env T_ONLY="$only" "$test"
-done
-run "twins examples/quickstart" with_twins examples/quickstart
-run "twins examples/programs" with_twins "$(list PYTHON)" \
-  "$source_dir/examples/programs/check.py" tools/gpuplex
-wait
-run "twins: every source compiles" every_source_compiled
 wait
 
 [ ! -e "$work/logs/failed" ] || die "these failed: $(cat "$work/logs/failed")"

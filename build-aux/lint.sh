@@ -29,7 +29,7 @@ warnings() {
   compile all bench-programs WERROR=-Werror
 }
 
-build_tests() { compile check TESTS=; }
+build_tests() { compile check hip-test-programs TESTS=; }
 
 formatting() {
   files '*.c' '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh' '*.hip' | xargs -0 clang-format --dry-run -Werror

@@ -38,9 +38,3 @@ namespace physics {
 template <class T> __global__ void step(T *data, T by) { *data += by + zeroed[0]; }
 template __global__ void step<float>(float *, float);
 } // namespace physics
-
-// What the stand-in rocBLAS dispatches.
-struct stand_in_call {
-  long words[32];
-};
-extern "C" __global__ void stand_in_gemm(stand_in_call) {}

@@ -14,42 +14,53 @@ endif
 t_hip_rocblas_libdeclarations_la_SOURCES = t/hip/rocblas/declarations.c
 t_hip_rocblas_libdeclarations_la_CPPFLAGS = $(AM_CPPFLAGS) $(HIP_CPPFLAGS)
 
-EXTRA_DIST += build-aux/check-hip.sh t/hip/kernels.cu t/hip/release_stub.c t/hip/sim/run.sh \
-	t/hip/application.hip t/hip/spellings.cu
+EXTRA_DIST += build-aux/check-hip.sh build-aux/simulate.sh t/hip/application.hip t/hip/kernels.cu \
+	t/hip/release_stub.c t/hip/sim/run.sh t/hip/sim/setup.sh t/hip/spellings.cu
 
-# The rest is run by build-aux/check-hip.sh.
+# The rest is built and run by build-aux/check-hip.sh. These test the plugin on the real runtime.
 T_HIP_SIMULATED = t/hip/simulator.t t/hip/launch.t t/hip/modules.t t/hip/replay.t \
 	t/hip/variants.t
-T_HIP_MODULES = t/hip/libamdsim.la t/hip/rocblas/stand_in.la t/hip/twin/gpuplex-hip.la
-T_HIP_WITH_TWINS = t/hip/blas.t t/hip/shipped.t
+# These need the stand-in rocBLAS or compile much, and are run like conformance programs.
+T_HIP_MORE = t/hip/blas.t t/hip/shipped.t
+T_HIP_MODULES = t/hip/libamdsim.la t/hip/rocblas/stand_in.la
 T_HIP_SHARED = -rpath $(abs_builddir)/t/hip -shared
 T_HIP_LOG_FILES = t/hip/queue_log.c t/hip/queue_log.h
 T_HIP_LOG_LIBS = t/hip/libamdsim.la $(LDADD)
 
-if HAVE_HIP_SIMULATOR
-check_PROGRAMS += $(T_HIP_SIMULATED) $(T_HIP_WITH_TWINS)
-check_LTLIBRARIES += $(T_HIP_MODULES)
-endif
+EXTRA_PROGRAMS += $(T_HIP_SIMULATED) $(T_HIP_MORE)
+EXTRA_LTLIBRARIES += $(T_HIP_MODULES) t/hip/libmachine.la
+CLEANFILES += $(T_HIP_SIMULATED) $(T_HIP_MORE) $(T_HIP_MODULES) t/hip/libmachine.la
+
+# The interpreter's loops over lanes are written to be vectorised, and must round as written.
+t_hip_libmachine_la_SOURCES = \
+	t/hip/machine/address.c t/hip/machine/atomic.c t/hip/machine/code.c t/hip/machine/code.h \
+	t/hip/machine/compare.c t/hip/machine/control.c t/hip/machine/convert.c \
+	t/hip/machine/decode.c t/hip/machine/float.c t/hip/machine/instruction.h \
+	t/hip/machine/integer.c t/hip/machine/lanes.c t/hip/machine/machine.h t/hip/machine/matrix.c \
+	t/hip/machine/memory.c t/hip/machine/memory.h t/hip/machine/numbers.h \
+	t/hip/machine/operand.c t/hip/machine/operand.h t/hip/machine/packed.c t/hip/machine/run.c \
+	t/hip/machine/scalar.c t/hip/machine/syntax.c t/hip/machine/syntax.h t/hip/machine/vector.c \
+	t/hip/machine/vector.h t/hip/machine/wave.h
+t_hip_libmachine_la_CPPFLAGS = $(AM_CPPFLAGS) $(HIP_CPPFLAGS)
+t_hip_libmachine_la_CFLAGS = $(AM_CFLAGS) $(HIP_MACHINE_CFLAGS) -ftree-vectorize -ffp-contract=off \
+	-fno-math-errno -fno-trapping-math
 
 t_hip_libamdsim_la_SOURCES = $(HIP_CODE_OBJECT_FILES) backends/common/elf_file.c \
 	t/hip/sim/amdsim.h t/hip/sim/builtin.c t/hip/sim/dispatch.c t/hip/sim/driver.c \
-	t/hip/sim/drm/drm.h t/hip/sim/internal.h t/hip/sim/interpose.c t/hip/sim/queue.c
+	t/hip/sim/drm/drm.h t/hip/sim/internal.h t/hip/sim/interpose.c t/hip/sim/memory.c \
+	t/hip/sim/queue.c
 t_hip_libamdsim_la_CPPFLAGS = $(AM_CPPFLAGS) $(HIP_CPPFLAGS) -I$(srcdir)/t/hip/sim
 t_hip_libamdsim_la_LDFLAGS = $(T_HIP_SHARED) -avoid-version \
 	-Wl,--version-script=$(srcdir)/t/hip/sim/amdsim.map
-t_hip_libamdsim_la_LIBADD = libgpxutil.la
+t_hip_libamdsim_la_LIBADD = t/hip/libmachine.la libgpxutil.la -lm
 EXTRA_DIST += t/hip/sim/amdsim.map
 
-t_hip_twin_gpuplex_hip_la_SOURCES = \
-	t/hip/twin/compile.c t/hip/twin/execute.c t/hip/twin/plugin.c t/hip/twin/twin.h
-t_hip_twin_gpuplex_hip_la_LDFLAGS = $(T_HIP_SHARED) $(PLUGIN_LINK)
-t_hip_twin_gpuplex_hip_la_LIBADD = $(PLUGIN_LIBS) t/hip/libamdsim.la
-
 t_hip_rocblas_stand_in_la_SOURCES = t/hip/rocblas/library.c t/hip/rocblas/multiply.c \
-	t/hip/rocblas/rules.c t/hip/rocblas/stand_in.h
+	t/hip/rocblas/kernel.c t/hip/rocblas/kernel.h t/hip/rocblas/rules.c t/hip/rocblas/stand_in.h
 t_hip_rocblas_stand_in_la_CPPFLAGS = $(AM_CPPFLAGS) $(HIP_CPPFLAGS)
-t_hip_rocblas_stand_in_la_LDFLAGS = $(T_HIP_SHARED) -module -avoid-version
-t_hip_rocblas_stand_in_la_LIBADD = t/hip/libamdsim.la -lm
+t_hip_rocblas_stand_in_la_LDFLAGS = $(T_HIP_SHARED) -module -avoid-version \
+	-Wl,--version-script=$(srcdir)/t/hip/sim/amdsim.map
+t_hip_rocblas_stand_in_la_LIBADD = t/hip/libamdsim.la libgpxutil.la -lm
 
 t_hip_blas_t_LDADD = $(T_GEMM_LIBS)
 t_hip_simulator_t_SOURCES = t/hip/simulator.c $(T_HIP_LOG_FILES)
@@ -72,20 +83,19 @@ t_hip_intercept_t_LDADD = t/hip/clang/application.o libgpuplex-intercept.a $(T_H
 t_hip_intercept_t_LDFLAGS = -Wl,-rpath,$(T_HIP_RUNTIME) -Wl,--allow-shlib-undefined \
 	-Wc,-Xlinker -Wc,@$(srcdir)/intercept/link-flags
 
-# The tests that run on the selected backend, but for those about speed, those whose images have
-# no twins, and those that spend minutes compiling random programs.
-T_HIP_LEFT_OUT = t/core/nvcc_images.t t/core/soak.t t/core/stored.t t/gemm/offline.t \
-	t/gemm/tuner.t t/program/random.t
-T_HIP_CONFORMANCE = $(T_HIP_WITH_TWINS) $(filter-out $(T_HIP_LEFT_OUT),$(T_SANITIZED))
+# Every conformance program is run as machine code, but for those about speed or NVIDIA's images.
+T_HIP_LEFT_OUT = t/core/nvcc_images.t t/core/soak.t t/gemm/tuner.t
+T_HIP_CONFORMANCE = $(T_HIP_MORE) $(filter-out $(T_HIP_LEFT_OUT) $(T_HIP_OFFLINE),$(T_SANITIZED))
 T_HIP_OFFLINE = t/hip/compiler.t t/hip/images.t t/gemm/offline.t
 
-.PHONY: hip-test-programs
+.PHONY: hip-simulator hip-test-programs
+
+hip-test-programs: hip-simulator $(T_HIP_SIMULATED) $(T_HIP_MORE)
 
 if HAVE_HIP_SIMULATOR
-hip-test-programs: $(check_LTLIBRARIES) $(T_HIP_SIMULATED) $(T_HIP_OFFLINE)
-	$(MAKE) $(AM_MAKEFLAGS) $(T_HIP_CONFORMANCE)
+hip-simulator: $(T_HIP_MODULES)
 else
-hip-test-programs:
+hip-simulator:
 	@echo "The simulator needs the hip plugin and the headers of HSA, libdrm and Linux 6." \
 	  "Install libamdhip64-dev, libhsa-runtime-dev and libdrm-dev, and configure again." >&2
 	@false

@@ -1,5 +1,4 @@
-/* The kernels of the examples and benchmarks. Loading one here compiles it for every processor of
- * check-hip.sh, and for the host at warp width 64. */
+/* The kernels of the examples and benchmarks. Loading one here compiles it for the simulated GPU. */
 #include <glob.h>
 #include <math.h>
 #include <string.h>

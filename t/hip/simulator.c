@@ -10,7 +10,7 @@ enum { GUARD = 64 };
 static void properties_are_the_simulated_ones(const t_fixture *t) {
   const char *processor = getenv("AMDSIM_PROCESSOR");
   REQUIRE(processor);
-  bool is_rdna = strcmp(processor, "gfx1100") == 0;
+  bool is_rdna = gpxi_starts_with(processor, "gfx1");
   CHECK(strcmp(t->info->target, t_format("%s%s", processor, is_rdna ? "" : ":sramecc+:xnack-")) ==
         0);
   CHECK(strcmp(t->info->name, "Simulated AMD GPU") == 0);

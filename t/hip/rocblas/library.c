@@ -8,6 +8,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include "core/base/util.h"
+#include "t/hip/rocblas/kernel.h"
 #include "t/hip/rocblas/stand_in.h"
 #include "t/hip/sim/amdsim.h"
 
@@ -16,8 +17,6 @@ RB_FUNCTIONS(EXPORT)
 
 GPX_API stand_in_counts stand_in_record;
 stand_in_counts stand_in_record;
-
-#define KERNEL AMDSIM_STAND_IN_PREFIX "gemm"
 
 /* Some releases number solutions below zero. */
 static const int32_t solutions[] = {1001, -7, 1003};
@@ -46,7 +45,7 @@ static void *runtime;
 
 /* Two products that share a workspace at the same time would both be wrong. */
 static void carry_out(const amdsim_dispatch *dispatch) {
-  if (strcmp(dispatch->kernel, KERNEL) != 0) return;
+  if (strcmp(dispatch->kernel, STAND_IN_KERNEL) != 0) return;
   product call;
   memcpy(&call, dispatch->args[0].value, sizeof call);
   _Atomic int *owner = call.workspace;
@@ -68,11 +67,8 @@ rb_status rocblas_create_handle(rb_handle *result) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start);
   context made = {0};
-  hipModule_t module;
-  if (!runtime || HIP(hipGetDevice)(&made.device) ||
-      HIP(hipModuleLoad)(&module, T_BUILD_DIR "/t/hip/clang/gfx90a:xnack-.co") ||
-      HIP(hipModuleGetFunction)(&made.kernel, module, KERNEL))
-    return broken("a gfx90a and its kernels", rb_status_not_implemented);
+  if (!runtime || HIP(hipGetDevice)(&made.device) || !stand_in_load_kernel(runtime, &made.kernel))
+    return broken("a simulated GPU", rb_status_not_implemented);
   *result = malloc(sizeof made);
   if (*result) memcpy(*result, &made, sizeof made);
   return *result ? rb_status_success : rb_status_memory_error;
@@ -128,7 +124,7 @@ static rb_status dispatch(context *self, product *call) {
     return broken("a workspace during a capture", rb_status_memory_error);
   union {
     product call;
-    char bytes[256]; /* as the kernel declares it */
+    char bytes[STAND_IN_ARGUMENT_BYTES];
   } argument = {.call = *call};
   _Static_assert(sizeof argument == sizeof argument.bytes, "the kernel's argument is too small");
   argument.call.workspace = self->workspace;

@@ -1,15 +1,12 @@
 /* A simulated amdkfd driver, on which AMD's real HIP and HSA runtimes work without a GPU. It is
- * preloaded by run.sh. Device memory is ordinary memory, and the runtime's own fill and copy
- * kernels are carried out. Other kernels' machine code is not: handlers get their dispatches. */
+ * preloaded by run.sh. Device memory is ordinary memory, and kernels are run by the interpreter in
+ * ../machine. Tests can watch what is dispatched. */
 #ifndef GPX_T_HIP_SIM_AMDSIM_H
 #define GPX_T_HIP_SIM_AMDSIM_H
 
 #include <gpuplex.h>
 
 enum { AMDSIM_MAX_ARGS = 256 };
-
-/* Starts the names of kernels that a stand-in library dispatches, and carries out itself. */
-#define AMDSIM_STAND_IN_PREFIX "stand_in_"
 
 typedef struct amdsim_arg {
   const void *value; /* in the dispatch's argument segment */
@@ -28,11 +25,13 @@ typedef struct amdsim_dispatch {
   const char *kernel; /* its symbol */
   gpx_image code;     /* the code object that holds it */
   char *load_address; /* where that object's address 0 is */
-  size_t arg_count;   /* without the hidden ones */
+  uint64_t load_bytes;
+  size_t arg_count; /* without the hidden ones */
   amdsim_arg args[AMDSIM_MAX_ARGS];
 } amdsim_dispatch;
 
-/* Runs on the queue's thread, and the dispatch is complete when the last handler has returned. */
+/* Runs on the queue's thread just before the kernel does, unless that is one of the runtime's own.
+ */
 typedef void (*amdsim_handler)(const amdsim_dispatch *dispatch);
 
 /* For good. Handlers run in the order in which they were added. */

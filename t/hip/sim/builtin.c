@@ -1,4 +1,5 @@
-/* The effects of the kernels with which the runtimes fill and copy memory. */
+/* The effects of the kernels with which the runtimes fill and copy memory. Interpreting those would
+ * be slow, and would test nothing of gpuplex's. */
 #include <string.h>
 
 #include "t/hip/sim/internal.h"
@@ -20,11 +21,11 @@ bool builtin_run_hsa(const hsa_kernel_dispatch_packet_t *packet) {
 
   const uint64_t *at = packet->kernarg_address;
   const uint32_t *numbers = packet->kernarg_address;
-  char *first = driver_translate(at[0]);
+  char *first = memory_translate(at[0]);
   if (numbers[FILL_THREADS] == packet->grid_size_x)
     fill(first, first + (at[FILL_END] - at[0]), &numbers[FILL_PATTERN], sizeof *numbers);
   else
-    memmove(driver_translate(at[1]), first,
+    memmove(memory_translate(at[1]), first,
             at[(at[0] - at[1]) % 4 ? UNALIGNED_END : ALIGNED_END] - at[0]);
   return true;
 }
@@ -36,7 +37,7 @@ static uint64_t number(const amdsim_dispatch *dispatch, size_t index) {
 }
 
 static char *pointer(const amdsim_dispatch *dispatch, size_t index) {
-  return driver_translate(number(dispatch, index));
+  return memory_translate(number(dispatch, index));
 }
 
 /* (to, pattern, pattern elements, element bytes, end, ...) */
@@ -107,29 +108,22 @@ static void copy_box(const amdsim_dispatch *d) {
 static const struct {
   const char *name;
   size_t least_args, most_args;
-  void (*run)(const amdsim_dispatch *dispatch); /* NULL: only machine code would notice */
+  void (*run)(const amdsim_dispatch *dispatch);
 } builtins[] = {
-    {"fillBufferAligned", 6, 7, fill_to_end},
-    {"fillBufferAligned", 8, 8, fill_elements},
-    {"fillBufferAligned2D", 10, 10, fill_rows},
-    {"copyBuffer", 6, 6, copy_words},
-    {"copyBuffer", 7, 8, copy_bytes},
-    {"copyBufferAligned", 6, 6, copy_elements},
-    {"copyBufferRect", 5, 5, copy_box},
-    {"copyBufferRectAligned", 5, 5, copy_box},
-    {"gwsInit", 1, 1, NULL},
-    {"initHeap", 4, 4, NULL},
+    {"fillBufferAligned", 6, 7, fill_to_end},   {"fillBufferAligned", 8, 8, fill_elements},
+    {"fillBufferAligned2D", 10, 10, fill_rows}, {"copyBuffer", 6, 6, copy_words},
+    {"copyBuffer", 7, 8, copy_bytes},           {"copyBufferAligned", 6, 6, copy_elements},
+    {"copyBufferRect", 5, 5, copy_box},         {"copyBufferRectAligned", 5, 5, copy_box},
 };
 
 bool builtin_run_hip(const amdsim_dispatch *dispatch) {
-  static const char prefix[] = "__amd_rocclr_";
-  if (!gpxi_starts_with(dispatch->kernel, prefix)) return false;
+  if (!gpxi_starts_with(dispatch->kernel, RUNTIME_KERNEL_PREFIX)) return false;
   for (size_t i = 0; i < GPXI_COUNT(builtins); i++) {
-    if (strcmp(dispatch->kernel + strlen(prefix), builtins[i].name) != 0 ||
+    if (strcmp(dispatch->kernel + strlen(RUNTIME_KERNEL_PREFIX), builtins[i].name) != 0 ||
         dispatch->arg_count < builtins[i].least_args || dispatch->arg_count > builtins[i].most_args)
       continue;
-    if (builtins[i].run) builtins[i].run(dispatch);
+    builtins[i].run(dispatch);
     return true;
   }
-  sim_stop("%s with %zu arguments is not simulated", dispatch->kernel, dispatch->arg_count);
+  return false;
 }

@@ -1,6 +1,7 @@
-/* Works out which kernel a packet dispatches, and with what. */
+/* Works out which kernel a packet dispatches, and with what, and runs it. */
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <hsa/hsa.h>
@@ -43,6 +44,7 @@ static hsa_status_t take_object(hsa_executable_t executable, hsa_loaded_code_obj
   get_info(object, INFO(CODE_OBJECT_STORAGE_MEMORY_BASE), &dispatch->code.data);
   get_info(object, INFO(CODE_OBJECT_STORAGE_MEMORY_SIZE), &dispatch->code.size);
   get_info(object, INFO(LOAD_DELTA), &dispatch->load_address);
+  get_info(object, INFO(LOAD_SIZE), &dispatch->load_bytes);
   return HSA_STATUS_SUCCESS;
 }
 
@@ -90,14 +92,27 @@ static void find_args(const elf_file *elf, const char *segment, amdsim_dispatch 
   }
 }
 
-typedef struct kernel_descriptor {
-  uint32_t shared_bytes, private_bytes, argument_bytes, reserved;
-  int64_t code_offset;
-} kernel_descriptor;
+static void execute(const hsa_kernel_dispatch_packet_t *packet, const void *queue,
+                    const amdsim_dispatch *dispatch) {
+  machine_run(
+      &(machine_launch){.processor = getenv("AMDSIM_PROCESSOR"),
+                        .kernel = dispatch->kernel,
+                        .packet = packet,
+                        .queue = queue,
+                        .is_cooperative = dispatch->cooperative,
+                        .code = dispatch->load_address,
+                        .code_bytes = dispatch->load_bytes,
+                        .code_digest = gpxi_hash128(dispatch->code.data, dispatch->code.size),
+                        .device = dispatch->device,
+                        .find_region = memory_find_region,
+                        .withdrawals = &memory_withdrawals,
+                        .interrupt = driver_interrupt});
+}
 
-void dispatch_run(const hsa_kernel_dispatch_packet_t *packet, amdsim_dispatch *dispatch) {
+void dispatch_run(const hsa_kernel_dispatch_packet_t *packet, const void *queue,
+                  amdsim_dispatch *dispatch) {
   if (builtin_run_hsa(packet)) return;
-  const kernel_descriptor *descriptor = (const kernel_descriptor *)packet->kernel_object;
+  const machine_descriptor *descriptor = (const machine_descriptor *)packet->kernel_object;
   find_code(descriptor, dispatch);
   elf_file elf;
   if (elf_open(dispatch->code, &elf) != GPX_OK) sim_stop("a loaded code object has been freed");
@@ -113,5 +128,8 @@ void dispatch_run(const hsa_kernel_dispatch_packet_t *packet, amdsim_dispatch *d
   dispatch->static_shared_bytes = descriptor->shared_bytes;
   dispatch->dynamic_shared_bytes = packet->group_segment_size - descriptor->shared_bytes;
   if (builtin_run_hip(dispatch)) return;
-  for (size_t i = 0; i < GPXI_COUNT(handlers) && handlers[i]; i++) handlers[i](dispatch);
+  if (!gpxi_starts_with(dispatch->kernel, RUNTIME_KERNEL_PREFIX)) {
+    for (size_t i = 0; i < GPXI_COUNT(handlers) && handlers[i]; i++) handlers[i](dispatch);
+  }
+  execute(packet, queue, dispatch);
 }

@@ -164,6 +164,7 @@ INTERPOSED int amdgpu_bo_free(amdgpu_bo_handle buffer) {
 INTERPOSED int amdgpu_bo_va_op(amdgpu_bo_handle buffer, uint64_t offset, uint64_t bytes,
                                uint64_t address, uint64_t flags, uint32_t operation) {
   (void)buffer, (void)offset, (void)flags;
-  return mprotect((void *)address, bytes,
-                  operation == AMDGPU_VA_OP_UNMAP ? PROT_NONE : PROT_READ | PROT_WRITE);
+  bool unmaps = operation == AMDGPU_VA_OP_UNMAP;
+  (unmaps ? memory_close : memory_open)(address, bytes, UINT32_MAX);
+  return mprotect((void *)address, bytes, unmaps ? PROT_NONE : PROT_READ | PROT_WRITE);
 }

@@ -2,8 +2,10 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include <hsa/amd_hsa_queue.h>
 #include <hsa/amd_hsa_signal.h>
 
 #include "t/hip/sim/internal.h"
@@ -33,6 +35,7 @@ typedef struct queue {
 } queue;
 
 static queue queues[MAX_QUEUES];
+static _Atomic int64_t *_Atomic doorbells[MAX_DEVICES];
 
 /* A doorbell is a plain store, so it can only be polled: often at first, then sparingly. */
 static void pause_longer(unsigned *microseconds) {
@@ -65,7 +68,8 @@ static void carry_out(const queue *self, const packet *work) {
                                 .queue = (int)(self - queues),
                                 .cooperative = self->cooperative,
                                 .waits_for_earlier = work->header >> HSA_PACKET_HEADER_BARRIER & 1};
-    dispatch_run(&work->dispatch, &dispatch);
+    const char *index = (const char *)self->layout.read_index;
+    dispatch_run(&work->dispatch, index - offsetof(amd_queue_t, read_dispatch_id), &dispatch);
   } else if (type == HSA_PACKET_TYPE_BARRIER_AND) {
     for (size_t i = 0; i < GPXI_COUNT(work->barrier.dep_signal); i++)
       wait_for(self, (barrier_value_packet){.signal = work->barrier.dep_signal[i],
@@ -87,6 +91,18 @@ static void complete(hsa_signal_t handle, uint64_t start) {
   driver_interrupt();
 }
 
+/* A valid header does not mean that the rest of a packet is there: when HIP replays a graph, it
+ * copies each packet into the ring header first. A GPU looks only once the doorbell has been given
+ * the packet's index, and so must this. But a GPU also sees every value that the doorbell is given.
+ * Here a thread with an earlier packet can overwrite it unseen, so the wait has a limit. */
+static void wait_for_doorbell(const queue *self, uint64_t index) {
+  enum { LONGEST_NS = 500000000 };
+  const _Atomic int64_t *doorbell = &doorbells[self->layout.device][self - queues];
+  uint64_t start = gpxi_now_ns();
+  for (unsigned pause = 0; *doorbell < (int64_t)index && gpxi_now_ns() - start < LONGEST_NS;)
+    pause_longer(&pause);
+}
+
 static void *drain(void *argument) {
   queue *self = argument;
   packet *ring = (packet *)self->layout.ring;
@@ -98,12 +114,13 @@ static void *drain(void *argument) {
       continue;
     }
     pause = 0;
-    packet work = *slot;
+    wait_for_doorbell(self, *read_index);
+    hsa_signal_t done = slot->dispatch.completion_signal; /* at the same place in every type */
     uint64_t start = gpxi_now_ns();
-    carry_out(self, &work);
+    carry_out(self, slot);
     __atomic_store_n(&slot->header, HSA_PACKET_TYPE_INVALID, __ATOMIC_RELEASE);
     __atomic_fetch_add(read_index, 1, __ATOMIC_RELEASE);
-    complete(work.dispatch.completion_signal, start); /* at the same place in every type */
+    complete(done, start);
   }
   return NULL;
 }
@@ -124,7 +141,12 @@ int queue_create(const queue_layout *layout, uint32_t *id) {
 void queue_destroy(uint32_t id) {
   queues[id].stopping = true;
   pthread_join(queues[id].thread, NULL);
+  if (doorbells[queues[id].layout.device]) doorbells[queues[id].layout.device][id] = -1;
   queues[id].used = false;
+}
+
+void queue_place_doorbells(int device, void *page, size_t bytes) {
+  doorbells[device] = memset(page, -1, bytes);
 }
 
 void queue_make_cooperative(uint32_t id) { queues[id].cooperative = true; }

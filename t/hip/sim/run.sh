@@ -10,7 +10,8 @@ choose() {
   gfx90a) set -- 90010 29711 141 64 4 8 1 ;;
   gfx942) set -- 90402 29857 141 64 4 8 1 ;;
   gfx1100) set -- 110000 29772 145 32 2 16 0 ;;
-  *) echo "$0: $1 is not simulated; gfx90a, gfx942 and gfx1100 are" >&2 && exit 2 ;;
+  gfx1201) set -- 120001 30032 152 32 2 16 0 ;;
+  *) echo "$0: $1 is not simulated; gfx90a, gfx942, gfx1100 and gfx1201 are" >&2 && exit 2 ;;
   esac
   version=$1 pci_id=$2 family=$3 width=$4 simds=$5 waves=$6
   # Doorbells of 64 bits, shared virtual memory, and ECC in the SRAM where the processor has it.
@@ -63,7 +64,7 @@ if [ $# -lt 3 ]; then
 fi
 library=${AMDSIM_LIBRARY:-$PWD/t/hip/.libs/libamdsim.so}
 if [ ! -f "$library" ]; then
-  echo "$0: $library is missing: run this from a build folder after \`make hip-test-programs\`" >&2
+  echo "$0: $library is missing: run this from a build folder after \`make hip-simulator\`" >&2
   exit 1
 fi
 
@@ -79,8 +80,9 @@ put system_properties platform_oem 0 platform_id 0 platform_rev 0
 echo 1 >"$topology/generation_id"
 
 # The loader splits LD_PRELOAD at blanks, which the build folder's name may hold. There are no DMA
-# engines, so the runtime must copy with kernels.
+# engines, so the runtime must copy with kernels. Without its fragment allocator it asks the driver
+# for each allocation, which can then be checked.
 ln -s "$library" "$topology/libamdsim.so"
 AMDSIM_TOPOLOGY=$topology AMDSIM_PROCESSOR=$processor AMDSIM_DEVICES=$count AMDSIM_FAMILY=$family \
-  HSA_ENABLE_SDMA=0 \
+  HSA_ENABLE_SDMA=0 HSA_DISABLE_FRAGMENT_ALLOCATOR=1 \
   LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$topology/libamdsim.so" "$@"
