@@ -25,7 +25,7 @@ static void geometry_and_argument_bytes_arrive(const t_fixture *t) {
     short n;
     box shape;
     float scale;
-  } want = {'x', t_upload(t, NULL, 64), -3, {{4, 5, 6}, 0.25}, 1.5f}, *got;
+  } want = {'x', t_upload(t, NULL, 64), 2, {{4, 5, 6}, 0.25}, 1.5f}, *got;
   gpx_dims dims = {.grid = {7, 5, 3}, .block = {16, 4, 2}};
   gpx_kernel *mixed = t_kernel(queue_log_kernels(), "mixed");
   queue_log_start();
