@@ -14,6 +14,13 @@ static int owner_of(const void *pointer) {
   return result == CUDA_SUCCESS && type == CU_MEMORYTYPE_DEVICE && !managed ? ordinal : -1;
 }
 
+bool gpu_is_ordinary_memory(const void *pointer) {
+  CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  gpu.pointer_attributes(1, &wanted, &(void *){&type}, (CUdeviceptr)pointer);
+  return type == 0;
+}
+
 /* The calls that name both devices cannot be captured. */
 static bool needs_peer_call(CUstream stream, const void *to, const void *from, int owners[2]) {
   int count = 0;

@@ -53,6 +53,7 @@ gpx_status gpu_describe_device(gpx_backend_device *ours, gpx_device_info *info) 
            ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));
   info->memory_bytes = memory_bytes;
   info->capabilities = read_capabilities(device);
+  ours->stages_ordinary_memory = !ATTRIBUTE(PAGEABLE_MEMORY_ACCESS);
   read_figures(device, info);
   return GPU_CALL(context_retain, &ours->context, device);
 }

@@ -27,6 +27,9 @@ struct gpx_backend_device {
   gpu_context context;
   gpu_pool pool; /* NULL without GPX_CAN_POOL_MEMORY */
   const gpx_device_info *info;
+  /* Whether the driver copies a source in ordinary host memory to a buffer of its own before it
+   * returns, and kernels cannot write such memory. */
+  bool stages_ordinary_memory;
   char name[256], target[128];
 };
 
@@ -76,6 +79,9 @@ static inline gpx_status gpu_leave(gpu_scope *scope) {
   return scope->status;
 }
 
+/* Whether a callback that gpuplex has queued on any stream may still run. */
+bool gpu_callbacks_are_pending(void);
+
 extern const library_symbol gpu_driver_symbols[];
 enum { GPU_DRIVER_SYMBOLS = sizeof gpu / sizeof(void (*)(void)) };
 
@@ -106,6 +112,8 @@ gpx_status gpu_pool_usage(gpu_pool pool, gpx_memory_usage *usage);
 gpx_status gpu_pool_trim(gpu_pool pool, size_t keep_bytes);
 gpx_status gpu_check_stream(const gpx_backend_device *device, gpu_stream stream);
 gpx_status gpu_queue_callback(gpu_stream stream, gpx_host_fn callback, void *user);
+/* Whether the driver knows nothing of the address, as for the stack or malloc(). */
+bool gpu_is_ordinary_memory(const void *pointer);
 gpx_status gpu_copy_bytes(gpu_stream stream, void *to, const void *from, size_t bytes);
 /* Row pitches are below 2^31, and slice pitches are multiples of them. */
 gpx_status gpu_copy_pitched(gpu_stream stream, void *to, const void *from, const gpx_copy_box *box);

@@ -47,6 +47,16 @@ gpx_status gpu_op_memory_trim(gpx_backend_device *device, size_t keep_bytes) {
   return gpu_leave(&scope);
 }
 
+/* A driver that stages ordinary memory reads it at once, which is too early only if a callback has
+ * yet to write it. */
+bool gpu_op_copy_needs_waits(gpx_backend_device *device, const void *from) {
+  if (device->stages_ordinary_memory && !gpu_callbacks_are_pending()) return false;
+  gpu_scope scope = gpu_enter(device);
+  bool is_ordinary = scope.status == GPX_OK && gpu_is_ordinary_memory(from);
+  gpu_leave(&scope);
+  return is_ordinary;
+}
+
 gpx_status gpu_op_copy(gpx_backend_device *device, void *stream, void *to, const void *from,
                        size_t bytes) {
   gpu_scope scope = gpu_enter(device);

@@ -1,4 +1,6 @@
 /* Streams and events. */
+#include <stdlib.h>
+
 #include "backends/gpu/operations.h"
 
 /* For the vendors, lower numbers are more urgent. */
@@ -6,7 +8,8 @@ gpx_status gpu_op_stream_create(gpx_backend_device *device, int priority, void *
   int least = 0, greatest = 0;
   gpu_stream created = NULL;
   gpu_scope scope = gpu_enter_relaxed(device);
-  if (priority) GPU_DO(&scope, priority_range, &least, &greatest);
+  if (priority && device->info->capabilities & GPX_CAN_PRIORITIZE)
+    GPU_DO(&scope, priority_range, &least, &greatest);
   GPU_DO(&scope, stream_create, &created, GPU_STREAM_NON_BLOCKING,
          GPXI_MAX(greatest, GPXI_MIN(least, -priority)));
   *stream = created;
@@ -50,11 +53,47 @@ gpx_status gpu_op_stream_wait(gpx_backend_device *device, void *stream, void *ev
   return gpu_leave(&scope);
 }
 
+static atomic_size_t pending_callbacks;
+
+bool gpu_callbacks_are_pending(void) { return pending_callbacks != 0; }
+
+typedef struct counted_callback {
+  gpx_host_fn callback;
+  void *user;
+} counted_callback;
+
+static void run_counted(void *argument) {
+  counted_callback counted = *(counted_callback *)argument;
+  free(argument);
+  counted.callback(counted.user);
+  pending_callbacks--;
+}
+
+static gpx_status queue_counted(gpu_stream stream, gpx_host_fn callback, void *user) {
+  counted_callback *counted = malloc(sizeof *counted);
+  if (!counted) return gpxi_no_memory();
+  *counted = (counted_callback){callback, user};
+  gpx_status status = gpu_queue_callback(stream, run_counted, counted);
+  if (status != GPX_OK) free(counted);
+  return status;
+}
+
+/* A callback that is captured runs at every replay, so it stays pending for good. */
 gpx_status gpu_op_stream_callback(gpx_backend_device *device, void *stream, gpx_host_fn callback,
                                   void *user) {
+  bool capturing = gpu_op_stream_is_capturing(device, stream);
   gpu_scope scope = gpu_enter(device);
-  if (scope.status == GPX_OK) scope.status = gpu_queue_callback(stream, callback, user);
+  pending_callbacks++;
+  if (scope.status == GPX_OK)
+    scope.status = (capturing ? gpu_queue_callback : queue_counted)(stream, callback, user);
+  if (scope.status != GPX_OK) pending_callbacks--;
   return gpu_leave(&scope);
+}
+
+/* The legacy default stream waits for every blocking stream, which includes the per-thread ones. */
+void *gpu_op_stream_stand_in(gpx_backend_device *device, void *stream) {
+  (void)device;
+  return stream == GPU_STREAM_PER_THREAD ? NULL : stream;
 }
 
 bool gpu_op_stream_is_capturing(gpx_backend_device *device, void *stream) {

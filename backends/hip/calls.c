@@ -33,6 +33,19 @@ gpx_status gpu_queue_callback(hipStream_t stream, gpx_host_fn callback, void *us
   return status;
 }
 
+/* HIP 5 refuses an address that it does not know, and later releases give it the type 0. The type
+ * is the first member under both of its names. */
+bool gpu_is_ordinary_memory(const void *pointer) {
+  union {
+    hipPointerAttribute_t all;
+    int type;
+  } attributes = {0};
+  if (gpu.pointer_attributes(&attributes.all, pointer) == hipSuccess)
+    return rocm_major >= 6 && attributes.type == 0;
+  gpu.take_last_error();
+  return true;
+}
+
 gpx_status gpu_copy_bytes(hipStream_t stream, void *to, const void *from, size_t bytes) {
   return GPU_CALL(copy, to, from, bytes, hipMemcpyDefault, stream);
 }
@@ -73,12 +86,26 @@ gpx_status gpu_allow_shared_bytes(hipFunction_t function, uint32_t bytes) {
   return GPX_OK;
 }
 
+/* Before HIP 7 the runtime would run the kernel at once and leave it out of the graph, and it
+ * ignores the attribute that makes a graph's node cooperative. */
+static gpx_status check_cooperative_capture(hipStream_t stream) {
+  hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+  if (rocm_major >= 7) return GPX_OK;
+  GPXI_TRY(GPU_CALL(stream_is_capturing, stream, &capture));
+  if (capture == hipStreamCaptureStatusNone) return GPX_OK;
+  return gpx_fail(GPX_ERROR_UNSUPPORTED,
+                  "HIP %s cannot capture a cooperative launch into a graph: launch it outside the "
+                  "capture, or use HIP 7",
+                  gpu_driver_library.version);
+}
+
 /* No HIP device claims the capabilities that the other flags need. */
 gpx_status gpu_launch_with_flags(hipStream_t stream, const gpx_backend_launch *launch) {
   const uint32_t *grid = launch->grid, *block = launch->block;
   if (launch->flags != GPX_LAUNCH_COOPERATIVE || !gpu.launch_cooperative)
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "HIP %s has no launch with flags %#x",
                     gpu_driver_library.version, launch->flags);
+  GPXI_TRY(check_cooperative_capture(stream));
   return GPU_CALL(launch_cooperative, launch->function, grid[0], grid[1], grid[2], block[0],
                   block[1], block[2], launch->shared_bytes, stream, launch->args);
 }

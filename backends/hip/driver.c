@@ -25,8 +25,8 @@ static gpx_status check_version_and_bind(vendor_library *library) {
            version % PER_MAJOR / PER_MINOR, version % PER_MINOR);
   if (major < OLDEST_ROCM || major > NEWEST_ROCM)
     return gpx_fail(GPX_ERROR_UNAVAILABLE,
-                    "%s is HIP %s, and this release of gpuplex knows the interfaces of ROCm 5, 6 "
-                    "and 7 only. %s",
+                    "%s is HIP %s, and this release of gpuplex knows the interfaces of HIP 5, 6 "
+                    "and 7 only (ROCm 10 has HIP 7). %s",
                     library->path, library->version,
                     major > NEWEST_ROCM ? "Update gpuplex, or name one of those in ROCM_PATH."
                                         : library->advice);
@@ -40,7 +40,7 @@ static gpx_status check_version_and_bind(vendor_library *library) {
 /* The last three names are there to find an unknown release, and to say so. */
 vendor_library gpu_driver_library = {
     .title = "the HIP runtime",
-    .advice = "Install ROCm 5.2 or a later 5, 6 or 7, or name it in ROCM_PATH.",
+    .advice = "Install ROCm 5.2 or later, with HIP 5, 6 or 7, or name it in ROCM_PATH.",
     .names = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                                    "libamdhip64.so", "libamdhip64.so.8", "libamdhip64.so.4", NULL},
     .first_folders = (const char *const[]){ROCM_FIRST_FOLDER, NULL},

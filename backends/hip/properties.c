@@ -71,7 +71,9 @@ static void read_figures(int ordinal, gpx_device_info *info) {
 }
 
 static uint64_t read_capabilities(int ordinal) {
-  uint64_t capabilities = GPX_CAN_CAPTURE | GPX_CAN_POOL_MEMORY | GPX_CAN_PRIORITIZE;
+  uint64_t capabilities = GPX_CAN_CAPTURE | GPX_CAN_POOL_MEMORY;
+  /* From 7.17 on the runtime ignores priorities, though it still reports a range of them. */
+  if (rocm_major < 7 || (rocm_major == 7 && rocm_minor < 17)) capabilities |= GPX_CAN_PRIORITIZE;
   if (ATTRIBUTE(CooperativeLaunch) && gpu.launch_cooperative)
     capabilities |= GPX_CAN_LAUNCH_COOPERATIVE;
   if (ATTRIBUTE(ManagedMemory)) capabilities |= GPX_CAN_MANAGE_MEMORY;

@@ -24,7 +24,10 @@ static bool is_processor(const char *name) {
   if (gpxi_ends_with(version, "-generic"))
     return strcmp(version + strspn(version, "0123456789-"), "generic") == 0;
   size_t digits = strspn(version, "0123456789abcdef");
-  return !version[digits] && (digits == 3 || digits == 4);
+  const char *rest = version + digits;
+  /* A word after the number, as in gfx1250-strict, makes it another processor. */
+  if (*rest == '-' && rest[1]) rest += 1 + strspn(rest + 1, "abcdefghijklmnopqrstuvwxyz");
+  return !*rest && (digits == 3 || digits == 4);
 }
 
 static bool parse_feature(const char *text, target_id *id) {

@@ -32,6 +32,7 @@ typedef struct gpu_previous {
 #define GPU_SUCCESS hipSuccess
 #define GPU_NOT_READY hipErrorNotReady
 #define GPU_STREAM_NON_BLOCKING hipStreamNonBlocking
+#define GPU_STREAM_PER_THREAD hipStreamPerThread
 #define GPU_EVENT_UNTIMED hipEventDefault /* events.c times them all */
 #define GPU_CAPTURE_RELAXED hipStreamCaptureModeRelaxed
 #define GPU_NOT_CAPTURING hipStreamCaptureStatusNone
@@ -56,7 +57,8 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned, u
 
 enum { OLDEST_ROCM = 5, NEWEST_ROCM = 7 };
 
-/* The loaded runtime's major version; 0 until it has been loaded and accepted. */
+/* The version of the loaded HIP runtime; 0 until it has been loaded and accepted. Up to 7 it is
+ * ROCm's own, and the releases named ROCm 10 carry HIP 7.15 and later. */
 extern _Atomic int rocm_major;
 extern _Atomic int rocm_minor;
 

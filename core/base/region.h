@@ -14,10 +14,8 @@ typedef struct gpxi_region {
   } axes[2];
 } gpxi_region;
 
-enum { GPXI_REGION_MOST_STEPS = 4096 };
-
-/* Exact for regions that lie apart or are parts of one array, however large. Those that interleave
- * with different pitches are searched for GPXI_REGION_MOST_STEPS, and then taken not to overlap. */
+/* Exact. With up to two different pitches it takes logarithmic time. With more, regions that
+ * interleave may take a step for each of their runs. */
 bool gpxi_regions_overlap(const gpxi_region *x, const gpxi_region *y);
 
 #endif

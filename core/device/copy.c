@@ -12,6 +12,42 @@ static gpx_status fail_too_long(const char *what) {
                   "the %s runs past the end of the address space: was a size negative?", what);
 }
 
+/* A source in ordinary host memory is the caller's again on return, yet earlier work on the stream
+ * may still have to write it. Unless the driver sees to both, the copy runs between two waits. */
+static bool needs_waits(const gpx_stream *stream, const void *from) {
+  const gpx_device *device = stream->device;
+  bool needed = device->vtable->copy_needs_waits
+                    ? device->vtable->copy_needs_waits(device->handle, from)
+                    : !gpxi_memory_is_ours(device, from);
+  return needed && !gpxi_stream_is_capturing(stream);
+}
+
+static gpx_status queue_box(const gpx_stream *stream, char *to, const char *from,
+                            const gpx_copy_box *box) {
+  const gpx_device *device = stream->device;
+  const gpx_backend *vtable = device->vtable;
+  if (vtable->copy_box && (box->rows > 1 || box->slices > 1))
+    return vtable->copy_box(device->handle, stream->native, to, from, box);
+  for (size_t slice = 0; slice < box->slices; slice++) {
+    for (size_t row = 0; row < box->rows; row++)
+      GPXI_TRY(vtable->copy(device->handle, stream->native,
+                            to + slice * box->to_slice_pitch + row * box->to_row_pitch,
+                            from + slice * box->from_slice_pitch + row * box->from_row_pitch,
+                            box->row_bytes));
+  }
+  return GPX_OK;
+}
+
+static gpx_status copy_box(const gpx_stream *stream, void *to, const void *from,
+                           const gpx_copy_box *box) {
+  const gpx_device *device = stream->device;
+  if (!needs_waits(stream, from)) return queue_box(stream, to, from, box);
+  GPXI_TRY(device->vtable->stream_sync(device->handle, stream->native));
+  gpx_status queued = queue_box(stream, to, from, box);
+  gpx_status finished = device->vtable->stream_sync(device->handle, stream->native);
+  return queued != GPX_OK ? queued : finished;
+}
+
 gpx_status gpx_copy(gpx_stream *stream, void *to, const void *from, size_t bytes) {
   GPXI_REQUIRE(stream);
   GPXI_TRY(gpxi_process_check());
@@ -27,7 +63,7 @@ gpx_status gpx_copy(gpx_stream *stream, void *to, const void *from, size_t bytes
                     "the ranges of a copy of %zu bytes from %p to %p overlap: go through a "
                     "temporary",
                     bytes, from, to);
-  return stream->device->vtable->copy(stream->device->handle, stream->native, to, from, bytes);
+  return copy_box(stream, to, from, &(gpx_copy_box){.row_bytes = bytes, .rows = 1, .slices = 1});
 }
 
 /* Fills in one side's defaults, and checks that its rows and slices do not run into another. */
@@ -77,17 +113,6 @@ static gpx_status check_sides_apart(const void *to, const void *from, const gpx_
                   to);
 }
 
-static gpx_status copy_row_by_row(gpx_stream *stream, char *to, const char *from,
-                                  const gpx_copy_box *box) {
-  for (size_t slice = 0; slice < box->slices; slice++) {
-    for (size_t row = 0; row < box->rows; row++)
-      GPXI_TRY(gpx_copy(stream, to + slice * box->to_slice_pitch + row * box->to_row_pitch,
-                        from + slice * box->from_slice_pitch + row * box->from_row_pitch,
-                        box->row_bytes));
-  }
-  return GPX_OK;
-}
-
 gpx_status gpx_copy_3d(gpx_stream *stream, void *to, const void *from, const gpx_copy_box *box) {
   GPXI_REQUIRE(stream);
   GPXI_REQUIRE(box);
@@ -107,9 +132,7 @@ gpx_status gpx_copy_3d(gpx_stream *stream, void *to, const void *from, const gpx
   if (to == from && b.to_row_pitch == b.from_row_pitch && b.to_slice_pitch == b.from_slice_pitch)
     return GPX_OK;
   GPXI_TRY(check_sides_apart(to, from, &b));
-  const gpx_device *device = stream->device;
-  if (!device->vtable->copy_box) return copy_row_by_row(stream, to, from, &b);
-  return device->vtable->copy_box(device->handle, stream->native, to, from, &b);
+  return copy_box(stream, to, from, &b);
 }
 
 gpx_status gpx_copy_2d(gpx_stream *stream, void *to, size_t to_pitch, const void *from,

@@ -6,7 +6,21 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gpx_device *devices[GPXI_MAX_DEVICES];
+static gpxi_peers peer_groups[GPXI_MAX_DEVICES];
 static uint32_t device_count;
+
+/* `spare` serves the first device of a backend. */
+static void join_peers(gpx_device *device, gpxi_peers *spare) {
+  *spare = (gpxi_peers){.lock = PTHREAD_MUTEX_INITIALIZER};
+  gpxi_peers *peers = spare;
+  for (uint32_t i = 0; i < device_count; i++)
+    if (devices[i]->plugin == device->plugin) peers = devices[i]->peers;
+  pthread_mutex_lock(&peers->lock);
+  device->peers = peers;
+  device->next_peer = peers->first;
+  peers->first = device;
+  pthread_mutex_unlock(&peers->lock);
+}
 
 static gpx_status add_device(const gpxi_plugin *plugin, int ordinal) {
   if (device_count == GPXI_MAX_DEVICES)
@@ -18,7 +32,6 @@ static gpx_status add_device(const gpxi_plugin *plugin, int ordinal) {
       .index = device_count,
       .info = {.struct_size = sizeof device->info, .backend = plugin->name, .ordinal = ordinal},
       .plugin = plugin,
-      .lock = PTHREAD_MUTEX_INITIALIZER,
   };
   gpx_status status = plugin->vtable.device_open(ordinal, &device->info, &device->handle);
   if (status != GPX_OK) {
@@ -27,6 +40,7 @@ static gpx_status add_device(const gpxi_plugin *plugin, int ordinal) {
   }
   if (plugin->vtable.compiler && plugin->vtable.images)
     device->info.capabilities |= GPX_CAN_COMPILE;
+  join_peers(device, &peer_groups[device_count]);
   devices[device_count++] = device;
   gpxi_log(GPX_LOG_INFO, "opened %s:%d, %s (%s)", plugin->name, ordinal, device->info.name,
            device->info.target);
@@ -60,9 +74,22 @@ const gpx_device_info *gpx_device_get_info(const gpx_device *device) {
   return device ? &device->info : NULL;
 }
 
+static bool has_capturing_stream(const gpx_device *device) {
+  pthread_mutex_lock(&device->peers->lock);
+  const gpx_stream *stream = device->streams;
+  while (stream && !gpxi_stream_is_capturing(stream)) stream = stream->next;
+  pthread_mutex_unlock(&device->peers->lock);
+  return stream != NULL;
+}
+
 gpx_status gpx_device_sync(gpx_device *device) {
   GPXI_REQUIRE(device);
   GPXI_TRY(gpxi_process_check());
+  if (has_capturing_stream(device))
+    return gpx_fail(GPX_ERROR_PRECONDITION,
+                    "a stream of %s:%d is being captured into a graph, so the whole device cannot "
+                    "be waited for: end the capture first, or wait for other streams one by one",
+                    device->info.backend, device->info.ordinal);
   return device->vtable->device_sync(device->handle);
 }
 

@@ -23,15 +23,16 @@ struct gpx_device {
 
   /* Private to core/device. */
   atomic_size_t references;
-  _Atomic uint64_t wait_clock; /* counts gpx_stream_wait() calls */
-  pthread_mutex_t lock;        /* guards what follows */
+  struct gpxi_peers *peers;        /* all the open devices of its backend */
+  _Atomic uint64_t last_peer_wait; /* when one of its streams last waited for another device */
+  /* The peers' lock guards the rest. */
+  gpx_device *next_peer;
   gpx_stream *streams;
-  gpxi_map allocations;
+  void *allocations; /* a tsearch() tree of gpxi_allocation */
   void *reaper_stream, *reaper_event;
   struct gpxi_held {
     struct gpxi_allocation *oldest, *newest;
   } held_pooled, held_other; /* freed, but the reaper could not yet follow all their users */
-  uint64_t holds;            /* how many have been held so far */
   uint64_t retired_wait;     /* the latest last_wait of the streams that are gone */
 };
 
@@ -49,7 +50,9 @@ struct gpx_stream {
 
   /* Private to core/device. */
   atomic_size_t references;
-  _Atomic uint64_t last_wait; /* the device's wait_clock at the latest gpx_stream_wait() */
+  _Atomic uint64_t last_wait; /* the peers' wait_clock at the latest gpx_stream_wait() */
+  void *stand_in;             /* see gpx_backend.stream_stand_in; usually `native` */
+  _Atomic uint64_t waiter;    /* if those two differ, the thread that made it wait: see stream.c */
   uint64_t first_hold;        /* the first for which the reaper has yet to follow it, or 0 */
   gpx_stream *next, *previous;
 };

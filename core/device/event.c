@@ -50,13 +50,23 @@ gpx_status gpx_event_record(gpx_event *event, gpx_stream *stream) {
   const gpx_device *device = event->device;
   GPXI_TRY(check_same_device(device, stream->device, "the event and the stream"));
   GPXI_TRY(device->vtable->event_record(device->handle, event->native, stream->native));
+  event->captured = gpxi_stream_is_capturing(stream);
   atomic_store_explicit(&event->recorded, true, memory_order_release);
   return GPX_OK;
 }
 
+/* The driver would refuse too, but would also spoil the capture. */
+static gpx_status check_observable(const gpx_event *event) {
+  GPXI_TRY(gpxi_process_check());
+  if (!event->captured) return GPX_OK;
+  return gpx_fail(GPX_ERROR_PRECONDITION,
+                  "the event was last recorded on a stream that was being captured, so it only "
+                  "orders work inside that graph: record it again outside the capture");
+}
+
 gpx_status gpx_event_sync(gpx_event *event) {
   GPXI_REQUIRE(event);
-  GPXI_TRY(gpxi_process_check());
+  GPXI_TRY(check_observable(event));
   return event->device->vtable->event_sync(event->device->handle, event->native);
 }
 
@@ -64,7 +74,7 @@ gpx_status gpx_event_query(gpx_event *event, bool *done) {
   GPXI_REQUIRE(event);
   GPXI_REQUIRE(done);
   *done = false;
-  GPXI_TRY(gpxi_process_check());
+  GPXI_TRY(check_observable(event));
   return event->device->vtable->event_query(event->device->handle, event->native, done);
 }
 

@@ -1,5 +1,6 @@
 /* Allocation. The core remembers each one, so that one gpx_free() serves every kind and a wrong
  * or repeated free never reaches the driver. */
+#include <search.h>
 #include <stdlib.h>
 
 #include "core/base/process.h"
@@ -49,19 +50,49 @@ static gpx_status allocate(const gpx_stream *stream, gpx_memory_kind kind, size_
   return status == GPX_ERROR_OUT_OF_MEMORY ? explain_shortage(device, bytes) : status;
 }
 
+/* Ranges that overlap are equal, so a search for one byte finds the allocation that holds it. */
+static int compare_ranges(const void *left, const void *right) {
+  const gpxi_allocation *a = left, *b = right;
+  uintptr_t a_start = (uintptr_t)a->pointer, b_start = (uintptr_t)b->pointer;
+  if (a_start < b_start) return b_start - a_start >= a->bytes ? -1 : 0;
+  return a_start - b_start >= b->bytes;
+}
+
+static gpxi_allocation *find_overlapping(const gpx_device *device, const void *start,
+                                         size_t bytes) {
+  gpxi_allocation range = {.pointer = (void *)start, .bytes = bytes};
+  gpxi_allocation **found = tfind(&range, &device->allocations, compare_ranges);
+  return found ? *found : NULL;
+}
+
+bool gpxi_memory_is_ours(const gpx_device *device, const void *pointer) {
+  pthread_mutex_lock(&device->peers->lock);
+  const gpx_device *owner = device->peers->first;
+  while (owner && !find_overlapping(owner, pointer, 1)) owner = owner->next_peer;
+  pthread_mutex_unlock(&device->peers->lock);
+  return owner != NULL;
+}
+
+/* Each allocation holds a reference to its device, and the caller has another. */
 static gpx_status remember(gpx_device *device, gpxi_allocation made) {
-  void *pointer = made.pointer;
-  gpxi_allocation *record = malloc(sizeof *record);
+  gpxi_allocation *record = malloc(sizeof *record), **found;
   if (!record) return gpxi_no_memory();
   *record = made;
-  pthread_mutex_lock(&device->lock);
+  pthread_mutex_lock(&device->peers->lock);
   /* An address comes back unfreed when the graph that allocated it was destroyed. */
-  gpxi_allocation *stale = gpxi_map_get(&device->allocations, &pointer, sizeof pointer);
-  gpx_status status = gpxi_map_put(&device->allocations, &pointer, sizeof pointer, record);
-  pthread_mutex_unlock(&device->lock);
-  if (status == GPX_OK && !stale) gpx_device_retain(device);
-  free(status == GPX_OK ? stale : record);
-  return status;
+  while ((found = tsearch(record, &device->allocations, compare_ranges)) && *found != record) {
+    gpxi_allocation *stale = *found;
+    tdelete(stale, &device->allocations, compare_ranges);
+    free(stale);
+    device->references--;
+  }
+  pthread_mutex_unlock(&device->peers->lock);
+  if (!found) {
+    free(record);
+    return gpxi_no_memory();
+  }
+  gpx_device_retain(device);
+  return GPX_OK;
 }
 
 gpx_status(gpx_alloc_kind)(gpx_stream *stream, gpx_memory_kind kind, size_t bytes, void **pointer) {
@@ -75,8 +106,10 @@ gpx_status(gpx_alloc_kind)(gpx_stream *stream, gpx_memory_kind kind, size_t byte
 
   void *memory = NULL;
   GPXI_TRY(allocate(stream, kind, bytes, &memory));
-  gpx_status status = remember(
-      device, (gpxi_allocation){.pointer = memory, .kind = kind, .wait_clock = device->wait_clock});
+  gpx_status status = remember(device, (gpxi_allocation){.pointer = memory,
+                                                         .bytes = bytes,
+                                                         .kind = kind,
+                                                         .wait_clock = device->peers->wait_clock});
   if (status == GPX_OK) *pointer = memory;
   else device->vtable->memory_free(device->handle, stream->native, kind, memory);
   return status;
@@ -95,8 +128,8 @@ typedef struct disposal {
 
 static gpx_status forget(gpx_stream *stream, void *pointer, disposal *result) {
   gpx_device *device = stream->device;
-  gpxi_allocation *record = gpxi_map_get(&device->allocations, &pointer, sizeof pointer);
-  if (!record)
+  gpxi_allocation *record = find_overlapping(device, pointer, 1);
+  if (!record || record->pointer != pointer)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "%p cannot be freed: it is not the start of a live gpx_alloc() on %s:%d",
                     pointer, device->info.backend, device->info.ordinal);
@@ -109,7 +142,7 @@ static gpx_status forget(gpx_stream *stream, void *pointer, disposal *result) {
   bool reaped = shared && !capturing;
   if (reaped) GPXI_TRY(gpxi_reaper_follow_users(stream, record, &held));
   *result = (disposal){*record, reaped ? device->reaper_stream : stream->native, held};
-  gpxi_map_remove(&device->allocations, &pointer, sizeof pointer);
+  tdelete(record, &device->allocations, compare_ranges);
   if (!held) free(record);
   return GPX_OK;
 }
@@ -133,10 +166,10 @@ gpx_status gpx_free(gpx_stream *stream, void *pointer) {
   GPXI_TRY(gpxi_process_check());
   gpx_device *device = stream->device;
   disposal taken = {0};
-  pthread_mutex_lock(&device->lock);
+  pthread_mutex_lock(&device->peers->lock);
   bool held_before = gpxi_reaper_holds_any(device);
   gpx_status status = forget(stream, pointer, &taken);
-  pthread_mutex_unlock(&device->lock);
+  pthread_mutex_unlock(&device->peers->lock);
   GPXI_TRY(status);
 
   if (held_before) gpxi_reaper_free_held(device, taken.allocation.kind != GPX_MEMORY_POOLED);

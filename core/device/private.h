@@ -4,29 +4,50 @@
 
 #include "core/device/device.h"
 
+/* The open devices of one backend. Their streams can wait for one another's events and read one
+ * another's memory, so they share their bookkeeping. */
+typedef struct gpxi_peers {
+  _Atomic uint64_t wait_clock; /* counts gpx_stream_wait() calls */
+  pthread_mutex_t lock;        /* guards what follows, and each device's streams and allocations */
+  gpx_device *first;
+  uint64_t holds; /* how many allocations have been held so far */
+} gpxi_peers;
+
 struct gpx_event {
   gpx_device *device;
   void *native;
   uint64_t flags;
   atomic_bool recorded;
+  atomic_bool captured; /* its latest record went into a graph */
 };
 
 typedef struct gpxi_allocation {
   void *pointer;
+  size_t bytes;
   gpx_memory_kind kind;
-  uint64_t wait_clock; /* the device's, when it was made */
+  uint64_t wait_clock; /* the peers', when it was made */
   /* While it is held. */
-  uint64_t hold; /* its number among the device's holds, from 1 */
+  uint64_t hold; /* its number among the peers' holds, from 1 */
   struct gpxi_allocation *next;
 } gpxi_allocation;
 
 /* Opens the device if this is its first use, and takes a reference. */
 gpx_status gpxi_device_get(const gpxi_plugin *plugin, int ordinal, gpx_device **device);
 
-/* Memory that several streams may be using is freed on the device's reaper stream, behind all of
- * them, so that none of them has to wait for another. The caller holds the device's lock. */
+/* Whether the address lies in a live allocation of the device or one of its peers. */
+bool gpxi_memory_is_ours(const gpx_device *device, const void *pointer);
 
-/* Whether a stream other than `freeing` has waited for an event since the clock read `since`. */
+bool gpxi_native_is_capturing(const gpx_device *device, void *native);
+
+/* A native stream on which this thread can record an event that comes after all that `stream` was
+ * given since it waited. */
+void *gpxi_stream_to_follow(const gpx_stream *stream);
+
+/* Memory that several streams may be using is freed on the device's reaper stream, behind all of
+ * them, so that none of them has to wait for another. The caller holds the peers' lock. */
+
+/* Whether a stream other than `freeing` has waited for an event since the clock read `since`, and
+ * so may have been handed memory that was allocated then. */
 bool gpxi_reaper_is_needed(const gpx_stream *freeing, uint64_t since);
 
 /* Puts the reaper behind `freeing` and all those streams. What a stream had queued before its

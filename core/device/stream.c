@@ -8,20 +8,23 @@
 static void enlist(gpx_stream *stream, gpx_device *device) {
   stream->device = gpx_device_retain(device);
   atomic_init(&stream->references, 1);
-  pthread_mutex_lock(&device->lock);
+  stream->stand_in = device->vtable->stream_stand_in
+                         ? device->vtable->stream_stand_in(device->handle, stream->native)
+                         : stream->native;
+  pthread_mutex_lock(&device->peers->lock);
   stream->next = device->streams;
   if (stream->next) stream->next->previous = stream;
   device->streams = stream;
-  pthread_mutex_unlock(&device->lock);
+  pthread_mutex_unlock(&device->peers->lock);
 }
 
 static void delist(gpx_stream *stream) {
   gpx_device *device = stream->device;
-  pthread_mutex_lock(&device->lock);
+  pthread_mutex_lock(&device->peers->lock);
   gpxi_reaper_retire(stream);
   if (stream->next) stream->next->previous = stream->previous;
   *(stream->previous ? &stream->previous->next : &device->streams) = stream->next;
-  pthread_mutex_unlock(&device->lock);
+  pthread_mutex_unlock(&device->peers->lock);
 }
 
 gpx_status gpx_stream_create_with(gpx_device *device, const gpx_stream_options *options,
@@ -93,10 +96,13 @@ void gpx_stream_release(gpx_stream *stream) {
 gpx_device *gpx_stream_device(const gpx_stream *stream) { return stream ? stream->device : NULL; }
 void *gpx_stream_native(const gpx_stream *stream) { return stream ? stream->native : NULL; }
 
-bool gpxi_stream_is_capturing(const gpx_stream *stream) {
-  const gpx_device *device = stream->device;
+bool gpxi_native_is_capturing(const gpx_device *device, void *native) {
   return device->vtable->stream_is_capturing &&
-         device->vtable->stream_is_capturing(device->handle, stream->native);
+         device->vtable->stream_is_capturing(device->handle, native);
+}
+
+bool gpxi_stream_is_capturing(const gpx_stream *stream) {
+  return gpxi_native_is_capturing(stream->device, stream->native);
 }
 
 /* The driver would refuse too, but would also spoil the capture. */
@@ -122,11 +128,39 @@ gpx_status gpx_stream_query(gpx_stream *stream, bool *done) {
   return stream->device->vtable->stream_query(stream->device->handle, stream->native, done);
 }
 
-/* Of two threads that wait on one stream, the earlier may get here last. */
-static void note_wait(gpx_stream *stream) {
-  uint64_t now = atomic_fetch_add(&stream->device->wait_clock, 1) + 1, seen = stream->last_wait;
-  while (seen < now && !atomic_compare_exchange_weak(&stream->last_wait, &seen, now)) {
-  }
+/* A handle such as cudaStreamPerThread names another stream in each thread. Its `waiter` is 0, the
+ * number of the only thread that has made it wait, or SEVERAL_THREADS. */
+#define SEVERAL_THREADS UINT64_MAX
+
+/* Unlike a pthread_t, the number is never given to a later thread. */
+static uint64_t thread_number(void) {
+  static _Atomic uint64_t count;
+  static _Thread_local uint64_t number;
+  return number ? number : (number = ++count);
+}
+
+void *gpxi_stream_to_follow(const gpx_stream *stream) {
+  uint64_t waiter = stream->waiter;
+  return waiter && waiter != thread_number() ? stream->stand_in : stream->native;
+}
+
+/* Of two threads that wait at once, the earlier may get here last. */
+static void advance(_Atomic uint64_t *time, uint64_t now) {
+  for (uint64_t seen = *time; seen < now && !atomic_compare_exchange_weak(time, &seen, now);)
+    continue;
+}
+
+/* A wait is how a stream is handed memory of another, so gpx_free() must know of it. */
+static void note_wait(gpx_stream *stream, const gpx_event *event) {
+  gpx_device *device = stream->device;
+  uint64_t waiter = 0;
+  if (stream->stand_in != stream->native &&
+      !atomic_compare_exchange_strong(&stream->waiter, &waiter, thread_number()) &&
+      waiter != thread_number())
+    stream->waiter = SEVERAL_THREADS;
+  uint64_t now = atomic_fetch_add(&device->peers->wait_clock, 1) + 1;
+  if (event->device != device) advance(&device->last_peer_wait, now);
+  advance(&stream->last_wait, now);
 }
 
 gpx_status gpx_stream_wait(gpx_stream *stream, gpx_event *event) {
@@ -138,7 +172,7 @@ gpx_status gpx_stream_wait(gpx_stream *stream, gpx_event *event) {
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "a %s stream cannot wait for a %s event: use gpx_event_sync()",
                     device->info.backend, event->device->info.backend);
-  note_wait(stream);
+  note_wait(stream, event);
   return device->vtable->stream_wait(device->handle, stream->native, event->native);
 }
 

@@ -24,7 +24,15 @@ template <typename T> struct held {
   operator gpx_arg() const { return {&value, static_cast<uint32_t>(sizeof(T)), kind_of<T>()}; }
 };
 
-template <typename T> held<T> hold(T value) { return {value}; }
+template <typename T> held<T> hold(T value, std::false_type) { return {value}; }
+inline held<const void *> hold(const void *null, std::true_type) { return {null}; }
+
+template <bool value> using flag = std::integral_constant<bool, value>;
+
+/* NULL expands to __null, whose type is long, so only its spelling tells it from an integer. */
+constexpr bool spells_null(const char *text, const char *null = "__null") {
+  return *text == *null && (!*null || spells_null(text + 1, null + 1));
+}
 
 /* Not a pointer, so that it cannot be kept in a gpx_run or a variable, where it would dangle. */
 struct call_args {
@@ -43,7 +51,7 @@ template <typename T> gpx_arg refer_to(const T &&temporary) = delete;
 
 /* One gpx_arg, which in C++ refers to a variable: for arrays of them, such as a gpx_run's. */
 #define GPX_ARG(variable) ::gpx_detail::refer_to(variable)
-#define GPX_ITEM_(x) ::gpx_detail::hold(x)
+#define GPX_ITEM_(x) ::gpx_detail::hold(x, ::gpx_detail::flag<::gpx_detail::spells_null(#x)>())
 #define GPX_ARRAY_(...) ::gpx_detail::for_call({__VA_ARGS__})
 
 inline gpx_status gpx_launch(gpx_stream *stream, gpx_kernel *kernel, gpx_dims dims,

@@ -128,6 +128,16 @@ typedef struct gpx_backend {
   /* How many such blocks one multiprocessor runs at once. */
   gpx_status (*occupancy)(gpx_backend_device *device, void *function, uint32_t block_threads,
                           uint32_t shared_bytes, uint32_t *blocks);
+
+  /* Optional, for a backend with a handle that names another stream in each thread, such as
+   * cudaStreamPerThread. Given that handle, returns a stream whose work waits for what all those
+   * streams have queued. Given any other, returns it. */
+  void *(*stream_stand_in)(gpx_backend_device *device, void *stream);
+  /* Optional: whether `from` is ordinary host memory that copy() could read too early, while queued
+   * work has yet to write it, or too late, after it has returned. The core then waits for the
+   * stream before and after the copy. Without this it does so for every source that it did not
+   * allocate. */
+  bool (*copy_needs_waits)(gpx_backend_device *device, const void *from);
 } gpx_backend;
 
 /* Called once in a process, before anything else. It should only keep `services`: vendor

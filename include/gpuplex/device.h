@@ -74,7 +74,7 @@ GPX_API void gpx_device_release(gpx_device *device);
 /* Valid for the life of the process. NULL for a NULL device. */
 GPX_API const gpx_device_info *gpx_device_get_info(const gpx_device *device);
 
-/* Waits for all of the device's streams. */
+/* Waits for all of the device's streams. GPX_ERROR_PRECONDITION while one is being captured. */
 GPX_API gpx_status gpx_device_sync(gpx_device *device);
 
 /* Borrows the CUcontext on cuda; NULL on backends that have no such thing. */

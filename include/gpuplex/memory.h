@@ -21,9 +21,10 @@ GPX_API gpx_status gpx_alloc_kind(gpx_stream *stream, gpx_memory_kind kind, size
                                   void **pointer);
 
 /* Frees memory of any kind once the work queued so far is done, both on `stream` and on each
- * stream of the device that has called gpx_stream_wait() since the allocation. Only for pooled
- * memory does it return without waiting. While one of those other streams is being captured, the
- * memory is held back for a later call. Accepts NULL; refuses an address that it does not own. */
+ * stream that has called gpx_stream_wait() since the allocation, on this device or on one that has
+ * waited for another device. Only for pooled memory does it return without waiting. While one of
+ * those other streams is being captured, the memory is held back for a later call. Accepts NULL;
+ * refuses an address that it does not own. */
 GPX_API gpx_status gpx_free(gpx_stream *stream, void *pointer);
 
 typedef struct gpx_memory_usage {
@@ -41,8 +42,10 @@ GPX_API gpx_status gpx_memory_get_usage(gpx_device *device, gpx_memory_usage *us
  * It waits only if it returns memory that gpx_free() held back. */
 GPX_API gpx_status gpx_memory_trim(gpx_device *device, size_t keep_bytes);
 
-/* Copies between any two of the host and the devices of the stream's backend. The ranges must
- * not overlap, and stay valid and untouched until the stream has run the copy. */
+/* Copies between any two of the host and the devices of the stream's backend. The ranges must not
+ * overlap. A source in ordinary (pageable) host memory may be reused as soon as the call returns,
+ * which may wait for the stream's earlier work. Any other source, a source of a copy that is being
+ * captured, and the destination must be left alone until the stream has run the copy. */
 GPX_API gpx_status gpx_copy(gpx_stream *stream, void *to, const void *from, size_t bytes);
 
 /* `rows` rows of `row_bytes`, whose starts are a pitch apart. */

@@ -53,7 +53,8 @@ GPX_API void *gpx_event_native(const gpx_event *event);
 /* Marks the stream's present end. The stream is one of the event's device. */
 GPX_API gpx_status gpx_event_record(gpx_event *event, gpx_stream *stream);
 
-/* An event that was never recorded is done. */
+/* An event that was never recorded is done. One whose latest record was captured into a graph
+ * gives GPX_ERROR_PRECONDITION. */
 GPX_API gpx_status gpx_event_sync(gpx_event *event);
 GPX_API gpx_status gpx_event_query(gpx_event *event, bool *done);
 

@@ -27,6 +27,13 @@ bool describes(gpx_detail::call_args given, size_t count, const float *array) {
          value_of<Side>(args[3]) == Side::right && value_of<Pair>(args[5]).second == 0.5;
 }
 
+bool tells_null_from_zero(gpx_detail::call_args given, size_t count) {
+  const gpx_arg *args = given.items;
+  return count == 3 && args[0].kind == GPX_ARG_POINTER && args[0].size == sizeof(void *) &&
+         !value_of<const void *>(args[0]) && args[1].kind == GPX_ARG_INTEGER &&
+         args[2].kind == GPX_ARG_INTEGER && args[2].size == sizeof(int);
+}
+
 } // namespace
 
 int main() {
@@ -45,6 +52,9 @@ int main() {
 
   const gpx_arg kept[] = {GPX_ARG(typed)};
   bool refers = kept[0].value == &typed && kept[0].kind == GPX_ARG_POINTER;
-  std::printf("%s 3 - GPX_ARG refers to its variable\n1..3\n", refers ? "ok" : "not ok");
-  return !(described && refused && refers);
+  std::printf("%s 3 - GPX_ARG refers to its variable\n", refers ? "ok" : "not ok");
+
+  bool told = tells_null_from_zero(GPX_ARGS(NULL, 0L, 0));
+  std::printf("%s 4 - NULL is a pointer, and a zero is an integer\n1..4\n", told ? "ok" : "not ok");
+  return !(described && refused && refers && told);
 }

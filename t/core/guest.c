@@ -1,6 +1,7 @@
 /* Living beside an application that calls the vendor's driver itself. */
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "t/harness/capture.h"
 
@@ -177,11 +178,109 @@ static void the_default_stream_is_left_alone_during_a_capture(const t_fixture *t
   DRIVER("cuStreamDestroy_v2", "hipStreamDestroy", (void *), native);
 }
 
+static void waits_and_queries_leave_a_capture_valid(const t_fixture *t) {
+  enter_device(t);
+  float *cell = t_upload(t, &(float){1}, sizeof(float));
+  gpx_event *before = t_event(t, 0), *inside = t_event(t, 0);
+  bool done;
+  OK(gpx_event_record(before, t->stream));
+  t_capture_begin(t->stream);
+  scale_by(t->stream, cell, 3);
+  CHECK_OK(gpx_event_record(inside, t->stream));
+  CHECK_FAILS(gpx_event_query(inside, &done), GPX_ERROR_PRECONDITION, "captured");
+  CHECK_FAILS(gpx_event_sync(inside), GPX_ERROR_PRECONDITION, "captured");
+  CHECK_FAILS(gpx_device_sync(t->device), GPX_ERROR_PRECONDITION, "captured");
+  CHECK_OK(gpx_event_query(before, &done));
+  CHECK_OK(gpx_event_sync(before));
+  t_graph_launch(t_capture_end(t->stream), t->stream);
+  CHECK(*(float *)t_download(t, cell, sizeof(float)) == 3);
+}
+
+/* Whichever the runtime can do, the kernel must not run at once. */
+static void a_cooperative_launch_is_captured_or_refused(const t_fixture *t) {
+  enter_device(t);
+  float *cell = t_upload(t, &(float){1}, sizeof(float));
+  gpx_kernel *scale = t_kernel(t_module("basics.cu", NULL), "scale");
+  gpx_launch_options options = {.struct_size = sizeof options, .flags = GPX_LAUNCH_COOPERATIVE};
+  t_capture_begin(t->stream);
+  scale_by(t->stream, cell, 3);
+  gpx_status status =
+      gpx_launch_with(t->stream, scale, gpx_dims_1d(1, 1), &options, GPX_ARGS(cell, 2.0F, 1));
+  if (is_cuda(t)) CHECK_OK(status);
+  else if (status != GPX_OK) CHECK_FAILS(status, GPX_ERROR_UNSUPPORTED, "cooperative", "HIP 7");
+  void *graph = t_capture_end(t->stream);
+  CHECK_EQ(*(float *)t_download(t, cell, sizeof(float)), 1);
+  for (int i = 0; i < 2; i++) t_graph_launch(graph, t->stream);
+  CHECK_EQ(*(float *)t_download(t, cell, sizeof(float)), status == GPX_OK ? 36 : 9);
+}
+
+#define STREAM_PER_THREAD ((void *)2) /* in CUDA and in HIP */
+
+typedef struct reader {
+  gpx_stream *stream;
+  gpx_event *ready;
+  const int *shared;
+  int *seen;
+  pthread_barrier_t turn;
+} reader;
+
+static void linger(void *unused) {
+  (void)unused;
+  usleep(100000);
+}
+
+static void *read_late(void *argument) {
+  reader *r = argument;
+  CHECK_OK(gpx_stream_wait(r->stream, r->ready));
+  CHECK_OK(gpx_stream_callback(r->stream, linger, NULL));
+  CHECK_OK(gpx_copy(r->stream, r->seen, r->shared, sizeof(int)));
+  for (int i = 0; i < 2; i++) pthread_barrier_wait(&r->turn);
+  CHECK_OK(gpx_stream_sync(r->stream));
+  return NULL;
+}
+
+/* The memory is freed on an ordinary stream, then on this thread's own per-thread stream. */
+static void a_free_waits_for_the_per_thread_stream_of_another_thread(const t_fixture *t) {
+  for (int round = 0; round < 2; round++) {
+    reader r = {.ready = t_event(t, 0), .seen = t_upload(t, NULL, sizeof(int))};
+    gpx_stream *freeing;
+    int *shared, *reused;
+    pthread_t thread;
+    OK(gpx_device_sync(t->device));
+    OK(gpx_memory_trim(t->device, 0)); /* or an older block could be reused instead */
+    OK(gpx_stream_wrap(t->device, STREAM_PER_THREAD, &r.stream));
+    OK(gpx_stream_wrap(t->device, round ? STREAM_PER_THREAD : gpx_stream_native(t->stream),
+                       &freeing));
+    OK(gpx_alloc(freeing, sizeof(int), &shared));
+    OK(gpx_fill(freeing, shared, &(int){1}, sizeof(int), 1));
+    OK(gpx_event_record(r.ready, freeing));
+    r.shared = shared;
+    pthread_barrier_init(&r.turn, NULL, 2);
+    REQUIRE(pthread_create(&thread, NULL, read_late, &r) == 0);
+    pthread_barrier_wait(&r.turn);
+    CHECK_OK(gpx_free(freeing, shared));
+    usleep(10000); /* for a premature free to finish */
+    CHECK_OK(gpx_alloc(t->stream, sizeof(int), &reused));
+    CHECK_OK(gpx_fill(t->stream, reused, &(int){2}, sizeof(int), 1));
+    pthread_barrier_wait(&r.turn);
+    pthread_join(thread, NULL);
+    pthread_barrier_destroy(&r.turn);
+    CHECKF(*(int *)t_download(t, r.seen, sizeof(int)) == 1, "round %d", round);
+    OK(gpx_free(t->stream, reused));
+    gpx_stream_release(freeing);
+    gpx_stream_release(r.stream);
+  }
+}
+
 int main(void) {
   static const t_case cases[] = {
       T_CASE_IF(cold_work_leaves_a_capture_valid, GPX_CAN_CAPTURE),
       T_CASE_IF(releasing_another_module_leaves_a_capture_valid, GPX_CAN_CAPTURE),
       T_CASE_IF(the_default_stream_is_left_alone_during_a_capture, GPX_CAN_CAPTURE),
+      T_CASE_IF(waits_and_queries_leave_a_capture_valid, GPX_CAN_CAPTURE),
+      T_CASE_IF(a_cooperative_launch_is_captured_or_refused,
+                GPX_CAN_CAPTURE | GPX_CAN_LAUNCH_COOPERATIVE),
+      T_CASE_IF(a_free_waits_for_the_per_thread_stream_of_another_thread, GPX_CAN_CAPTURE),
       T_CASE(the_current_context_is_left_as_found),
       T_CASE_IF(foreign_streams_and_pointers_work, GPX_CAN_CAPTURE),
       T_CASE_IF(priorities_reach_the_driver, GPX_CAN_CAPTURE | GPX_CAN_PRIORITIZE),

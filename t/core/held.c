@@ -1,6 +1,7 @@
 /* Memory that is freed while a stream that may read it is being captured. The layer plugin plays
  * the capture and counts the frees; t/core/memory.c has the cases with a real one. */
 #include <dlfcn.h>
+#include <stdlib.h>
 
 #include "t/harness/tap.h"
 #include "t/plugins/layer.h"
@@ -66,9 +67,47 @@ static void a_reader_released_after_its_capture_is_waited_for(const t_fixture *u
   CHECK_EQ(layer->live, while_held - 1);
 }
 
+static void a_capture_on_another_device_holds_memory_too(const t_fixture *unused) {
+  (void)unused;
+  static atomic_bool finished;
+  t_fixture t = open_layer(), other = t_open("layer:1");
+  OK(gpx_stream_callback(other.stream, finish_slowly, &finished));
+  layer->captured = gpx_stream_native(other.stream);
+  free_after_a_wait(&t, other.stream, GPX_MEMORY_PLAIN);
+  long while_held = layer->live;
+  OK(gpx_memory_trim(t.device, 0));
+  CHECK_EQ(layer->live, while_held);
+  layer->captured = NULL;
+  OK(gpx_memory_trim(t.device, 0));
+  CHECK(finished);
+  CHECK_EQ(layer->live, while_held - 1);
+}
+
+static void waits_that_would_spoil_a_capture_are_refused(const t_fixture *unused) {
+  (void)unused;
+  const gpx_status refused = GPX_ERROR_PRECONDITION;
+  t_fixture t = open_layer();
+  gpx_event *event = t_event(&t, GPX_EVENT_TIMING);
+  bool done;
+  double seconds;
+  layer->captured = gpx_stream_native(t.stream);
+  OK(gpx_event_record(event, t.stream));
+  CHECK_FAILS(gpx_event_query(event, &done), refused, "captured");
+  CHECK_FAILS(gpx_event_sync(event), refused, "captured");
+  CHECK_FAILS(gpx_event_elapsed(event, event, &seconds), refused, "captured");
+  CHECK_FAILS(gpx_device_sync(t.device), refused, "captured");
+  layer->captured = NULL;
+  OK(gpx_event_record(event, t.stream));
+  CHECK_OK(gpx_event_sync(event));
+  CHECK_OK(gpx_device_sync(t.device));
+}
+
 int main(void) {
+  setenv("T_LAYER_DEVICES", "2", 1);
   static const t_case cases[] = {T_CASE(each_kind_is_held_until_the_capture_ends),
-                                 T_CASE(a_reader_released_after_its_capture_is_waited_for)};
+                                 T_CASE(a_reader_released_after_its_capture_is_waited_for),
+                                 T_CASE(a_capture_on_another_device_holds_memory_too),
+                                 T_CASE(waits_that_would_spoil_a_capture_are_refused)};
   t_run_unit(cases, GPXI_COUNT(cases));
   return t_done();
 }

@@ -1,4 +1,5 @@
 /* Allocation, copies and fills. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "t/harness/capture.h"
@@ -190,6 +191,78 @@ static void a_later_capture_holds_only_what_is_freed_during_it(const t_fixture *
   CHECK(held >= MIB && held < 64 * MIB);
 }
 
+static void an_ordinary_source_may_be_reused_at_once(const t_fixture *t) {
+  static const size_t sizes[] = {4, 4096, 4 * MIB};
+  for (size_t i = 0; i < 2 * GPXI_COUNT(sizes); i++) {
+    size_t bytes = sizes[i / 2];
+    char *source = t_malloc(2 * bytes), *copies = t_upload(t, NULL, 3 * bytes);
+    OK(gpx_stream_callback(t->stream, linger, NULL));
+    for (size_t turn = 0; turn < 3; turn++) {
+      char *to = copies + turn * bytes;
+      memset(source, (int)turn, 2 * bytes);
+      OK(i % 2 ? gpx_copy_2d(t->stream, to, bytes / 2, source, bytes, bytes / 2, 2)
+               : gpx_copy(t->stream, to, source, bytes));
+    }
+    memset(source, 9, 2 * bytes);
+    const char *got = t_download(t, copies, 3 * bytes);
+    for (size_t turn = 0; turn < 3; turn++)
+      CHECKF(got[turn * bytes] == (char)turn && got[(turn + 1) * bytes - 1] == (char)turn,
+             "copy %zu of %zu bytes in %zu rows", turn, bytes, 1 + i % 2);
+  }
+}
+
+static void write_7_late(void *cell) {
+  linger(NULL);
+  *(int *)cell = 7;
+}
+
+static void an_ordinary_source_is_read_after_earlier_work_has_written_it(const t_fixture *t) {
+  int *cells = t_upload(t, (int[]){5, 0, 0}, sizeof(int[3])), *ordinary = t_malloc(sizeof(int));
+  gpx_stream *other = t_stream(t);
+  gpx_event *written = t_event(t, 0);
+  OK(gpx_stream_callback(t->stream, linger, NULL));
+  OK(gpx_copy(t->stream, ordinary, cells, sizeof(int)));
+  OK(gpx_copy(t->stream, cells + 1, ordinary, sizeof(int)));
+  OK(gpx_stream_sync(t->stream));
+
+  OK(gpx_stream_callback(other, write_7_late, ordinary));
+  OK(gpx_event_record(written, other));
+  OK(gpx_stream_wait(t->stream, written));
+  OK(gpx_copy(t->stream, cells + 2, ordinary, sizeof(int)));
+  const int *got = t_download(t, cells, sizeof(int[3]));
+  CHECK_EQ(got[1], 5);
+  CHECK_EQ(got[2], 7);
+}
+
+static void hold_until_set(void *flag) {
+  for (int i = 0; i < 100 && !*(atomic_bool *)flag; i++) linger(NULL);
+}
+
+static void other_sources_are_copied_without_waiting(const t_fixture *t) {
+  char *memory = t_upload(t, NULL, 256), *pinned;
+  atomic_bool *released = t_malloc(sizeof *released);
+  bool done = true;
+  OK(gpx_alloc_kind(t->stream, GPX_MEMORY_PINNED, 256, &pinned));
+  OK(gpx_stream_callback(t->stream, hold_until_set, released));
+  CHECK_OK(gpx_copy(t->stream, memory, pinned + 255, 1));
+  CHECK_OK(gpx_copy(t->stream, memory + 1, memory + 255, 1));
+  CHECK_OK(gpx_stream_query(t->stream, &done));
+  CHECK(!done);
+  *released = true;
+  OK(gpx_free(t->stream, pinned));
+}
+
+static void a_captured_copy_reads_its_source_at_each_replay(const t_fixture *t) {
+  int *cell = t_upload(t, NULL, sizeof(int)), *ordinary = t_malloc(sizeof(int));
+  t_capture_begin(t->stream);
+  CHECK_OK(gpx_copy(t->stream, cell, ordinary, sizeof(int)));
+  void *graph = t_capture_end(t->stream);
+  for (*ordinary = 1; *ordinary <= 2; ++*ordinary) {
+    t_graph_launch(graph, t->stream);
+    CHECK_EQ(*(int *)t_download(t, cell, sizeof(int)), *ordinary);
+  }
+}
+
 static void fills_write_exactly_their_range(const t_fixture *t) {
   enum { BYTES = 20000, START = 4 };
   uint64_t seed = 3;
@@ -252,6 +325,9 @@ static void rows_that_overlap_are_refused(const t_fixture *t) {
   CHECK_FAILS(gpx_copy_2d(t->stream, text, 2, text, 4, 2, 3), invalid, "overlap");
   gpx_copy_box box = {sizeof box, 1, 2, 2, 2, 5, 2, 5};
   CHECK_FAILS(gpx_copy_3d(t->stream, text + 3, text, &box), invalid, "overlap");
+  /* The diagonal of a matrix meets column 4500 only in row 4500. No memory is touched. */
+  CHECK_FAILS(gpx_copy_2d(t->stream, text + 4 * 4500, 20000, text, 20004, 4, 5000), invalid,
+              "overlap");
   OK(gpx_copy_3d(t->stream, text, text, &box));
   OK(gpx_copy_3d(t->stream, text + 1, text, &box));
   CHECK(memcmp(t_download(t, text, 12), "aacceffhhjkl", 12) == 0);
@@ -281,7 +357,7 @@ static void bad_copies_and_fills_are_refused(const t_fixture *t) {
   CHECK_FAILS(gpx_free(t->stream, memory + 1), invalid, "not the start");
 }
 
-static void data_move_between_devices(const t_fixture *t) {
+static t_fixture *next_device(const t_fixture *t) {
   int count;
   OK(gpx_backend_device_count(t->backend, &count));
   if (count < 2) t_skip("there is only one %s device", t->backend);
@@ -290,6 +366,11 @@ static void data_move_between_devices(const t_fixture *t) {
                      &other->device));
   other->stream = t_stream(other);
   gpx_device_release(other->device);
+  return other;
+}
+
+static void data_move_between_devices(const t_fixture *t) {
+  const t_fixture *other = next_device(t);
   char *here = t_upload(t, "abcdefgh", 8), *there = t_upload(other, NULL, 16);
   gpx_event *copied = t_event(t, 0);
   OK(gpx_copy(t->stream, there, here, 8));
@@ -297,6 +378,50 @@ static void data_move_between_devices(const t_fixture *t) {
   OK(gpx_stream_wait(other->stream, copied));
   OK(gpx_copy_2d(other->stream, there + 8, 2, here, 4, 2, 2));
   CHECK(memcmp(t_download(other, there, 12), "abcdefghabef", 12) == 0);
+}
+
+static void mark_late(void *finished) {
+  linger(NULL);
+  *(atomic_bool *)finished = true;
+}
+
+/* The last of the readers gets the memory from its neighbour, and may be released before the free.
+ */
+static void a_free_waits_for_readers_on_another_device(const t_fixture *t) {
+  const t_fixture *other = next_device(t);
+  gpx_event *ready = t_event(t, 0), *passed_on = t_event(other, 0);
+  for (int round = 0; round < 3; round++) {
+    atomic_bool *finished = t_malloc(sizeof *finished);
+    gpx_stream *neighbour;
+    void *memory;
+    OK(gpx_stream_create(other->device, &neighbour));
+    OK(gpx_alloc_kind(t->stream, GPX_MEMORY_PLAIN, 1, &memory));
+    OK(gpx_event_record(ready, t->stream));
+    OK(gpx_stream_wait(other->stream, ready));
+    OK(gpx_event_record(passed_on, other->stream));
+    OK(gpx_stream_wait(neighbour, passed_on));
+    OK(gpx_stream_callback(round ? neighbour : other->stream, mark_late, finished));
+    if (round == 2) gpx_stream_release(neighbour);
+    CHECK_OK(gpx_free(t->stream, memory));
+    CHECKF(*finished, "round %d", round);
+    if (round != 2) gpx_stream_release(neighbour);
+    OK(gpx_device_sync(other->device));
+  }
+}
+
+static void but_not_for_a_device_that_keeps_to_itself(const t_fixture *t) {
+  const t_fixture *other = next_device(t);
+  atomic_bool *released = t_malloc(sizeof *released);
+  void *memory;
+  bool done = true;
+  OK(gpx_alloc_kind(t->stream, GPX_MEMORY_PLAIN, 1, &memory));
+  OK(gpx_stream_wait(other->stream, t_event(other, 0)));
+  OK(gpx_stream_callback(other->stream, hold_until_set, released));
+  CHECK_OK(gpx_free(t->stream, memory));
+  CHECK_OK(gpx_stream_query(other->stream, &done));
+  CHECK(!done);
+  *released = true;
+  OK(gpx_stream_sync(other->stream));
 }
 
 int main(void) {
@@ -318,6 +443,10 @@ int main(void) {
                 GPX_CAN_POOL_MEMORY | GPX_CAN_CAPTURE),
       T_CASE_IF(a_later_capture_holds_only_what_is_freed_during_it,
                 GPX_CAN_POOL_MEMORY | GPX_CAN_CAPTURE),
+      T_CASE(an_ordinary_source_may_be_reused_at_once),
+      T_CASE(an_ordinary_source_is_read_after_earlier_work_has_written_it),
+      T_CASE(other_sources_are_copied_without_waiting),
+      T_CASE_IF(a_captured_copy_reads_its_source_at_each_replay, GPX_CAN_CAPTURE),
       T_CASE(fills_write_exactly_their_range),
       T_CASE(boxes_are_copied_in_every_direction),
       T_CASE(a_column_is_copied_within_its_matrix),
@@ -325,6 +454,8 @@ int main(void) {
       T_CASE(a_pitch_may_pass_31_bits),
       T_CASE(bad_copies_and_fills_are_refused),
       T_CASE(data_move_between_devices),
+      T_CASE(a_free_waits_for_readers_on_another_device),
+      T_CASE(but_not_for_a_device_that_keeps_to_itself),
   };
   t_run_conformance_without_kernels(cases, GPXI_COUNT(cases));
   return t_done();

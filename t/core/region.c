@@ -65,8 +65,8 @@ static void parts_of_one_huge_array_are_decided_exactly(const t_fixture *t) {
   }
 }
 
-/* Searched to its end, this would take 2^40 steps. */
-static void a_long_search_is_given_up(const t_fixture *t) {
+/* One step for each run would be 2^40 steps. */
+static void two_pitches_are_decided_without_a_search(const t_fixture *t) {
   (void)t;
   const size_t count = (size_t)1 << 40;
   gpxi_region even = {arena, 1, {{count, 4}, {1, 0}}}, odd = {arena + 1, 1, {{count, 6}, {1, 0}}};
@@ -75,10 +75,26 @@ static void a_long_search_is_given_up(const t_fixture *t) {
   CHECK(gpxi_regions_overlap(&even, &odd));
 }
 
+/* The diagonal meets a column only in the row of the column's number. */
+static void a_single_shared_element_is_found_anywhere(const t_fixture *t) {
+  (void)t;
+  const size_t side = 50000, pitch = 4 * side, plane = pitch * (side + 1);
+  for (size_t planes = 1; planes <= 3; planes += 2) {
+    gpxi_region diagonal = {(void *)4096, 4, {{side, pitch + 4}, {planes, plane}}};
+    for (size_t number = 1; number < side; number += 4999) {
+      gpxi_region column = {(void *)(4096 + 4 * number), 4, {{number, pitch}, {planes, plane}}};
+      CHECKF(!gpxi_regions_overlap(&diagonal, &column), "above row %zu", number);
+      column.axes[0].count++;
+      CHECKF(gpxi_regions_overlap(&diagonal, &column), "down to row %zu", number);
+    }
+  }
+}
+
 int main(void) {
   static const t_case cases[] = {T_CASE(small_regions_are_decided_exactly),
                                  T_CASE(parts_of_one_huge_array_are_decided_exactly),
-                                 T_CASE(a_long_search_is_given_up)};
+                                 T_CASE(two_pitches_are_decided_without_a_search),
+                                 T_CASE(a_single_shared_element_is_found_anywhere)};
   t_run_unit(cases, GPXI_COUNT(cases));
   return t_done();
 }
