@@ -40,6 +40,21 @@ static const gap gaps[] = {
      "a module holds device code only, and a kernel cannot launch another. Allocate, copy and "
      "launch "
      "from the host, with gpx_alloc(), gpx_copy() and gpx_launch()."},
+    {{"in namespace 'std", "member of 'std", "member of \u2018std", "namespace \"std"},
+     true,
+     "a kernel cannot use host code's part of the C++ library. It has <type_traits>, <limits>, "
+     "<utility>, <array>, <tuple>, <algorithm>, <functional>, <complex> and the like, printf() for "
+     "output, <cuda/atomic> for atomics and <curand_kernel.h> for random numbers."},
+    {{"in namespace 'thrust", "member of 'thrust", "member of \u2018thrust", "namespace \"thrust"},
+     true,
+     "a kernel cannot use Thrust's algorithms or iterators. Use <algorithm> in one thread, or "
+     "CUB's "
+     "block and warp classes."},
+    {{"DeviceReduce", "DeviceScan", "DeviceSelect", "DeviceRadixSort", "DeviceMergeSort",
+      "DeviceSegmented", "DevicePartition", "DeviceHistogram", "DeviceRunLength"},
+     true,
+     "CUB's device-wide algorithms launch kernels, which a kernel cannot. Write kernels over "
+     "cub::BlockReduce, cub::BlockScan and cub::BlockRadixSort, and launch them from the host."},
 };
 
 /* The compilers quote the source's lines too, so only the lines that report an error count. */

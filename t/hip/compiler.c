@@ -59,8 +59,8 @@ static void the_warp_width_is_a_constant(const t_fixture *t) {
 static void every_promised_header_compiles_without_the_machines(const t_fixture *t) {
   (void)t;
   CHECK_OK(COMPILE(.source = t_read_file(t_source_path("t/hip/spellings.cu"), NULL)));
-  CHECK_FAILS(COMPILE(.source = "#include <unistd.h>"), GPX_ERROR_COMPILE,
-              "unistd.h' file not found");
+  CHECK_FAILS(COMPILE(.source = "#include <sys/epoll.h>"), GPX_ERROR_COMPILE,
+              "sys/epoll.h' file not found");
 }
 
 static gpx_image contents_of(gpx_image image, const char *name) {

@@ -5,3 +5,4 @@
 #include <gpuplex/c/stdlib.h>
 
 #include <cmath>
+#include <gpuplex/std/implicit.h>

@@ -1,0 +1,15 @@
+// Stands for the headers of NVIDIA's other libraries, with the types that declarations mention.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+
+typedef float cufftReal;
+typedef double cufftDoubleReal;
+typedef float2 cufftComplex;
+typedef double2 cufftDoubleComplex;
+typedef int cufftHandle;
+typedef struct cusparseContext *cusparseHandle_t;
+typedef struct cusolverDnContext *cusolverDnHandle_t;
+typedef struct cudnnContext *cudnnHandle_t;
+typedef struct ncclComm *ncclComm_t;

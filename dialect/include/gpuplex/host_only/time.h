@@ -1,0 +1,22 @@
+// Stands for <time.h> and <sys/time.h>.
+#pragma once
+
+#include <gpuplex/c/basics.h>
+
+typedef long time_t;
+struct timeval {
+  long tv_sec, tv_usec;
+};
+struct timespec {
+  long tv_sec, tv_nsec;
+};
+#define CLOCKS_PER_SEC 1000000L
+
+__GPX_REFUSED(time, "use clock64()")
+__GPX_REFUSED(gettimeofday, "use clock64()")
+__GPX_REFUSED(clock_gettime, "use clock64()")
+
+namespace std {
+using ::clock_t;
+using ::time_t;
+} // namespace std
