@@ -24,6 +24,7 @@ DIALECT_FILES = \
 	dialect/include/gpuplex/config.h \
 	dialect/include/gpuplex/hip_indices.h \
 	dialect/include/gpuplex/hip_spelling.h \
+	dialect/include/gpuplex/hip_vectors.h \
 	dialect/include/gpuplex/implicit.h \
 	dialect/include/gpuplex/prelude.h \
 	dialect/include/gpuplex/runtime.h \

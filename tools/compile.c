@@ -206,6 +206,7 @@ const command command_compile = {
     .help =
         "Compiles into the disk cache, and with -o into one file that runs on each target\n"
         "with neither source nor compiler. A named target needs no device.\n"
+        "Shows the compilers' warnings, and warns of a file that yields no kernel.\n"
         "\n"
         "  --target TARGET   cuda:sm_90, hip:gfx90a, host ...; by default, this machine's device\n"
         "  -o OUT            the file to write\n"

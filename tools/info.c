@@ -94,6 +94,7 @@ static void add_device_json(report *r, const gpx_device_info *info) {
   add_number(r, "multiprocessors", info->multiprocessors);
   add_number(r, "max_multiprocessor_threads", info->max_multiprocessor_threads);
   add_number(r, "clock_khz", info->clock_khz);
+  add_number(r, "compute_capability", info->compute_capability);
   add_number(r, "warp_size", info->warp_size);
   add_triple(r, "max_grid", info->max_grid[0], info->max_grid[1], info->max_grid[2]);
   add_triple(r, "max_block", info->max_block[0], info->max_block[1], info->max_block[2]);

@@ -1,11 +1,13 @@
 CUDA_FILES += \
 	backends/cuda/calls.c \
+	backends/cuda/constexpr.c backends/cuda/constexpr.h \
 	backends/cuda/copy.c \
 	backends/cuda/driver.c backends/cuda/driver.def \
 	backends/cuda/graph_clusters.c \
 	backends/cuda/nvrtc.c backends/cuda/rtc.def \
 	backends/cuda/pool.c \
 	backends/cuda/properties.c \
+	backends/cuda/remedies.c backends/cuda/remedies.h \
 	backends/cuda/vendor.h
 
 CUDA_DIALECT = \

@@ -7,6 +7,7 @@
 #include "backends/cuda/arch.h"
 #include "backends/cuda/folders.h"
 #include "backends/cuda/ptx.h"
+#include "backends/cuda/remedies.h"
 #include "backends/gpu/rtc_vendor.h"
 #include "core/base/file.h"
 
@@ -126,6 +127,11 @@ gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_targe
   return GPX_OK;
 }
 
+gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *request,
+                       gpx_compile_sink *sink) {
+  return remedies_compile(attempt, request, sink);
+}
+
 /* libcu++ and CUB have a folder of their own from CUDA 13, and a Python package of their own. */
 gpx_status rtc_add_toolkit_folders(gpxi_strings *folders) {
   char *headers;
@@ -147,6 +153,7 @@ void rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) 
   if (!rtc_has_option(request, "-arch") && !rtc_has_option(request, "--gpu-architecture"))
     add_architecture(request->target, options);
   gpxi_strings_add(options, "--device-as-default-execution-space");
+  gpxi_strings_add(options, "--device-int128");
   /* NVRTC's cache would repeat ours, and starts the driver in each helper process. */
   if (nvrtc_version >= FIRST_WITH_OWN_CACHE) gpxi_strings_add(options, "--no-cache");
   if (request->flags & GPX_COMPILE_FAST_MATH) gpxi_strings_add(options, "--use_fast_math");

@@ -25,6 +25,8 @@ static void read_figures(CUdevice device, gpx_device_info *info) {
   info->max_block[2] = ATTRIBUTE(MAX_BLOCK_DIM_Z);
   info->max_block_threads = ATTRIBUTE(MAX_THREADS_PER_BLOCK);
   info->max_shared_bytes = ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  info->compute_capability =
+      10 * ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) + ATTRIBUTE(COMPUTE_CAPABILITY_MINOR);
   info->warp_size = ATTRIBUTE(WARP_SIZE);
   info->multiprocessors = ATTRIBUTE(MULTIPROCESSOR_COUNT);
   info->max_multiprocessor_threads = ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR);

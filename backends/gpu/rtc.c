@@ -121,7 +121,7 @@ static gpx_status run_job(rtc_job *job, inputs *in) {
   return report_folders(&in->toolkit_folders, job->sink);
 }
 
-static gpx_status attempt(const gpx_compile_request *request, gpx_compile_sink *sink) {
+static gpx_status run_once(const gpx_compile_request *request, gpx_compile_sink *sink) {
   inputs in = {0};
   rtc_job job = {.request = request, .sink = sink};
   gpx_status status = run_job(&job, &in);
@@ -133,6 +133,10 @@ static gpx_status attempt(const gpx_compile_request *request, gpx_compile_sink *
   gpxi_strings_free(&in.toolkit_folders);
   free(in.header_texts);
   return status;
+}
+
+static gpx_status attempt(const gpx_compile_request *request, gpx_compile_sink *sink) {
+  return rtc_persist(run_once, request, sink);
 }
 
 static gpx_status compile(const gpx_compile_request *request, gpx_compile_sink *sink) {

@@ -25,6 +25,10 @@ gpx_status rtc_add_identity(const char *path, gpxi_buffer *identity);
 /* Fills in all but `attempt`. May refuse the request. */
 gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_target *target);
 
+/* Calls `attempt`, and does so again with another form of the request if that may mend an error. */
+gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *request,
+                       gpx_compile_sink *sink);
+
 /* Adds the folders of the vendor's own headers that the compiler is to search. */
 gpx_status rtc_add_toolkit_folders(gpxi_strings *folders);
 

@@ -134,8 +134,8 @@ static gpx_status read_kernels(const code_object *object, gpx_symbol_sink *sink)
 
 /* What the compilers add: ids, the maths library's switches, threadIdx, template instances. */
 static bool is_the_compilers(const char *name) {
-  static const char *const parts[] = {"__hip_cuid_", "__oclc_", "__HIP_Coordinates",
-                                      "__hiprtc_",   "__gpx_",  "__amdgcn_name_expr"};
+  static const char *const parts[] = {"__hip_cuid_", "__oclc_",         "__HIP_Coordinates",
+                                      "__hiprtc_",   "__gpx_instance_", "__amdgcn_name_expr"};
   for (size_t i = 0; i < GPXI_COUNT(parts); i++) {
     if (strstr(name, parts[i])) return true;
   }

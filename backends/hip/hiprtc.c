@@ -143,6 +143,11 @@ gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_targe
   return check_request(request);
 }
 
+gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *request,
+                       gpx_compile_sink *sink) {
+  return attempt(request, sink);
+}
+
 /* Where C++ leaves a result open, these give what nvcc does: for pointers cast to other types, a
  * function that never returns its value, a float that its integer cannot hold, and narrowing in
  * braces. */

@@ -3,6 +3,7 @@
 
 #include "backends/gpu/gpu.h"
 #include "backends/hip/target_id.h"
+#include "dialect/compile.h"
 
 /* Only the struct of properties has the target, and it was laid out anew in ROCm 6. */
 enum {
@@ -64,6 +65,7 @@ static void read_figures(int ordinal, gpx_device_info *info) {
   info->max_block[2] = ATTRIBUTE(MaxBlockDimZ);
   info->max_block_threads = ATTRIBUTE(MaxThreadsPerBlock);
   info->max_shared_bytes = ATTRIBUTE(MaxSharedMemoryPerBlock);
+  info->compute_capability = DIALECT_CAPABILITY;
   info->warp_size = ATTRIBUTE(WarpSize);
   info->multiprocessors = ATTRIBUTE(MultiprocessorCount);
   info->max_multiprocessor_threads = ATTRIBUTE(MaxThreadsPerMultiProcessor);

@@ -8,6 +8,7 @@
 #include "backends/common/services.h"
 #include "backends/host/grid.h"
 #include "backends/host/workers.h"
+#include "dialect/compile.h"
 
 enum { MAX_WORKERS = 4096, LINE_SIZE = 256 };
 
@@ -65,6 +66,7 @@ static void describe(const gpx_backend_device *device, gpx_device_info *info) {
   info->max_block[0] = info->max_block[1] = info->max_block_threads = GPX_HOST_MAX_BLOCK_THREADS;
   info->max_block[2] = 64;
   info->max_shared_bytes = HOST_MAX_SHARED_BYTES;
+  info->compute_capability = DIALECT_CAPABILITY;
   info->warp_size = device->warp_size;
   info->multiprocessors = (uint32_t)host_worker_count();
   info->max_multiprocessor_threads = HOST_MAX_RESIDENT_THREADS;

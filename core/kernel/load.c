@@ -90,6 +90,9 @@ static gpx_status make_function(void *context, void **value) {
   GPXI_TRY(find_native(function));
   if (!function->info.max_block_threads)
     function->info.max_block_threads = device->info.max_block_threads;
+  if (!function->info.warp_size)
+    function->info.warp_size =
+        function->code->symbols.has_warps_of_32 ? 32 : device->info.warp_size;
   return GPX_OK;
 }
 

@@ -4,6 +4,7 @@ libgpxcore_la_SOURCES += \
 	core/kernel/demangle.c core/kernel/demangle.h \
 	core/kernel/geometry.c \
 	core/kernel/kernel.h \
+	core/kernel/kernel_name.c core/kernel/kernel_name.h \
 	core/kernel/load.c \
 	core/kernel/module.c core/kernel/module.h \
 	core/kernel/package.c \

@@ -6,9 +6,8 @@
 
 #include "core/base/file.h"
 #include "core/base/process.h"
-#include "core/base/setting_syntax.h"
+#include "core/kernel/kernel_name.h"
 
-enum { MAX_NAME_BYTES = 65536 };
 static const size_t max_file_bytes = (size_t)4 << 30;
 
 static gpx_status add_unit(gpx_module *module) {
@@ -37,35 +36,12 @@ static gpx_status place_instance(gpx_module *module, const char *instance, size_
   return gpxi_strings_status(instances);
 }
 
-static bool is_word_part(char c) {
-  return c == '_' || (c >= '0' && !strchr(":;<=>?@[\\]^`{|}~", c));
-}
-
-/* Names go into generated source. Blanks are dropped unless they part two words, so that every
- * spelling of an instance is compiled as one. For free(). */
-static gpx_status tidy_name(const char *given, char **name) {
-  size_t length = gpxi_trim(&given, strlen(given));
-  if (!length || length > MAX_NAME_BYTES || strcspn(given, ";{}\"#\\\r\n") < length ||
-      strstr(given, "//") || strstr(given, "/*"))
-    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
-                    "\"%.200s\" is not a kernel's name, such as \"axpy\" or \"reduce<float,256>\"",
-                    given);
-  char *out = *name = calloc(length + 1, 1);
-  if (!out) return gpxi_no_memory();
-  for (size_t i = 0; i < length; i++) {
-    bool blank = given[i] == ' ' || given[i] == '\t';
-    if (!blank) *out++ = given[i];
-    else if (is_word_part(out[-1]) && is_word_part(given[i + 1])) *out++ = ' ';
-  }
-  return GPX_OK;
-}
-
 static gpx_status add_listed_instances(gpx_module *module, const gpx_module_options *options) {
   GPXI_TRY(gpxi_check_strings(options->instances, options->instance_count, "instances"));
   for (size_t i = 0; i < options->instance_count; i++) {
     char *name = NULL;
     size_t unit;
-    gpx_status status = tidy_name(options->instances[i], &name);
+    gpx_status status = gpxi_kernel_name_tidy(options->instances[i], &name);
     if (status == GPX_OK) status = place_instance(module, name, &unit);
     free(name);
     GPXI_TRY(status);
@@ -229,7 +205,7 @@ static gpx_status find_or_add_kernel(gpx_module *module, const char *name, gpx_k
   if (!added) return gpxi_no_memory();
   added->module = module;
   memcpy(added->name, name, length + 1);
-  bool is_instance = module->source.text && name[length - 1] == '>';
+  bool is_instance = module->source.text && gpxi_kernel_name_is_instance(name);
   gpx_status status = is_instance ? place_instance(module, name, &added->unit) : GPX_OK;
   if (status == GPX_OK) status = gpxi_map_put(&module->kernels, name, length, added);
   if (status == GPX_OK) *kernel = added;
@@ -244,7 +220,7 @@ gpx_status gpx_module_kernel(gpx_module *module, const char *name, gpx_kernel **
   GPXI_REQUIRE(name);
   GPXI_TRY(gpxi_process_check());
   char *tidy = NULL;
-  GPXI_TRY(tidy_name(name, &tidy));
+  GPXI_TRY(gpxi_kernel_name_tidy(name, &tidy));
   if (!tidy) return gpxi_no_memory();
   pthread_mutex_lock(&module->lock);
   gpx_status status = find_or_add_kernel(module, tidy, kernel);

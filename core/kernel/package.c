@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/hash.h"
+#include "core/base/log.h"
 #include "core/base/process.h"
 #include "core/compile/compile.h"
 #include "core/kernel/module.h"
@@ -54,6 +55,23 @@ static gpx_status start_entry(gpx_module *module, const char *target, entry *e) 
                              &e->compilation);
 }
 
+/* Compiling ahead of time is where an author looks for what is wrong with a source. */
+static gpx_status warn(const gpx_module *module, const entry *e, const gpxi_binary *compiled) {
+  if (*compiled->warnings)
+    gpxi_log(GPX_LOG_WARNING, "compiling %s for %s:%s:\n%s", module->name, e->plugin->name,
+             e->target, compiled->warnings);
+  if (!e->plugin->images.reflect) return GPX_OK;
+  gpxi_symbols symbols = {0};
+  gpx_status status = gpxi_symbols_read(e->plugin, e->target, compiled, &symbols);
+  if (status == GPX_OK && !symbols.kernels.count)
+    gpxi_log(GPX_LOG_WARNING,
+             "%s yields no kernel for %s:%s. A template is compiled, and checked, only for the "
+             "instances that are named, as with --instance 'reduce<float>'",
+             module->name, e->plugin->name, e->target);
+  gpxi_symbols_free(&symbols);
+  return status;
+}
+
 static gpx_status write_package(gpx_module *module, const char *const *targets, entry *entries,
                                 size_t count, gpxi_buffer *out) {
   for (size_t i = 0; i < count; i++) GPXI_TRY(start_entry(module, targets[i], &entries[i]));
@@ -62,6 +80,7 @@ static gpx_status write_package(gpx_module *module, const char *const *targets, 
   for (entry *e = entries; e < entries + count; e++) {
     void *compiled = NULL;
     if (e->compilation) GPXI_TRY(gpx_future_wait(e->compilation, GPX_FOREVER, &compiled));
+    if (compiled) GPXI_TRY(warn(module, e, compiled));
     gpxi_write_string(out, e->plugin->name);
     gpxi_write_string(out, e->target);
     gpxi_binary_write(out, compiled ? compiled : e->binary);

@@ -51,8 +51,13 @@ static gpx_status add_kernel(gpx_symbol_sink *sink, const char *symbol, const gp
 }
 
 static gpx_status add_variable(gpx_symbol_sink *sink, const char *symbol, size_t size) {
+  gpxi_symbols *symbols = ((collector *)sink)->symbols;
+  if (strcmp(symbol, GPX_WARPS_OF_32_SYMBOL) == 0) {
+    symbols->has_warps_of_32 = true;
+    return GPX_OK;
+  }
   gpxi_symbol *variable;
-  GPXI_TRY(add_symbol(&((collector *)sink)->symbols->variables, symbol, &variable));
+  GPXI_TRY(add_symbol(&symbols->variables, symbol, &variable));
   variable->size = size;
   return GPX_OK;
 }

@@ -22,6 +22,7 @@ typedef struct gpxi_symbol_list {
 
 typedef struct gpxi_symbols {
   gpxi_symbol_list kernels, variables;
+  bool has_warps_of_32; /* on a device whose own are wider */
 } gpxi_symbols;
 
 /* Parameters get the best of what the image, the compiler and their mangled names say. `symbols`

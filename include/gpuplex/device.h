@@ -60,6 +60,9 @@ typedef struct gpx_device_info {
   uint32_t max_multiprocessor_threads;
   uint32_t clock_khz;
   int32_t ordinal;
+  /* Ten times the major number plus the minor, such as 90. On other hardware than NVIDIA's it is
+   * that of the features which kernels get there. Kernels see ten times this as __CUDA_ARCH__. */
+  uint32_t compute_capability;
 } gpx_device_info;
 
 /* `selector` has GPUPLEX_BACKEND's syntax: "auto", "cuda", "hip:1", "cuda:local". NULL means

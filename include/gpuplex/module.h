@@ -72,7 +72,8 @@ GPX_API gpx_status gpx_module_prepare_for(gpx_module *module, const char *target
                                           gpx_future **done);
 
 /* Compiles for each of `targets` and packs the results into one image, which runs with neither
- * source nor compiler. Free `data` with gpx_bytes_free(). */
+ * source nor compiler. Free `data` with gpx_bytes_free(). The compilers' warnings go to the log, as
+ * does a warning if the source yields no kernel. */
 GPX_API gpx_status gpx_module_save(gpx_module *module, const char *const *targets,
                                    size_t target_count, void **data, size_t *size);
 
@@ -115,6 +116,8 @@ typedef struct gpx_kernel_info {
   uint32_t max_block_threads;
   uint32_t static_shared_bytes;
   uint32_t registers;
+  /* The kernel's warpSize: 32, or the device's warp_size if its module asks for that. */
+  uint32_t warp_size;
 } gpx_kernel_info;
 
 /* Loads the kernel on `device` if need be. `info` belongs to the module. */

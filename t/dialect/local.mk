@@ -4,3 +4,7 @@ t_dialect_language_t_SOURCES = t/dialect/language.c $(DIALECT_SUPPORT)
 t_dialect_numbers_t_SOURCES = t/dialect/numbers.c $(DIALECT_SUPPORT)
 t_dialect_threads_t_SOURCES = t/dialect/threads.c $(DIALECT_SUPPORT)
 t_dialect_warps_t_SOURCES = t/dialect/warps.c $(DIALECT_SUPPORT)
+
+C_TESTS += t/dialect/messages.t t/dialect/sources.t
+t_dialect_messages_t_SOURCES = t/dialect/messages.c
+t_dialect_sources_t_SOURCES = t/dialect/sources.c $(DIALECT_SUPPORT)

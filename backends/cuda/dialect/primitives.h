@@ -4,6 +4,10 @@
 
 #define __GPX_MAYBE_UNSET
 
+// NVRTC refuses a function that is only for the host. Without the mark it is one for the device.
+#undef __host__
+#define __host__
+
 namespace __gpx {
 
 __GPX_BUILTIN unsigned __rank_in_block() {

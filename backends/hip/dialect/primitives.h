@@ -26,7 +26,7 @@ __GPX_HD_BUILTIN void *memset(void *__to, int __byte, size_t __bytes) {
   return __builtin_memset(__to, __byte, __bytes);
 }
 
-// The plugin reports a kernel's warp width from this.
+// The core reports a kernel's warp width from this: see GPX_WARPS_OF_32_SYMBOL.
 #if __GPX_LANES != __GPX_DEVICE_LANES
 __device__ __attribute__((__used__)) char __gpx_warps_of_32 = 1;
 #endif

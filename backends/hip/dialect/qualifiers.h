@@ -6,11 +6,7 @@
 #define __host__ __attribute__((__host__))
 #define __shared__ __attribute__((__shared__))
 #define __constant__ __attribute__((__constant__))
-
-// The runtime gives a module's managed variables no memory, and the host reaches any variable of a
-// module through its address.
-#define __managed__ __device__
-
+#define __managed__ __attribute__((__managed__))
 #define __grid_constant__
 #define __maxnreg__(registers)
 #define __forceinline__ inline __attribute__((__always_inline__))

@@ -7,6 +7,7 @@
 #endif
 
 #include <gpuplex/hip_indices.h>
+#include <gpuplex/hip_vectors.h>
 
 #ifndef GPX_NATIVE_MACROS
 #ifdef GPX_BACKEND_CUDA

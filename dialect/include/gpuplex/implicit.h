@@ -3,6 +3,13 @@
 #pragma once
 
 #include <gpuplex/c/stdlib.h>
+#include <gpuplex/runtime.h>
 
 #include <cmath>
 #include <gpuplex/std/implicit.h>
+
+// The other compilers let any function call the dialect's. With this, clang does too, for a source
+// that has kept some of its host functions.
+#ifdef GPX_BACKEND_HIP
+#pragma clang force_cuda_host_device begin
+#endif

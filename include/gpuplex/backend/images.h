@@ -12,6 +12,10 @@ enum {
   GPX_RANK_NATIVE = 3000
 };
 
+/* An image that has a variable of this name runs its kernels in warps of 32 lanes, whatever the
+ * device's width. The core hides the variable from users. */
+#define GPX_WARPS_OF_32_SYMBOL "__gpx_warps_of_32"
+
 /* Takes an image's contents, copying them. */
 typedef struct gpx_symbol_sink gpx_symbol_sink;
 struct gpx_symbol_sink {

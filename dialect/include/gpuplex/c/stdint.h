@@ -6,12 +6,21 @@
 typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
 typedef unsigned short uint16_t, uint_least16_t;
 typedef unsigned uint32_t, uint_least32_t;
-typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t;
-typedef unsigned long uintptr_t, uintmax_t;
+typedef unsigned __GPX_INT64 uint64_t, uint_least64_t, uint_fast64_t, uintptr_t, uintmax_t;
 typedef signed char int_least8_t, int_fast8_t;
 typedef short int_least16_t;
 typedef int int_least32_t;
-typedef long int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t;
+typedef __GPX_INT64 int_least64_t, int_fast64_t, intptr_t, intmax_t;
+
+#ifdef __GPX_TOOLKIT_INTEGERS
+typedef uint16_t uint_fast16_t;
+typedef uint32_t uint_fast32_t;
+typedef int16_t int_fast16_t;
+typedef int32_t int_fast32_t;
+#else
+typedef unsigned long uint_fast16_t, uint_fast32_t;
+typedef long int_fast16_t, int_fast32_t;
+#endif
 
 #define __GPX_USING_BOTH(name)                                                                     \
   using ::name;                                                                                    \

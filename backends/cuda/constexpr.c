@@ -1,0 +1,77 @@
+#include "backends/cuda/constexpr.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* The end of the quoted text or the directive at `at`, in which a backslash hides a character. */
+static const char *skip_escaped(const char *at, char closing) {
+  for (at++; *at && *at != closing && *at != '\n'; at++) at += *at == '\\' && at[1];
+  return at + (*at == closing);
+}
+
+static const char *skip_blanks(const char *at) {
+  for (;;) {
+    const char *comment_end = gpxi_starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
+    if (comment_end) at = comment_end + 2;
+    else if (*at == '#' || gpxi_starts_with(at, "//")) at = skip_escaped(at, '\n');
+    else if (isspace((unsigned char)*at)) at++;
+    else return at;
+  }
+}
+
+static bool is_word_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+/* A number may have quotes between its digits. */
+static const char *token_end(const char *at) {
+  if (*at == '"' || *at == '\'') return skip_escaped(at, *at);
+  if (!is_word_part(*at)) return at + (*at != '\0');
+  bool is_number = isdigit((unsigned char)*at);
+  while (is_word_part(*at) || (is_number && *at == '\'')) at++;
+  return at;
+}
+
+static const char *next_token(const char *at) { return skip_blanks(token_end(at)); }
+
+static bool token_is(const char *at, const char *word) {
+  return (size_t)(token_end(at) - at) == strlen(word) && gpxi_starts_with(at, word);
+}
+
+/* The `const` of the statement at `at`, if only plain words come before its `=`. The host may write
+ * to a variable that has one of CUDA's qualifiers, so that stays as it is. */
+static const char *promotable_const(const char *at) {
+  const char *found = NULL;
+  for (; is_word_part(*at) || *at == ':'; at = next_token(at)) {
+    if (gpxi_starts_with(at, "__") || token_is(at, "constexpr") || token_is(at, "extern") ||
+        token_is(at, "using") || token_is(at, "volatile"))
+      return NULL;
+    if (token_is(at, "const")) found = at;
+  }
+  return *at == '=' ? found : NULL;
+}
+
+/* The start of the next statement at file scope. The braces of a namespace or of extern "C" only
+ * part statements. */
+static const char *next_statement(const char *at) {
+  bool is_scope = token_is(at, "namespace") ||
+                  (token_is(at, "inline") && token_is(next_token(at), "namespace")) ||
+                  (token_is(at, "extern") && *next_token(next_token(at)) == '{');
+  for (size_t depth = 0; *at; at = next_token(at)) {
+    depth += *at == '{' && !is_scope;
+    bool ends = *at == '}' ? depth <= 1 : depth == 0 && (*at == ';' || *at == '{');
+    if (ends) return next_token(at);
+    depth -= *at == '}';
+  }
+  return at;
+}
+
+void constexpr_promote(const char *text, gpxi_buffer *out) {
+  const char *copied = text;
+  for (const char *at = skip_blanks(text); *at; at = next_statement(at)) {
+    const char *keyword = promotable_const(at);
+    if (!keyword) continue;
+    gpxi_buffer_add(out, copied, (size_t)(token_end(keyword) - copied));
+    gpxi_buffer_add_text(out, "expr");
+    copied = token_end(keyword);
+  }
+  gpxi_buffer_add_text(out, copied);
+}
