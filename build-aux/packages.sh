@@ -8,9 +8,12 @@ packages_for() {
   check | sanitize | distcheck)
     echo clang libomp-dev pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
     ;;
-  check-hip)
+  simulate)
     packages_for check
     echo libamdhip64-dev libhsa-runtime-dev libdrm-dev rocm-device-libs
+    ;;
+  check-hip)
+    packages_for simulate
     echo clang-15 clang-tools-15 lld-15 llvm-15
     ;;
   check-long) packages_for check-hip ;;

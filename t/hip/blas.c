@@ -109,7 +109,8 @@ static void without_kernels_rocblas_is_not_called(const t_fixture *unused) {
   t_log_capture();
   t_fixture t = t_open("hip");
   trial_run(&t, TRIAL_DESC(.type = GPX_F32, .m = 48, .n = 32, .k = 64), TRIAL_PLAIN);
-  CHECK_CONTAINS(t_log_text(), "rocBLAS has no kernels for gfx90a");
+  CHECK_CONTAINS(t_log_text(),
+                 t_format("rocBLAS has no kernels for %s", getenv("AMDSIM_PROCESSOR")));
   CHECK_EQ(((stand_in_counts *)exported("stand_in_record"))->products, 0);
 }
 

@@ -21,7 +21,7 @@ EXTRA_DIST += build-aux/check-hip.sh build-aux/simulate.sh t/hip/application.hip
 T_HIP_SIMULATED = t/hip/simulator.t t/hip/launch.t t/hip/modules.t t/hip/replay.t \
 	t/hip/variants.t
 # These need the stand-in rocBLAS or compile much, and are run like conformance programs.
-T_HIP_MORE = t/hip/blas.t t/hip/shipped.t
+T_HIP_MORE = t/hip/interpreter.t t/hip/blas.t t/hip/shipped.t
 T_HIP_MODULES = t/hip/libamdsim.la t/hip/rocblas/stand_in.la
 T_HIP_SHARED = -rpath $(abs_builddir)/t/hip -shared
 T_HIP_LOG_FILES = t/hip/queue_log.c t/hip/queue_log.h
@@ -62,6 +62,11 @@ t_hip_rocblas_stand_in_la_LDFLAGS = $(T_HIP_SHARED) -module -avoid-version \
 	-Wl,--version-script=$(srcdir)/t/hip/sim/amdsim.map
 t_hip_rocblas_stand_in_la_LIBADD = t/hip/libamdsim.la libgpxutil.la -lm
 
+t_hip_interpreter_t_SOURCES = t/hip/interpreter/cases.h t/hip/interpreter/instructions.c \
+	t/hip/interpreter/main.c t/hip/interpreter/programs.c t/hip/interpreter/programs.h \
+	t/hip/interpreter/stops.c
+t_hip_interpreter_t_CFLAGS = $(AM_CFLAGS) -ffp-contract=off
+EXTRA_DIST += t/hip/interpreter/kernels.cu
 t_hip_blas_t_LDADD = $(T_GEMM_LIBS)
 t_hip_simulator_t_SOURCES = t/hip/simulator.c $(T_HIP_LOG_FILES)
 t_hip_simulator_t_LDADD = $(T_HIP_LOG_LIBS)

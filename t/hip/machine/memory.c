@@ -48,9 +48,10 @@ static void load_part(wave *w, const instruction *in) {
   char *places[MAX_LANES];
   lanes result;
   locate_lanes(w, access, 0, places);
-  WITH_CONSTANT_SIZE(access->bytes, load_lanes, w, PERMUTED, places)
   FOR_LANES(l, active_lanes(w)) {
-    u32 word = w->v[PERMUTED][l];
+    u16 word = 0;
+    if (places[l] && access->bytes == 1) word = (u8)*places[l];
+    else if (places[l]) memcpy(&word, places[l], sizeof word);
     result.rows[0][l] = access->is_signed ? (u32)signed_field(word, 0, 8 * access->bytes) : word;
   }
   write_lanes(w, &in->result, &result);

@@ -1,5 +1,4 @@
 /* Works out which kernel a packet dispatches, and with what, and runs it. */
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +22,9 @@ void amdsim_add_handler(amdsim_handler handler) {
 static hsa_ven_amd_loader_1_01_pfn_t loader;
 
 static void find_loader(void) {
-  void *runtime = dlopen("libhsa-runtime64.so.1", RTLD_NOW | RTLD_NOLOAD);
   __typeof__(hsa_system_get_major_extension_table) *get_table =
-      runtime ? dlsym(runtime, "hsa_system_get_major_extension_table") : NULL;
-  if (!get_table || get_table(HSA_EXTENSION_AMD_LOADER, 1, sizeof loader, &loader))
+      sim_runtime_function("hsa_system_get_major_extension_table");
+  if (get_table(HSA_EXTENSION_AMD_LOADER, 1, sizeof loader, &loader))
     sim_stop("the HSA runtime's loader cannot be reached");
 }
 

@@ -1,4 +1,5 @@
 /* The requests of /dev/kfd. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -22,6 +23,13 @@ uint32_t sim_setting(const char *name) {
   const char *text = getenv(name);
   if (!text || !gpxi_parse_u64(text, &number)) sim_stop("%s is not set: start with run.sh", name);
   return (uint32_t)number;
+}
+
+void *sim_runtime_function(const char *name) {
+  void *runtime = dlopen("libhsa-runtime64.so.1", RTLD_NOW | RTLD_NOLOAD);
+  void *function = runtime ? dlsym(runtime, name) : NULL;
+  if (!function) sim_stop("%s cannot be found in the HSA runtime", name);
+  return function;
 }
 
 /* For the parts of gpuplex that read code objects here. */
@@ -56,8 +64,14 @@ static int report_apertures(struct kfd_ioctl_get_process_apertures_new_args *arg
 
 static pthread_mutex_t interrupt_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t interrupted = PTHREAD_COND_INITIALIZER;
+static uint64_t interrupts;
 
-void driver_interrupt(void) { pthread_cond_broadcast(&interrupted); }
+void driver_interrupt(void) {
+  pthread_mutex_lock(&interrupt_lock);
+  interrupts++;
+  pthread_mutex_unlock(&interrupt_lock);
+  pthread_cond_broadcast(&interrupted);
+}
 
 static int create_event(struct kfd_ioctl_create_event_args *args) {
   enum { SLOTS = 4000 };
@@ -69,12 +83,14 @@ static int create_event(struct kfd_ioctl_create_event_args *args) {
 
 static int wait_for_events(struct kfd_ioctl_wait_events_args *args) {
   enum { LONGEST_NS = 2000000, SECOND_NS = 1000000000 };
+  static _Thread_local uint64_t seen;
   struct timespec until;
   clock_gettime(CLOCK_REALTIME, &until);
   until.tv_nsec += args->timeout ? LONGEST_NS : 0;
   until = (struct timespec){until.tv_sec + until.tv_nsec / SECOND_NS, until.tv_nsec % SECOND_NS};
   pthread_mutex_lock(&interrupt_lock);
-  pthread_cond_timedwait(&interrupted, &interrupt_lock, &until);
+  if (seen == interrupts) pthread_cond_timedwait(&interrupted, &interrupt_lock, &until);
+  seen = interrupts;
   pthread_mutex_unlock(&interrupt_lock);
   args->wait_result = KFD_IOC_WAIT_RESULT_TIMEOUT;
   return 0;

@@ -17,6 +17,9 @@ _Noreturn void sim_stop(const char *format, ...) GPX_PRINTF(1, 2);
 /* A number that run.sh put in the environment. */
 uint32_t sim_setting(const char *name);
 
+/* A function of the HSA runtime that the process has loaded. */
+void *sim_runtime_function(const char *name);
+
 /* The index of the GPU that the driver knows as `gpu_id`. */
 int sim_device_of(uint32_t gpu_id);
 

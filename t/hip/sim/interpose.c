@@ -97,6 +97,17 @@ INTERPOSED void *mmap(void *address, size_t bytes, int protection, int flags, in
   return (void *)syscall(SYS_mmap, address, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 }
 
+/* HIP waits by spinning, which would take a CPU away from the interpreter. */
+INTERPOSED hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t signal,
+                                                        hsa_signal_condition_t condition,
+                                                        hsa_signal_value_t value, uint64_t timeout,
+                                                        hsa_wait_state_t state) {
+  static __typeof__(hsa_signal_wait_scacquire) *_Atomic next;
+  (void)state;
+  if (!next) next = sim_runtime_function("hsa_signal_wait_scacquire");
+  return next(signal, condition, value, timeout, HSA_WAIT_STATE_BLOCKED);
+}
+
 /* libdrm */
 
 INTERPOSED int drmOpenRender(int minor);

@@ -42,7 +42,7 @@ prepare_simulator() {
 
 # simulate PROCESSOR COUNT COMMAND...: runs it on the hip backend, with the stand-in rocBLAS.
 simulate() {
-  GPUPLEX_BACKEND=hip AMDSIM_LIBRARY=$build_dir/t/hip/.libs/libamdsim.so \
+  GPUPLEX_BACKEND=hip OPENBLAS_NUM_THREADS=1 AMDSIM_LIBRARY=$build_dir/t/hip/.libs/libamdsim.so \
     LD_LIBRARY_PATH=$build_dir/t/hip/rocblas${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
     "${source_dir:?}/t/hip/sim/run.sh" "$@"
 }
