@@ -169,7 +169,20 @@ __GPX_BUILTIN void __sleep(unsigned __nanoseconds) {
     __nap();
 }
 
-__GPX_BUILTIN long long __ticks() { return static_cast<long long>(__builtin_readcyclecounter()); }
+// The cycle counter of RDNA2 and RDNA3 wraps after 20 bits. RDNA3 has no wider one, so there the
+// 100 MHz clock is scaled to a typical 2.5 GHz.
+__GPX_BUILTIN long long __ticks() {
+#if defined(__GFX11__)
+  long long __time;
+  asm volatile("s_sendmsg_rtn_b64 %0, sendmsg(MSG_RTN_GET_REALTIME)\n s_waitcnt lgkmcnt(0)"
+               : "=s"(__time));
+  return 25 * __time;
+#elif defined(__GFX10__) || defined(__gfx1030__) || defined(__gfx1031__)
+  return static_cast<long long>(__builtin_amdgcn_s_memtime());
+#else
+  return static_cast<long long>(__builtin_readcyclecounter());
+#endif
+}
 
 template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __stop_kernel() {
   __builtin_trap();
