@@ -8,14 +8,17 @@
 
 enum {
   MAX_WARPS = GPX_HOST_MAX_BLOCK_THREADS / 32,
-  REASONS = GPX_HOST_FAULT + 1,
-  NAPS_BETWEEN_YIELDS = 256
+  REASONS = GPX_HOST_WAIT_STEP + 1,
+  NAPS_BETWEEN_YIELDS = 256,
+  /* The sum of naps' values after which lanes leave lock step: see step_past_nappers(). */
+  PATIENCE = 1024
 };
 
 /* Sets of lanes. One that is live is either ready or stopped for one reason. */
 typedef struct warp {
   uint64_t live, ready;
   uint64_t stopped[REASONS];
+  uint64_t held_up, held_up_for; /* lanes that wait in lock step for one that naps, and how long */
 } warp;
 
 typedef struct block {
@@ -23,6 +26,7 @@ typedef struct block {
   host_executor *executor;
   size_t threads, width, warp_count;
   unsigned votes, naps;
+  bool is_out_of_step;
   warp warps[MAX_WARPS];
 } block;
 
@@ -70,7 +74,7 @@ static void start_thread(block *b, unsigned thread) {
   work->thread_index[0] = thread - row * work->block[0];
   work->thread_index[1] = row - slice * work->block[1];
   work->thread_index[2] = slice;
-  host_fiber_start(&b->executor->fiber, b->grid->function->entries->thread, work);
+  host_fiber_start(&b->executor->fiber, b->grid->function->entries->run_thread, work);
 }
 
 static bool run_ready_lanes(block *b, size_t w) {
@@ -116,15 +120,35 @@ static int compare_paths(const struct gpx_host_request *a, const struct gpx_host
 }
 
 /* Those that are furthest behind go on, because they may yet catch up with the others. */
-static void release_converged_group(block *b, size_t w) {
+static void release_furthest_behind(block *b, size_t w, uint64_t waiting) {
+  warp *lanes = &b->warps[w];
   uint64_t group = 0;
-  for (uint64_t left = b->warps[w].stopped[GPX_HOST_WAIT_CONVERGED]; left; left &= left - 1) {
+  for (uint64_t left = waiting; left; left &= left - 1) {
     int order =
         group ? compare_paths(request_of(b, w, lowest(left)), request_of(b, w, lowest(group))) : 0;
     if (order < 0) group = 0;
     if (order <= 0) group |= left & -left;
   }
-  release_lanes(b, w, GPX_HOST_WAIT_CONVERGED, group);
+  uint64_t stepping = group & lanes->stopped[GPX_HOST_WAIT_STEP];
+  if (!stepping) release_lanes(b, w, GPX_HOST_WAIT_CONVERGED, group);
+  lanes->stopped[GPX_HOST_WAIT_STEP] &= ~stepping;
+  lanes->held_up &= ~stepping;
+  lanes->ready |= stepping;
+}
+
+/* A lane that naps may be waiting for one that waits for it in lock step, such as the holder of a
+ * lock. As on NVIDIA since Volta, the others go on without it in the end, and from then on they do
+ * so at once until no thread of the block naps. */
+static void step_past_nappers(block *b, size_t w) {
+  warp *lanes = &b->warps[w];
+  uint64_t stepping = lanes->stopped[GPX_HOST_WAIT_STEP];
+  if (!lanes->held_up) {
+    lanes->held_up = stepping;
+    lanes->held_up_for = 0;
+  }
+  lanes->held_up_for += request_of(b, w, lowest(lanes->stopped[GPX_HOST_NAP]))->value;
+  b->is_out_of_step |= lanes->held_up_for >= PATIENCE;
+  if (b->is_out_of_step) release_furthest_behind(b, w, stepping);
 }
 
 static bool run_warp(block *b, size_t w) {
@@ -132,7 +156,11 @@ static bool run_warp(block *b, size_t w) {
   do {
     if (!run_ready_lanes(b, w)) return false;
     release_masked_groups(b, w);
-    if (!lanes->ready && !lanes->stopped[GPX_HOST_NAP]) release_converged_group(b, w);
+    uint64_t stepping = lanes->stopped[GPX_HOST_WAIT_STEP];
+    uint64_t waiting = stepping | lanes->stopped[GPX_HOST_WAIT_CONVERGED];
+    if (lanes->ready || !waiting) continue;
+    if (!lanes->stopped[GPX_HOST_NAP]) release_furthest_behind(b, w, waiting);
+    else if (stepping) step_past_nappers(b, w);
   } while (lanes->ready);
   return true;
 }
@@ -158,6 +186,7 @@ static bool release_block(block *b) {
     if (++b->naps % NAPS_BETWEEN_YIELDS == 0) sched_yield(); /* another block may need the CPU */
     return !b->grid->failed && release_all(b, GPX_HOST_NAP);
   }
+  b->is_out_of_step = false;
   size_t at_warp = first_stopped(b, GPX_HOST_WAIT_LANES);
   size_t at_block = first_stopped(b, GPX_HOST_WAIT_BLOCK);
   size_t at_grid = first_stopped(b, GPX_HOST_WAIT_GRID);
@@ -181,6 +210,7 @@ static bool release_block(block *b) {
 /* The threads before `first` have returned already. */
 static void begin_block(block *b, size_t first) {
   b->votes = b->naps = 0;
+  b->is_out_of_step = false;
   for (size_t w = 0; w < b->warp_count; w++) {
     size_t base = w * b->width;
     uint64_t live = first_lanes(GPXI_MIN(b->threads - base, b->width));
@@ -224,10 +254,11 @@ static uint64_t run_some(block *b, uint64_t first, uint64_t count) {
   index[0] = x;
   index[1] = (unsigned)(first / size[0] % size[1]);
   index[2] = (unsigned)(first / size[0] / size[1]);
-  if (b->grid->function->entries->sweep && x < GPX_HOST_SWEEP_BLOCKS) {
-    uint64_t row_end = GPXI_MIN(size[0], GPX_HOST_SWEEP_BLOCKS);
-    sweep_blocks(b, (unsigned)GPXI_MIN(x + count, row_end));
-  } else {
+  const host_function *function = b->grid->function;
+  uint64_t sweepable =
+      GPXI_MIN(function->sweep_blocks, function->sweep_threads / b->grid->block[0]);
+  if (x < sweepable) sweep_blocks(b, (unsigned)GPXI_MIN(x + count, GPXI_MIN(size[0], sweepable)));
+  else {
     begin_block(b, 0);
     finish_block(b);
   }
@@ -265,7 +296,7 @@ void host_run_blocks(void *grid, uint64_t begin, uint64_t end) {
   b.grid = grid;
   b.executor = host_executor_get();
   b.threads = (size_t)b.grid->block[0] * b.grid->block[1] * b.grid->block[2];
-  b.width = b.grid->warp_size;
+  b.width = b.grid->function->lanes;
   b.warp_count = gpxi_ceil_div(b.threads, b.width);
   if (b.executor) run_range(&b, begin, end);
   else host_grid_fail(grid, GPX_ERROR_OUT_OF_MEMORY, ": there is no memory for a stack");

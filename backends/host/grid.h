@@ -13,7 +13,7 @@ typedef struct host_grid {
   const host_function *function;
   void *const *args;
   uint32_t size[3], block[3];
-  uint32_t shared_bytes, warp_size;
+  uint32_t shared_bytes;
   bool cooperative;
 
   pthread_mutex_t lock;

@@ -85,6 +85,7 @@ static void copy_args(launch_task *task, const host_kernel *kernel, void *const 
 }
 
 gpx_status host_launch(gpx_backend_device *device, void *stream, const gpx_backend_launch *launch) {
+  (void)device;
   const host_function *function = launch->function;
   GPXI_TRY(host_stream_health(stream));
   launch_task *task = host_task_create(run_launch, finish_launch, task_bytes(function->kernel));
@@ -92,7 +93,6 @@ gpx_status host_launch(gpx_backend_device *device, void *stream, const gpx_backe
   task->grid = (host_grid){.function = function,
                            .args = task->args,
                            .shared_bytes = launch->shared_bytes,
-                           .warp_size = device->warp_size,
                            .cooperative = launch->flags & GPX_LAUNCH_COOPERATIVE};
   memcpy(task->grid.size, launch->grid, sizeof launch->grid);
   memcpy(task->grid.block, launch->block, sizeof launch->block);

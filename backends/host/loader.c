@@ -81,7 +81,7 @@ static bool apply(const host_library *library, Elf64_Rela r, Elf64_Sym symbol, c
   case R_X86_64_GLOB_DAT:
   case R_X86_64_JUMP_SLOT:
     words[0] = address_of(library, symbol, name);
-    if (!words[0]) return false;
+    if (!words[0] && ELF64_ST_BIND(symbol.st_info) != STB_WEAK) return false;
     words[0] += addend;
     is_foreign = false;
     break;

@@ -6,15 +6,9 @@ gpuplex_host_la_SOURCES = \
 	backends/host/blas_hooks.h \
 	backends/host/block.c backends/host/block.h \
 	backends/host/compile/compiler.c backends/host/compile/compiler.h \
-	backends/host/compile/convergence.c backends/host/compile/convergence.h \
-	backends/host/compile/declarations.c backends/host/compile/declarations.h \
-	backends/host/compile/global_index.c backends/host/compile/global_index.h \
-	backends/host/compile/object.c backends/host/compile/object.h \
-	backends/host/compile/progress.c backends/host/compile/progress.h \
-	backends/host/compile/rewrite.c backends/host/compile/rewrite.h \
 	backends/host/compile/includes.c backends/host/compile/includes.h \
+	backends/host/compile/object.c backends/host/compile/object.h \
 	backends/host/compile/sources.c backends/host/compile/sources.h \
-	backends/host/compile/tokens.c backends/host/compile/tokens.h \
 	backends/host/compile/toolchain.c backends/host/compile/toolchain.h \
 	backends/host/compile/workspace.c backends/host/compile/workspace.h \
 	backends/host/device.c backends/host/device.h \
@@ -23,23 +17,39 @@ gpuplex_host_la_SOURCES = \
 	backends/host/fiber.c backends/host/fiber.h \
 	backends/host/grid.c backends/host/grid.h \
 	backends/host/image/image.c backends/host/image/image.h \
+	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/launch.c backends/host/launch.h \
 	backends/host/loader.c backends/host/loader.h \
 	backends/host/memory.c backends/host/memory.h \
 	backends/host/module.c backends/host/module.h \
 	backends/host/plugin.c \
+	backends/host/rewrite/arithmetic.c backends/host/rewrite/arithmetic.h \
+	backends/host/rewrite/convergence.c backends/host/rewrite/convergence.h \
+	backends/host/rewrite/effects.c backends/host/rewrite/effects.h \
+	backends/host/rewrite/functions.c backends/host/rewrite/functions.h \
+	backends/host/rewrite/global_index.c backends/host/rewrite/global_index.h \
+	backends/host/rewrite/kernels.c backends/host/rewrite/kernels.h \
+	backends/host/rewrite/outline.c backends/host/rewrite/outline.h \
+	backends/host/rewrite/progress.c backends/host/rewrite/progress.h \
+	backends/host/rewrite/rewrite.c backends/host/rewrite/rewrite.h \
+	backends/host/rewrite/statements.c backends/host/rewrite/statements.h \
+	backends/host/rewrite/syntax.c backends/host/rewrite/syntax.h \
+	backends/host/rewrite/tokens.c backends/host/rewrite/tokens.h \
+	backends/host/rewrite/variables.c backends/host/rewrite/variables.h \
+	backends/host/rewrite/volatiles.c backends/host/rewrite/volatiles.h \
 	backends/host/stream.c backends/host/stream.h \
-	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/transfer.c backends/host/transfer.h \
 	backends/host/workers.c backends/host/workers.h \
 	$(HOST_FILES)
 
 HOST_DIALECT = \
 	backends/host/dialect/abi.h \
+	backends/host/dialect/arithmetic.h \
 	backends/host/dialect/kernel.h \
 	backends/host/dialect/lanes.h \
 	backends/host/dialect/primitives.h \
 	backends/host/dialect/qualifiers.h \
+	backends/host/dialect/runtime.h \
 	backends/host/dialect/threads.h
 HEADER_TABLES += backends/host/headers.inc
 EXTRA_DIST += $(HOST_DIALECT)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/host/device.h"
+
 struct host_module {
   host_module *next_unloaded;
   atomic_size_t launches;
@@ -40,28 +42,37 @@ static void destroy_idle_modules(void) {
   for (host_module *idle; (idle = take_idle_module());) destroy(idle);
 }
 
-static gpx_status load(host_module *module, gpx_image image) {
+static host_function function_of(host_module *module, const host_kernel *kernel, uint32_t lanes) {
+  const struct gpx_host_entries *entries = (void *)(module->library.base + kernel->entries);
+  host_function function = {module,     kernel,    &module->library.tls, entries, lanes,
+                            UINT64_MAX, UINT64_MAX};
+  if (module->image.abi == 1) function.sweep_blocks = 1 << 20;
+  else {
+    function.lanes = entries->lanes;
+    if (entries->sweep_is_short) function.sweep_threads = INT32_MAX;
+  }
+  if (!entries->sweep) function.sweep_blocks = 0;
+  return function;
+}
+
+static gpx_status load(const gpx_backend_device *device, host_module *module, gpx_image image) {
   module->bytes = gpxi_duplicate(image.data, image.size);
   if (!module->bytes) return gpxi_no_memory();
   GPXI_TRY(host_image_read((gpx_image){module->bytes, image.size}, &module->image));
   module->functions = calloc(module->image.kernel_count + 1, sizeof *module->functions);
   if (!module->functions) return gpxi_no_memory();
   GPXI_TRY(host_library_open(module->image.library, module->image.has_line_info, &module->library));
-  for (size_t i = 0; i < module->image.kernel_count; i++) {
-    const host_kernel *kernel = &module->image.kernels[i];
-    module->functions[i] = (host_function){module, kernel, &module->library.tls,
-                                           (void *)(module->library.base + kernel->entries)};
-  }
+  for (size_t i = 0; i < module->image.kernel_count; i++)
+    module->functions[i] = function_of(module, &module->image.kernels[i], device->warp_size);
   return GPX_OK;
 }
 
 gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **module) {
-  (void)device;
   destroy_idle_modules();
   host_module *loaded = calloc(1, sizeof *loaded);
   if (!loaded) return gpxi_no_memory();
   loaded->library.fd = -1;
-  gpx_status status = load(loaded, image);
+  gpx_status status = load(device, loaded, image);
   if (status == GPX_OK) *module = loaded;
   else destroy(loaded);
   return status;

@@ -13,6 +13,9 @@ typedef struct host_function {
   const host_kernel *kernel;
   const host_tls_image *tls;
   const struct gpx_host_entries *entries;
+  uint32_t lanes; /* in a warp */
+  /* Along x, the blocks and the threads that entries->sweep can run. */
+  uint64_t sweep_blocks, sweep_threads;
 } host_function;
 
 gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **module);

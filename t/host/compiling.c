@@ -25,6 +25,7 @@ static void what_it_lacks_is_a_clear_error(const t_fixture *t) {
   CHECK_REFUSED(KERNEL "{\n int l;\n asm volatile(\"mov.u32 %0, %%laneid;\" : \"=r\"(l));\n}",
                 "my \"file\".cu:3:", "inline assembly", "GPX_BACKEND_HOST");
   CHECK_REFUSED("\n" KERNEL "{ *out = tex1Dfetch(out, 0); }", "my \"file\".cu:2:", "tex1Dfetch");
+  CHECK_REFUSED("__global__ void child() {}\n" KERNEL "{ child<<<1, 1>>>(); }", "cannot launch");
   CHECK_REFUSED("#include <absent.h>\n", "my \"file\".cu:1:", "absent.h");
   CHECK_REFUSED("__device__ float absent();\n" KERNEL "{ *out = absent(); }", "absent");
 }
@@ -60,6 +61,47 @@ static void less_common_forms_compile(const t_fixture *t) {
   CHECK_OK(gpx_module_variable(module, t->device, "file_local", &address, NULL));
   CHECK_FAILS(gpx_module_variable(module, t->device, "table", &address, NULL), GPX_ERROR_NOT_FOUND,
               "table");
+}
+
+static void every_kind_of_declaration_compiles(const t_fixture *t) {
+  static const char *const instances[] = {"scale<float>",
+                                          "&scale< float , 1 + 1 >",
+                                          "(scale<decltype(1.f), (4 >> 1)>)",
+                                          "variadic<int, char>",
+                                          "::space::flag<(2 > 1)>",
+                                          "static_cast<void (*)(float *)>(overloaded<float>)"};
+  static const char *const names[] = {"dynamic_shared", "static_shared", "variables", "functions",
+                                      "pragmas_and_leniency"};
+  gpx_module_options options = {.struct_size = sizeof options,
+                                .instances = instances,
+                                .instance_count = GPXI_COUNT(instances)};
+  gpx_module *module = t_module("../host/declarations.cu", &options);
+  for (size_t i = 0; i < GPXI_COUNT(names); i++)
+    CHECKF(result_of(t, module, names[i], 21) == 42, "%s is wrong", names[i]);
+  for (size_t i = 0; i < GPXI_COUNT(instances); i++)
+    CHECKF(result_of(t, module, instances[i], 21) == 42, "%s is wrong", instances[i]);
+  static const char *const variables[] = {"more", "grouped", "never_defined", "with_linkage"};
+  void *address = NULL;
+  for (size_t i = 0; i < GPXI_COUNT(variables); i++)
+    CHECK_OK(gpx_module_variable(module, t->device, variables[i], &address, NULL));
+  const gpx_kernel_info *info = NULL;
+  OK(gpx_kernel_get_info(t_kernel(module, "functions"), t->device, &info));
+  CHECK_EQ(info->max_block_threads, 64);
+  OK(gpx_kernel_get_info(t_kernel(module, "_Z5scaleIdLi3EEvPT_"), t->device, &info));
+  CHECK_EQ(info->max_block_threads, 96);
+}
+
+static void no_macro_reaches_the_generated_code(const t_fixture *t) {
+  static const char *const macros[] = {"-DN=4",       "-Ddevice=1", "-Dglobal=1", "-Dshared=1",
+                                       "-Dgrid=1",    "-Dblock=1",  "-Dwork=1",   "-Dused=1",
+                                       "-Daligned=1", "-Dplace=1",  "-Dkernel=1", "-Dthread=1"};
+  gpx_module_options options = {
+      .struct_size = sizeof options, .options = macros, .option_count = GPXI_COUNT(macros)};
+  const char *source = "__device__ int one = 1;\n" KERNEL "{\n"
+                       "  extern __shared__ volatile float cells[];\n"
+                       "  for (int i = 0; i < N; i++) *out += __shfl(one, 0) << i / one;\n"
+                       "}";
+  CHECK(result_of(t, t_module_from(source, &options), "k", 0) == 15);
 }
 
 static void parameters_are_described_exactly(const t_fixture *t) {
@@ -157,6 +199,8 @@ int main(void) {
                                  T_CASE(what_a_gpu_would_refuse_is_refused),
                                  T_CASE(broken_source_is_the_compilers_to_explain),
                                  T_CASE(less_common_forms_compile),
+                                 T_CASE(every_kind_of_declaration_compiles),
+                                 T_CASE(no_macro_reaches_the_generated_code),
                                  T_CASE(parameters_are_described_exactly),
                                  T_CASE(flags_and_options_are_honoured),
                                  T_CASE(a_header_in_memory_never_loses_to_a_file)};

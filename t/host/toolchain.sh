@@ -50,4 +50,5 @@ odd_paths() {
     rmdir "$odd/tmp"
 }
 check "odd characters in paths" odd_paths c++
+if command -v clang++ >/dev/null; then check "odd characters in paths, for clang++" odd_paths clang++; fi
 done_testing

@@ -12,7 +12,7 @@ passes() {
 }
 
 wide_warps() {
-  passes GPUPLEX_HOST_WARP_SIZE=64 dialect/threads host/scheduling dialect/warps &&
+  passes GPUPLEX_HOST_WARP_SIZE=64 dialect/threads host/scheduling host/idioms dialect/warps &&
     said "warp width 64"
 }
 check "warps of 64" wide_warps
@@ -21,7 +21,7 @@ check "more threads than processors" passes GPUPLEX_HOST_THREADS=23 dialect/thre
 
 if command -v clang++ >/dev/null; then
   check "clang++" passes GPUPLEX_HOST_CXX=clang++ dialect/language dialect/numbers dialect/threads \
-    dialect/warps host/scheduling host/compiling
+    dialect/warps host/scheduling host/compiling host/idioms
 else
   skip "clang++" "it is not installed"
 fi

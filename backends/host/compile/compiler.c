@@ -6,23 +6,24 @@
 
 #include "backends/host/compile/includes.h"
 #include "backends/host/compile/object.h"
-#include "backends/host/compile/rewrite.h"
 #include "backends/host/compile/sources.h"
 #include "backends/host/compile/toolchain.h"
 #include "backends/host/compile/workspace.h"
 #include "backends/host/image/target.h"
+#include "backends/host/rewrite/rewrite.h"
 #include "core/base/file.h"
 #include "dialect/compile.h"
 
 enum { MAX_PRODUCT_BYTES = 1 << 30, MAX_PARAM_BYTES = 32764 };
 
-/* Kernels cast pointers freely, see neither errno nor floating-point exceptions, and must not need
- * the C++ library. A section for each symbol lets object.c see what each kernel reaches. */
+/* Kernels cast pointers freely, see neither errno nor floating-point exceptions, may loop for ever,
+ * and must not need the C++ library. A section for each symbol lets object.c see what each kernel
+ * reaches. */
 #define COMMON_FLAGS                                                                               \
   "-std=c++17 -O3 -fPIC -fvisibility=hidden -fno-strict-aliasing -fno-math-errno "                 \
   "-fno-trapping-math -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector "     \
   "-fno-builtin-printf -fno-builtin-abort -fstack-clash-protection -ffunction-sections "           \
-  "-fdata-sections -U_FORTIFY_SOURCE"
+  "-fdata-sections -fno-finite-loops -U_FORTIFY_SOURCE -Wno-attributes -Wno-register"
 
 /* A frame is held to a GPU's 512 KiB of local memory, so none can jump the stack's guard.
  * Merging the accesses to threadIdx's members, in any function, would make it addressable, and so
@@ -31,9 +32,22 @@ enum { MAX_PRODUCT_BYTES = 1 << 30, MAX_PARAM_BYTES = 32764 };
   "-fno-ipa-icf -fno-gnu-unique -Wno-psabi -Werror=frame-larger-than=524288 -fmax-errors=50 "      \
   "-pipe -fno-tree-slp-vectorize -fno-store-merging --param=vect-max-version-for-alias-checks=40"
 #define CLANG_FLAGS                                                                                \
-  "-Qunused-arguments -Wno-c++11-narrowing -Wno-pass-failed -Wno-parentheses-equality "            \
-  "-Wno-unused-value -Wno-inline-new-delete -Wframe-larger-than=524288 -Werror=frame-larger-than"
-#define LINK_FLAGS "-shared -nostdlib -Wl,-z,defs,-z,noexecstack,-Bsymbolic,--as-needed"
+  "-Qunused-arguments -Wno-pass-failed -Wno-parentheses-equality -Wno-unused-value "               \
+  "-Wno-inline-new-delete -Wno-switch-bool -Wno-dangling-else -Wframe-larger-than=524288 "         \
+  "-Werror=frame-larger-than"
+
+/* These accept what nvcc accepts, and keep code that it keeps: the body of a function that ends
+ * without returning its value, and a loop that runs past an array's row or overflows an int. Under
+ * that sanitizer, g++ does not mark the end of such a function as unreachable. */
+#define GCC_AS_NVCC                                                                                \
+  "-fpermissive -Wno-narrowing -fsanitize=unreachable -fsanitize-undefined-trap-on-error "         \
+  "-fno-aggressive-loop-optimizations"
+#define CLANG_AS_NVCC                                                                              \
+  "-Wno-c++11-narrowing -Wno-error=return-type -Wno-error=non-pod-varargs "                        \
+  "-Wno-reserved-user-defined-literal -fno-strict-return -fno-strict-float-cast-overflow"
+
+#define LINK_FLAGS                                                                                 \
+  "-shared -nostdlib -Wl,-z,defs,-z,noexecstack,-z,noseparate-code,-Bsymbolic,--as-needed"
 
 typedef struct job {
   const gpx_compile_request *request;
@@ -91,19 +105,53 @@ static gpx_status preprocess(job *j) {
   return includes_list_files(&j->includes, j->request, j->preprocessed.data);
 }
 
-static gpx_status compile_object(job *j) {
-  GPXI_TRY(rewrite_source(j->preprocessed.data, dialect_lanes(j->request), &j->plain));
-  GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
+static void begin_compile_command(job *j) {
   begin_command(j);
   add_code_flags(j);
-  gpxi_strings_split(&j->command, j->is_clang ? CLANG_FLAGS : GCC_FLAGS, ' ');
+  gpxi_strings_split(&j->command,
+                     j->is_clang ? CLANG_FLAGS " " CLANG_AS_NVCC : GCC_FLAGS " " GCC_AS_NVCC, ' ');
 #ifdef __x86_64__
   /* Otherwise each use of threadIdx or of shared memory may be a full call, even in a loop. */
   if (!j->is_clang) gpxi_strings_add(&j->command, "-mtls-dialect=gnu2");
 #endif
   gpxi_strings_add(&j->command, "-c");
   gpxi_strings_addf(&j->command, "%s/kernels.ii", j->folder);
+}
+
+static bool file_contains(const job *j, const char *name, const char *text) {
+  char *path = gpxi_format("%s/%s", j->folder, name);
+  gpxi_buffer contents = {0};
+  bool may_contain = !path ||
+                     gpxi_file_read(path, MAX_PRODUCT_BYTES, &contents) == GPX_ERROR_LIMIT ||
+                     contents.failed || strstr(gpxi_buffer_text(&contents), text);
+  gpxi_buffer_free(&contents);
+  free(path);
+  return may_contain;
+}
+
+/* g++ turns (float)(int)x into a truncation, which gives -0 for -0.5 where an integer gives +0.
+ * Only -ftrapping-math prevents that, but it also keeps most loops from being vectorised. So it is
+ * used only if g++'s intermediate code, before or after inlining, shows a truncation of its making.
+ */
+static gpx_status compile_with_gcc(job *j) {
+  size_t log_size = j->log.size;
+  gpxi_strings_addf(&j->command, "-fdump-tree-release_ssa=%s/early", j->folder);
+  gpxi_strings_addf(&j->command, "-fdump-tree-optimized=%s/late", j->folder);
+  GPXI_TRY(finish_command(j, "kernels.o", &j->object));
+  if (!file_contains(j, "early", ".TRUNC (") && !file_contains(j, "late", ".TRUNC ("))
+    return GPX_OK;
+  gpxi_buffer_truncate(&j->log, log_size);
+  gpxi_buffer_truncate(&j->object, 0);
+  begin_compile_command(j);
+  gpxi_strings_add(&j->command, "-ftrapping-math");
   return finish_command(j, "kernels.o", &j->object);
+}
+
+static gpx_status compile_object(job *j) {
+  GPXI_TRY(rewrite_source(j->preprocessed.data, dialect_lanes(j->request), &j->plain));
+  GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
+  begin_compile_command(j);
+  return j->is_clang ? finish_command(j, "kernels.o", &j->object) : compile_with_gcc(j);
 }
 
 static gpx_status link_library(job *j) {
@@ -197,7 +245,8 @@ static gpx_status resolve_target(const char *given, gpx_text_fn emit, void *user
 
 static gpx_status describe_toolchain(const char *program, gpxi_buffer *text) {
   gpxi_buffer_printf(text, "gpuplex %s, module ABI %d\n%s\n", PACKAGE_VERSION, GPX_HOST_ABI,
-                     COMMON_FLAGS " " GCC_FLAGS " " CLANG_FLAGS " " LINK_FLAGS);
+                     COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC
+                                  " " LINK_FLAGS);
   GPXI_TRY(toolchain_add_identity(program, text));
   GPXI_TRY(sources_add_identity(text));
   return gpxi_buffer_status(text);

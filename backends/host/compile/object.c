@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "backends/common/elf_file.h"
-#include "backends/host/compile/rewrite.h"
+#include "backends/host/rewrite/kernels.h"
+#include "backends/host/rewrite/variables.h"
 #include "core/base/map.h"
 
 typedef struct section_facts {

@@ -1,15 +1,20 @@
-/* What the plugin (C) and a compiled module (C++) share. Saved images hold such modules: a change
- * here needs a new GPX_HOST_ABI. */
+/* What the plugin (C) and a compiled module (C++) share. Saved images hold such modules, so these
+ * structs and lists only grow, and each addition needs a new GPX_HOST_ABI. */
 #ifndef GPX_BACKENDS_HOST_DIALECT_ABI_H
 #define GPX_BACKENDS_HOST_DIALECT_ABI_H
 
+/* In a module a member's name starts with two underscores, out of the way of the user's macros. */
+#ifdef __cplusplus
+#define GPX_MEMBER(name) __##name
+#else
+#define GPX_MEMBER(name) name
+#endif
+
 enum {
-  GPX_HOST_ABI = 1,
+  GPX_HOST_ABI = 2,
   GPX_HOST_MAX_LANES = 64,
   GPX_HOST_MAX_BLOCK_THREADS = 1024,
-  GPX_HOST_MAX_DEPTH = 14,
-  /* Below this blockIdx.x a thread's global index fits an int, which lets a sweep be vectorised. */
-  GPX_HOST_SWEEP_BLOCKS = 1 << 20
+  GPX_HOST_MAX_DEPTH = 14
 };
 
 /* Why a thread has stopped. */
@@ -18,55 +23,64 @@ enum {
   GPX_HOST_WAIT_GRID,
   GPX_HOST_WAIT_LANES,     /* for those in its mask */
   GPX_HOST_WAIT_CONVERGED, /* for those that would reach the same place in lock step */
-  GPX_HOST_NAP,
-  GPX_HOST_FAULT
+  GPX_HOST_NAP,            /* its value says how strongly that suggests a wait for another thread */
+  GPX_HOST_FAULT,
+  GPX_HOST_WAIT_STEP /* like GPX_HOST_WAIT_CONVERGED, but not for a lane that spins. Since ABI 2. */
 };
 
 struct gpx_host_request {
-  unsigned reason, depth;
-  unsigned long long mask; /* after a warp's wait, the lanes that took part */
-  unsigned long long value;
-  const char *fault;
+  unsigned GPX_MEMBER(reason), GPX_MEMBER(depth);
+  unsigned long long GPX_MEMBER(mask); /* after a warp's wait, the lanes that took part */
+  unsigned long long GPX_MEMBER(value);
+  const char *GPX_MEMBER(fault);
   /* Where the thread is in each call and loop, outermost first. A lower path is further behind. */
-  unsigned long long path[GPX_HOST_MAX_DEPTH];
+  unsigned long long GPX_MEMBER(path)[GPX_HOST_MAX_DEPTH];
 };
 
 /* One for each thread of the processor that runs blocks. */
 struct gpx_host_work {
-  unsigned grid[3], block[3], block_index[3], thread_index[3];
-  unsigned sweep_end; /* a blockIdx.x */
-  unsigned cooperative;
-  void *const *args;
-  void *dynamic_shared; /* never moves */
-  const char *stack_limit;
+  unsigned GPX_MEMBER(grid)[3], GPX_MEMBER(block)[3];
+  unsigned GPX_MEMBER(block_index)[3], GPX_MEMBER(thread_index)[3];
+  unsigned GPX_MEMBER(sweep_end); /* a blockIdx.x */
+  unsigned GPX_MEMBER(cooperative);
+  void *const *GPX_MEMBER(args);
+  void *GPX_MEMBER(dynamic_shared); /* never moves */
+  const char *GPX_MEMBER(stack_limit);
 
   /* To stop, a thread fills `request` and calls yield(fiber). It comes back to these results. */
-  struct gpx_host_request *request;
-  void (*yield)(void *fiber);
-  void *fiber;
-  unsigned barrier_votes;
-  unsigned long long lane_values[GPX_HOST_MAX_LANES];
+  struct gpx_host_request *GPX_MEMBER(request);
+  void (*GPX_MEMBER(yield))(void *);
+  void *GPX_MEMBER(fiber);
+  unsigned GPX_MEMBER(barrier_votes);
+  unsigned long long GPX_MEMBER(lane_values)[GPX_HOST_MAX_LANES];
 
-  int (*print)(const char *format, __builtin_va_list args);
-  long long (*nanoseconds)(void);
+  int (*GPX_MEMBER(print))(const char *, __builtin_va_list);
+  long long (*GPX_MEMBER(nanoseconds))(void);
 };
 
 /* One for each kernel, followed by its parameters. */
 struct gpx_host_entries {
-  const void *kernel;
+  const void *GPX_MEMBER(kernel);
   /* Comes first, on each thread of the processor. It is also the first to touch the module's
    * thread-local variables, when some versions of glibc clobber the vector registers. */
-  void (*prepare)(struct gpx_host_work *work);
+  void (*GPX_MEMBER(prepare))(struct gpx_host_work *);
   /* Runs the thread at block_index and thread_index. */
-  void (*thread)(struct gpx_host_work *work);
+  void (*GPX_MEMBER(run_thread))(struct gpx_host_work *);
   /* Optional: runs the blocks from block_index to sweep_end, a thread after another. If one of
-   * them stops, it puts its place in those two indices, and the sweep ends when it does. */
-  void (*sweep)(struct gpx_host_work *work);
-  unsigned long long param_count;
+   * them stops, it puts its place in those two indices, and the sweep ends when it does. In ABI 1
+   * it can run only the first 2^20 blocks along x. */
+  void (*GPX_MEMBER(sweep))(struct gpx_host_work *);
+  unsigned long long GPX_MEMBER(param_count);
+
+  /* Since ABI 2. */
+  unsigned GPX_MEMBER(lanes);          /* in a warp; in ABI 1 it is the image's target that says */
+  unsigned GPX_MEMBER(sweep_is_short); /* it can run only the first INT_MAX threads along x */
 };
 
 struct gpx_host_param {
-  unsigned size, kind, alignment;
+  unsigned GPX_MEMBER(size), GPX_MEMBER(kind), GPX_MEMBER(alignment);
 };
+
+#undef GPX_MEMBER
 
 #endif

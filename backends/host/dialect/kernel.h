@@ -1,109 +1,109 @@
-/* The entry points that the plugin asks for, after each kernel's definition. */
-namespace gpx_host {
+// The entry points that the plugin asks for, after each kernel's definition.
+#pragma once
 
-template <size_t... I> struct indices {};
-template <size_t N, size_t... I> struct count_to : count_to<N - 1, N - 1, I...> {};
-template <size_t... I> struct count_to<0, I...> { typedef indices<I...> type; };
+namespace __gpx {
 
-/* A gpx_arg_kind. */
-template <class T> struct kind_of { static constexpr unsigned value = __is_enum(T) ? 2 : 0; };
-template <class T> struct kind_of<T *> { static constexpr unsigned value = 1; };
-#define GPX_KIND_(T, kind)                                                                         \
-  template <> struct kind_of<T> { static constexpr unsigned value = kind; };
-#define GPX_INTEGER_KINDS_(T) GPX_KIND_(signed T, 2) GPX_KIND_(unsigned T, 2)
-GPX_KIND_(decltype(nullptr), 1)
-GPX_KIND_(bool, 2)
-GPX_KIND_(char, 2)
-GPX_KIND_(wchar_t, 2)
-GPX_KIND_(char16_t, 2)
-GPX_KIND_(char32_t, 2)
-GPX_INTEGER_KINDS_(char)
-GPX_INTEGER_KINDS_(short)
-GPX_INTEGER_KINDS_(int)
-GPX_INTEGER_KINDS_(long)
-GPX_INTEGER_KINDS_(long long)
-GPX_KIND_(float, 4)
-GPX_KIND_(double, 4)
-#undef GPX_INTEGER_KINDS_
-#undef GPX_KIND_
+template <size_t...> struct __indices {};
+template <size_t _Count, size_t... _Is>
+struct __count_to : __count_to<_Count - 1, _Count - 1, _Is...> {};
+template <size_t... _Is> struct __count_to<0, _Is...> { typedef __indices<_Is...> __type; };
 
-constexpr unsigned max_block_threads(u64 threads = GPX_HOST_MAX_BLOCK_THREADS, u64 = 0, u64 = 0) {
-  return static_cast<unsigned>(threads);
+constexpr unsigned __max_block_threads(__u64 __threads = GPX_HOST_MAX_BLOCK_THREADS, __u64 = 0,
+                                       __u64 = 0) {
+  return static_cast<unsigned>(__threads);
 }
 
-template <class = void> void prepare(gpx_host_work *w) {
-  work = w;
-  stack_limit = w->stack_limit;
-  GPX_SET_(gridDim, w->grid[0], w->grid[1], w->grid[2]);
-  GPX_SET_(blockDim, w->block[0], w->block[1], w->block[2]);
+template <class = void> void __prepare(gpx_host_work *__w) {
+  __work = __w;
+  __stack_limit = __w->__stack_limit;
+  __GPX_SET(gridDim, __w->__grid[0], __w->__grid[1], __w->__grid[2]);
+  __GPX_SET(blockDim, __w->__block[0], __w->__block[1], __w->__block[2]);
 }
 
-__GPX_BUILTIN void enter_block(const gpx_host_work *w, bool in_sweep) {
-  innermost = nullptr;
-  sweeping = in_sweep;
-  GPX_SET_(blockIdx, w->block_index[0], w->block_index[1], w->block_index[2]);
+__GPX_BUILTIN void __enter_block(const gpx_host_work *__w, bool __in_sweep) {
+  __innermost = nullptr;
+  __sweeping = __in_sweep;
+  __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
 }
 
-constexpr unsigned extent(unsigned size) { return (size - 1) % GPX_HOST_MAX_BLOCK_THREADS + 1; }
+constexpr unsigned __extent(unsigned __size) {
+  return (__size - 1) % GPX_HOST_MAX_BLOCK_THREADS + 1;
+}
 
-template <class Indices, class... Params> struct signature;
-template <size_t... I, class... Params> struct signature<indices<I...>, Params...> {
-  typedef void (*kernel)(Params...);
-  typedef void (*entry)(gpx_host_work *);
+template <class _Indices, class... _Params> struct __signature;
+template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>, _Params...> {
+  typedef void (*__function)(_Params...);
+  typedef void (*__entry)(gpx_host_work *);
 
-  /* Laid out as gpx_host_entries. */
-  struct entries {
-    kernel function;
-    entry prepare, thread, sweep;
-    u64 param_count;
-    gpx_host_param params[sizeof...(Params) + 1];
+  // Laid out as gpx_host_entries.
+  struct __entries {
+    __function __kernel_itself;
+    __entry __prepare_entry, __thread_entry, __sweep_entry;
+    __u64 __param_count;
+    unsigned __lanes, __sweep_is_short;
+    gpx_host_param __params[sizeof...(_Params) + 1];
   };
 
-  template <kernel K> static void thread(gpx_host_work *w) {
-    enter_block(w, false);
-    enter_thread(w->thread_index[0], w->thread_index[1], w->thread_index[2]);
-    kernel hidden = K; /* inlining it would only add to the time to compile */
-    __asm__("" : "+r"(hidden));
-    hidden(*static_cast<Params *>(w->args[I])...);
+  template <__function _Kernel> static void __one_thread(gpx_host_work *__w) {
+    __enter_block(__w, false);
+    __enter_thread(__w->__thread_index[0], __w->__thread_index[1], __w->__thread_index[2]);
+    __function __hidden = _Kernel; // inlining it would only add to the time to compile
+    __asm__("" : "+r"(__hidden));
+    __hidden(*static_cast<_Params *>(__w->__args[_Is])...);
   }
 
-  /* The remainders change no value. They show the compiler that each loop runs and that no index
-   * wraps around, without which it would not vectorise. */
-  template <kernel K> static __GPX_INLINE void sweep_with(gpx_host_work *w, Params... args) {
-    enter_block(w, true);
-    const int width = int(extent(w->block[0]));
-    const unsigned height = extent(w->block[1]), depth = extent(w->block[2]), end = w->sweep_end;
-    blockDim.x = unsigned(width);
-    for (unsigned block = w->block_index[0]; block < end; block++) {
-      blockIdx.x = block % GPX_HOST_SWEEP_BLOCKS;
-      const int first = int(blockIdx.x) * width;
-      for (unsigned z = 0; z < depth; z++)
-        for (unsigned y = 0; y < height; y++)
-          for (int x = first; x < first + width; x++) {
-            GPX_SET_(threadIdx, unsigned(x - first), y, z);
-            global_x = x;
-            K(args...);
-            if (!sweeping) return;
+  // The remainders change no value. They show the compiler that each loop runs and that no index
+  // wraps around, without which it would not vectorise.
+  template <__function _Kernel, bool _IsShort>
+  static __GPX_INLINE void __sweep_with(gpx_host_work *__w, _Params... __args) {
+    __enter_block(__w, true);
+    const int __width = int(__extent(__w->__block[0]));
+    const unsigned __height = __extent(__w->__block[1]), __depth = __extent(__w->__block[2]);
+    const unsigned __end = __w->__sweep_end;
+    blockDim.x = unsigned(__width);
+    for (unsigned __block = __w->__block_index[0]; __block < __end; __block++) {
+      blockIdx.x = __block;
+      const int __first = _IsShort ? int(__block * unsigned(__width) % (1u << 31)) : 0;
+      for (unsigned __z = 0; __z < __depth; __z++)
+        for (unsigned __y = 0; __y < __height; __y++)
+          for (int __x = __first; __x < __first + __width; __x++) {
+            __GPX_SET(threadIdx, unsigned(__x - __first), __y, __z);
+            __global_x = _IsShort ? __x : int(__block * unsigned(__width) + unsigned(__x));
+            _Kernel(__args...);
+            if (!__sweeping) return;
           }
     }
   }
 
-  template <kernel K> __attribute__((flatten)) static void sweep(gpx_host_work *w) {
-    sweep_with<K>(w, *static_cast<Params *>(w->args[I])...);
+  template <__function _Kernel, bool _IsShort>
+  __attribute__((__flatten__)) static void __sweep(gpx_host_work *__w) {
+    __sweep_with<_Kernel, _IsShort>(__w, *static_cast<_Params *>(__w->__args[_Is])...);
   }
 
-  template <kernel K> static constexpr entries without_sweep(entry sweep_entry = nullptr) {
-    return {K,
-            prepare<>,
-            thread<K>,
-            sweep_entry,
-            sizeof...(Params),
-            {{sizeof(Params), kind_of<Params>::value, alignof(Params)}...}};
+  template <__function _Kernel>
+  static constexpr __entries __without_sweep(__entry __its_sweep = nullptr,
+                                             bool __is_short = false) {
+    return {_Kernel,
+            __prepare<>,
+            __one_thread<_Kernel>,
+            __its_sweep,
+            sizeof...(_Params),
+            __GPX_LANES,
+            __is_short,
+            {{sizeof(_Params), __kind_of<_Params>::__value, alignof(_Params)}...}};
   }
-  template <kernel K> static constexpr entries with_sweep() { return without_sweep<K>(sweep<K>); }
+  template <__function _Kernel> static constexpr __entries __with_sweep() {
+    return __without_sweep<_Kernel>(__sweep<_Kernel, false>);
+  }
+  template <__function _Kernel> static constexpr __entries __with_short_sweep() {
+    return __without_sweep<_Kernel>(__sweep<_Kernel, true>, true);
+  }
 };
 
-template <class... Params>
-signature<typename count_to<sizeof...(Params)>::type, Params...> signature_of(void (*)(Params...));
+template <class... _Params>
+__signature<typename __count_to<sizeof...(_Params)>::__type, _Params...>
+__signature_of(void (*)(_Params...));
 
-} // namespace gpx_host
+} // namespace __gpx
+
+#undef __GPX_SET

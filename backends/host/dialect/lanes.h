@@ -1,47 +1,53 @@
-/* The primitives for warps. */
+// The primitives for warps.
 #pragma once
-
-namespace gpx_host {
-
-/* Without a mask, an operation is among the lanes that a GPU would run together. To find them, the
- * plugin gives each function and loop that leads to one a `place`, and numbers the calls. */
-struct place {
-  place *outer;
-  unsigned iteration = 0, site = 0;
-
-  static __GPX_INLINE void at(unsigned site) {
-    if (innermost) innermost->site = site;
-  }
-  static __GPX_INLINE void next_iteration() { innermost->iteration++; }
-
-  __GPX_INLINE place() : outer(innermost) { innermost = this; }
-  __GPX_INLINE explicit place(unsigned loop) : outer(innermost) {
-    at(loop);
-    innermost = this;
-  }
-  __GPX_INLINE ~place() { innermost = outer; }
-  __GPX_INLINE operator int() const { return 0; } /* a loop's is declared in a `switch` */
-};
-
-template <class = void> void describe_place(gpx_host_request *request, const place *p) {
-  unsigned depth = 0;
-  for (const place *q = p; q; q = q->outer) depth++;
-  for (; depth > GPX_HOST_MAX_DEPTH; depth--) p = p->outer;
-  request->depth = depth;
-  for (; p; p = p->outer) request->path[--depth] = u64(p->iteration) << 32 | p->site;
-}
-
-} // namespace gpx_host
 
 namespace __gpx {
 
-/* The plugin schedules warps of the device's width, each of which may hold two of the module's. */
-__GPX_BUILTIN unsigned __lane() { return gpx_host::rank_in_block() % __GPX_LANES; }
-__GPX_BUILTIN unsigned __warp_in_wave() {
-  return gpx_host::rank_in_block() % __GPX_DEVICE_LANES - __lane();
+// Where a thread is in one call or loop: see rewrite/convergence.h.
+struct __place {
+  __place *__outer;
+  unsigned __iteration = 0, __site = 0;
+
+  __GPX_INLINE explicit __place(int) : __outer(__innermost) { __innermost = this; }
+  __GPX_INLINE ~__place() { __innermost = __outer; }
+  __GPX_INLINE operator int() const { return 0; } // a loop's is declared in a `switch`
+};
+
+__GPX_BUILTIN void __at(unsigned __site) { __innermost->__site = __site; }
+__GPX_BUILTIN void __next_iteration() {
+  __innermost->__iteration++;
+  __at(0);
 }
 
-/* Whom an operation is among: exactly the lanes of a mask, or those that have converged. */
+template <class = void> void __describe_place(gpx_host_request *__request, const __place *__p) {
+  unsigned __depth = 0;
+  for (const __place *__q = __p; __q; __q = __q->__outer) __depth++;
+  for (; __depth > GPX_HOST_MAX_DEPTH; __depth--) __p = __p->__outer;
+  __request->__depth = __depth;
+  for (; __p; __p = __p->__outer)
+    __request->__path[--__depth] = __u64(__p->__iteration) << 32 | __p->__site;
+}
+
+// Waits until no lane of the warp is further behind.
+__GPX_BUILTIN void __step(unsigned __site) {
+  __at(__site);
+  __describe_place(__work->__request, __innermost);
+  __stop_for(GPX_HOST_WAIT_STEP, 0);
+}
+
+// The same between the loads that yield a value and its store.
+template <class _Tp> __GPX_INLINE __if_scalar<_Tp> __step_with(unsigned __site, _Tp __value) {
+  __step(__site);
+  return __value;
+}
+template <class _Tp> __GPX_INLINE __if_class<_Tp> __step_with(unsigned __site, _Tp &&__value) {
+  __step(__site);
+  return static_cast<_Tp &&>(__value);
+}
+
+__GPX_BUILTIN unsigned __lane() { return __rank_in_block() % __GPX_LANES; }
+
+// Whom an operation is among: exactly the lanes of a mask, or those that have converged.
 struct __among {
   bool __have_converged;
   __lane_mask __mask;
@@ -52,31 +58,30 @@ __GPX_BUILTIN __among __masked(__u64 __mask) {
   return {__GPX_LANES == 64 && __mask == 0xffffffffu, __lane_mask(__mask)};
 }
 
-/* Returns the lanes that took part. Their values are in work->lane_values until the next stop. */
+// Returns the lanes that took part. Their values are in __work->__lane_values until the next stop.
 __GPX_BUILTIN __lane_mask __exchange_with(__among __lanes, __u64 __value) {
-  using gpx_host::work;
-  if (__lanes.__have_converged) gpx_host::describe_place(work->request, gpx_host::innermost);
-  else work->request->mask = __u64(__lanes.__mask) << __warp_in_wave();
-  gpx_host::stop(__lanes.__have_converged ? GPX_HOST_WAIT_CONVERGED : GPX_HOST_WAIT_LANES, __value);
-  return __lane_mask(work->request->mask >> __warp_in_wave());
+  if (__lanes.__have_converged) __describe_place(__work->__request, __innermost);
+  else __work->__request->__mask = __lanes.__mask;
+  __stop_for(__lanes.__have_converged ? GPX_HOST_WAIT_CONVERGED : GPX_HOST_WAIT_LANES, __value);
+  return __lane_mask(__work->__request->__mask);
 }
 
 __GPX_BUILTIN void __sync_lanes(__among __lanes) { __exchange_with(__lanes, 0); }
 
 __GPX_BUILTIN __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
   const bool __is_present = __exchange_with(__lanes, __word) >> __source & 1;
-  return __is_present ? __u32(gpx_host::work->lane_values[__warp_in_wave() + __source]) : 0;
+  return __is_present ? __u32(__work->__lane_values[__source]) : 0;
 }
 
-template <class = void> __lane_mask __lanes_that_voted(unsigned __first) {
+template <class = void> __lane_mask __lanes_that_voted() {
   __lane_mask __votes = 0;
   for (unsigned __i = 0; __i < __GPX_LANES; __i++)
-    __votes |= __lane_mask(gpx_host::work->lane_values[__first + __i] == 1) << __i;
+    __votes |= __lane_mask(__work->__lane_values[__i] == 1) << __i;
   return __votes;
 }
 __GPX_BUILTIN __lane_mask __ballot_of(__among __lanes, bool __vote) {
   const __lane_mask __present = __exchange_with(__lanes, __vote);
-  return __present & __lanes_that_voted(__warp_in_wave());
+  return __present & __lanes_that_voted();
 }
 
 } // namespace __gpx

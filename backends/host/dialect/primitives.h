@@ -1,39 +1,27 @@
 // The dialect's primitives on the CPU. dialect/README.md says what each one does.
 #pragma once
 
-extern "C" {
-void *malloc(size_t) noexcept;
-void free(void *) noexcept;
-void *memcpy(void *, const void *, size_t) noexcept;
-void *memset(void *, int, size_t) noexcept;
-int printf(const char *, ...);
-}
-
-namespace gpx_host {
-typedef unsigned long long u64;
-#ifdef __clang__
-struct compiled_by_clang;
-#endif
-} // namespace gpx_host
-
 #include <gpuplex/host/abi.h>
-
+#include <gpuplex/host/arithmetic.h>
 #include <gpuplex/host/threads.h>
 
 #include <gpuplex/host/kernel.h>
 #include <gpuplex/host/lanes.h>
+#include <gpuplex/host/runtime.h>
 
 namespace __gpx {
 
-__GPX_BUILTIN unsigned __rank_in_block() { return gpx_host::rank_in_block(); }
+#ifdef __clang__
+struct __compiled_by_clang;
+#endif
 
 __GPX_BUILTIN unsigned __sync_block_count(bool __vote) {
-  gpx_host::stop(GPX_HOST_WAIT_BLOCK, __vote);
-  return gpx_host::work->barrier_votes;
+  __stop_for(GPX_HOST_WAIT_BLOCK, __vote);
+  return __work->__barrier_votes;
 }
 __GPX_BUILTIN void __sync_block() { __sync_block_count(false); }
-__GPX_BUILTIN void __sync_grid() { gpx_host::stop(GPX_HOST_WAIT_GRID, 0); }
-__GPX_BUILTIN bool __grid_is_cooperative() { return gpx_host::work->cooperative; }
+__GPX_BUILTIN void __sync_grid() { __stop_for(GPX_HOST_WAIT_GRID, 0); }
+__GPX_BUILTIN bool __grid_is_cooperative() { return __work->__cooperative; }
 
 // A block runs on one thread of the processor.
 template <__scope _Scope> __GPX_INLINE void __fence() {
@@ -76,14 +64,9 @@ template <__scope _Scope> __GPX_INLINE double __fetch_add(double *__p, double __
 #undef __GPX_UPDATE
 #undef __GPX_FETCH
 
-__GPX_BUILTIN void __nap() { gpx_host::stop(GPX_HOST_NAP, 0); }
 __GPX_BUILTIN void __sleep(unsigned) { __nap(); }
-__GPX_BUILTIN long long __ticks() { return gpx_host::work->nanoseconds(); }
+__GPX_BUILTIN long long __ticks() { return __work->__nanoseconds(); }
 
-template <class = void>
-__attribute__((__noreturn__)) __GPX_INLINE void __fault(const char *__what) {
-  gpx_host::fault(__what);
-}
 template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __stop_kernel() {
   __fault("it called __trap()");
 }

@@ -91,8 +91,9 @@ gpx_status host_image_read(gpx_image bytes, host_image *image) {
   gpxi_reader in = {0};
   gpx_status status = gpxi_unseal(bytes.data, bytes.size, &format, NULL, &in);
   if (status != GPX_OK && status != GPX_ERROR_UNSUPPORTED) return refuse("a damaged host image");
-  if (status != GPX_OK || gpxi_read_u32(&in) != GPX_HOST_ABI)
-    return refuse("a host image from another release of gpuplex");
+  if (status == GPX_OK) image->abi = gpxi_read_u32(&in);
+  if (image->abi < 1 || image->abi > GPX_HOST_ABI)
+    return refuse("a host image from a later release of gpuplex");
   image->target = gpxi_read_string(&in);
   image->has_line_info = gpxi_read_u32(&in);
   image->library.data = gpxi_read_blob(&in, &image->library.size);

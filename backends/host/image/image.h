@@ -22,6 +22,7 @@ typedef struct host_variable {
 
 /* Starts as {0}. It owns its two arrays and borrows all else. */
 typedef struct host_image {
+  uint32_t abi; /* the GPX_HOST_ABI that it was compiled with; set when it is read */
   const char *target;
   gpx_image library;
   bool has_line_info;

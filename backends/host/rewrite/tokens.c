@@ -1,4 +1,4 @@
-#include "backends/host/compile/tokens.h"
+#include "backends/host/rewrite/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +29,7 @@ static size_t raw_string_size(const char *text) {
 static size_t number_size(const char *text) {
   size_t size = 1;
   while (is_name_char(text[size]) || text[size] == '.' ||
+         ((text[size] == '+' || text[size] == '-') && strchr("eEpP", text[size - 1])) ||
          (text[size] == '\'' && is_name_char(text[size + 1])))
     size++;
   return size;
@@ -42,28 +43,45 @@ static size_t operator_size(const char *text) {
   return 1;
 }
 
-static token read_token(const char *text) {
+static token read_token(const char *text, bool *is_name) {
   token t = {.text = text};
-  if (is_digit(*text)) t.size = number_size(text);
+  if (is_digit(*text) || (*text == '.' && is_digit(text[1]))) t.size = number_size(text);
   else if (*text == '"' || *text == '\'') t.size = quoted_size(text);
   else if (!is_name_char(*text)) t.size = operator_size(text);
   else {
     while (is_name_char(text[t.size])) t.size++;
-    t.is_name = text[t.size] != '"' || text[t.size - 1] != 'R' || t.size > 3;
-    if (!t.is_name) t.size += raw_string_size(text + t.size);
+    *is_name = text[t.size] != '"' || text[t.size - 1] != 'R' || t.size > 3;
+    if (!*is_name) t.size += raw_string_size(text + t.size);
   }
   return t;
 }
 
-static size_t read_directive(char *line, bool *in_system_header) {
+static bool is_loop_pragma(const char *line) {
+  static const char *const pragmas[] = {"#pragma unroll", "#pragma nounroll", "#pragma clang loop",
+                                        "#pragma GCC unroll", "#pragma GCC ivdep"};
+  for (size_t i = 0; i < GPXI_COUNT(pragmas); i++)
+    if (gpxi_starts_with(line, pragmas[i])) return true;
+  return false;
+}
+
+static size_t read_directive(char *line, token_origin *origin) {
   size_t size = strcspn(line, "\n");
-  if (gpxi_starts_with(line, "#pragma unroll") || gpxi_starts_with(line, "#pragma nounroll"))
-    memset(line, ' ', size);
-  else if (line[1] == ' ' && is_digit(line[2])) {
-    const char *flags = memrchr(line, '"', size);
-    *in_system_header = flags && memchr(flags, '3', size - (size_t)(flags - line));
-  }
+  const char *file = memchr(line, '"', size), *flags = memrchr(line, '"', size);
+  if (is_loop_pragma(line)) memset(line, ' ', size);
+  else if (line[1] != ' ' || !is_digit(line[2]) || !file) return size;
+  else if (gpxi_starts_with(file + 1, DIALECT_FOLDER)) *origin = FROM_DIALECT;
+  else *origin = memchr(flags, '3', size - (size_t)(flags - line)) ? FROM_SYSTEM : FROM_USER;
   return size;
+}
+
+static gpx_status find_name(token_list *list, token *t) {
+  t->name = gpxi_map_get(&list->names, t->text, t->size);
+  if (t->name) return GPX_OK;
+  t->name = calloc(1, sizeof *t->name);
+  if (!t->name) return gpxi_no_memory();
+  gpx_status status = gpxi_map_put(&list->names, t->text, t->size, t->name);
+  if (status != GPX_OK) free(t->name);
+  return status;
 }
 
 static gpx_status add(token_list *list, token t) {
@@ -73,38 +91,37 @@ static gpx_status add(token_list *list, token t) {
   return GPX_OK;
 }
 
-/* While a bracket is open, its partner is the open bracket around it. */
 static void match_brackets(token_list *list) {
   size_t open = 0;
   for (size_t at = 1; at + 1 < list->count; at++) {
     token *t = &list->items[at];
-    if (strchr("([{", *t->text)) {
+    char c = *t->text;
+    if (open && (c == ')' || c == ']' || c == '}')) {
       t->partner = open;
-      open = at;
-    } else if (open && strchr(")]}", *t->text)) {
-      t->partner = open;
-      open = list->items[open].partner;
-      list->items[t->partner].partner = at;
+      list->items[open].partner = at;
+      open = list->items[open].parent;
     }
-  }
-  while (open) {
-    token *unclosed = &list->items[open];
-    open = unclosed->partner;
-    unclosed->partner = list->count - 1;
+    t->parent = open;
+    if (c == '(' || c == '[' || c == '{') {
+      t->partner = list->count - 1;
+      open = at;
+    }
   }
 }
 
 gpx_status tokens_read(char *text, token_list *list) {
   GPXI_TRY(add(list, (token){.text = text}));
-  bool in_system_header = false;
+  token_origin origin = FROM_USER;
   for (char *next = text;;) {
     next += strspn(next, " \t\n\r\f\v");
     if (*next == '#') {
-      next += read_directive(next, &in_system_header);
+      next += read_directive(next, &origin);
       continue;
     }
-    token t = *next ? read_token(next) : (token){.text = next};
-    t.in_system_header = in_system_header;
+    bool is_name = false;
+    token t = *next ? read_token(next, &is_name) : (token){.text = next};
+    t.origin = origin;
+    if (is_name) GPXI_TRY(find_name(list, &t));
     GPXI_TRY(add(list, t));
     if (!t.size) break;
     next += t.size;
@@ -114,13 +131,14 @@ gpx_status tokens_read(char *text, token_list *list) {
 }
 
 gpx_status tokens_write(const token_list *list, gpxi_buffer *out) {
-  if (list->failed) return gpxi_no_memory();
+  if (list->failed || list->spelling.failed) return gpxi_no_memory();
   const char *written = list->items[0].text;
   for (const token *t = list->items; t < list->items + list->count; t++) {
     if (!t->before && !t->after && !t->dropped) continue;
     gpxi_buffer_add(out, written, (size_t)(t->text - written));
     if (t->before) gpxi_buffer_add_text(out, t->before);
-    gpxi_buffer_add(out, t->dropped ? " " : t->text, t->dropped ? 1 : t->size);
+    if (t->dropped) gpxi_buffer_printf(out, "%*s", (int)t->size, "");
+    else gpxi_buffer_add(out, t->text, t->size);
     if (t->after) gpxi_buffer_add_text(out, t->after);
     written = t->text + t->size;
   }
@@ -134,6 +152,8 @@ void tokens_free(token_list *list) {
     free(list->items[at].after);
   }
   free(list->items);
+  gpxi_map_clear(&list->names, free);
+  gpxi_buffer_free(&list->spelling);
 }
 
 token *token_at(const token_list *list, size_t at) {
@@ -147,18 +167,28 @@ bool token_is(const token_list *list, size_t at, const char *text) {
 
 bool token_is_any(const token_list *list, size_t at, const char *texts) {
   const token *t = token_at(list, at);
-  while (*texts) {
-    size_t size = strcspn(texts, " ");
-    bool is_prefix = size > 1 && texts[size - 1] == '*';
+  for (const char *word = texts; t->size && (word = strchr(word, *t->text)); word++) {
+    if (word != texts && word[-1] != ' ') continue;
+    size_t size = strcspn(word, " ");
+    bool is_prefix = size > 1 && word[size - 1] == '*';
     size_t compared = size - is_prefix;
-    if ((is_prefix ? t->size >= compared : t->size == size) && !memcmp(t->text, texts, compared))
+    if ((is_prefix ? t->size >= compared : t->size == size) && !memcmp(t->text, word, compared))
       return true;
-    texts += size + (texts[size] == ' ');
   }
   return false;
 }
 
 bool token_is_edge(const token_list *list, size_t at) { return token_at(list, at)->size == 0; }
+
+bool token_is_number(const token_list *list, size_t at) {
+  const token *t = token_at(list, at);
+  return t->size && (is_digit(t->text[0]) || (t->text[0] == '.' && t->size > 1));
+}
+
+bool token_is_joined(const token_list *list, size_t at, char c) {
+  const token *t = token_at(list, at), *previous = token_at(list, at - 1);
+  return t->size == 1 && *t->text == c && previous->text + previous->size == t->text;
+}
 
 size_t token_next(const token_list *list, size_t at) {
   return GPXI_MAX(at, token_at(list, at)->partner) + 1;
@@ -168,16 +198,25 @@ size_t token_previous(const token_list *list, size_t at) {
   return GPXI_MIN(at, token_at(list, at)->partner) - 1;
 }
 
+size_t tokens_find(const token_list *list, size_t begin, size_t end, const char *texts) {
+  for (size_t at = begin; at < end; at++)
+    if (token_is_any(list, at, texts)) return at;
+  return 0;
+}
+
 void tokens_drop(token_list *list, size_t begin, size_t end) {
   for (size_t at = begin; at < end; at++) token_at(list, at)->dropped = true;
 }
 
-void tokens_spell(const token_list *list, size_t begin, size_t end, gpxi_buffer *out) {
+const char *tokens_spell(token_list *list, size_t begin, size_t end) {
+  gpxi_buffer *out = &list->spelling;
+  gpxi_buffer_truncate(out, 0);
   for (size_t at = begin; at < end; at++) {
     const token *t = token_at(list, at), *next = token_at(list, at + 1);
-    gpxi_buffer_add(out, t->text, t->size);
-    if (t->text + t->size != next->text) gpxi_buffer_add_text(out, " ");
+    if (!t->dropped) gpxi_buffer_add(out, t->text, t->size);
+    if (t->dropped || t->text + t->size != next->text) gpxi_buffer_add_text(out, " ");
   }
+  return gpxi_buffer_text(out);
 }
 
 GPX_PRINTF(3, 0)

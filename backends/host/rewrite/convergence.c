@@ -1,0 +1,120 @@
+#include "backends/host/rewrite/convergence.h"
+
+#include <stdio.h>
+
+#include "backends/host/rewrite/effects.h"
+#include "backends/host/rewrite/statements.h"
+#include "backends/host/rewrite/volatiles.h"
+
+#define NEXT_ITERATION "::__gpx::__next_iteration()"
+#define BEGIN_BODY "if (" NEXT_ITERATION ", false) {} else"
+
+enum { CALL_SIZE = 96 };
+
+/* A site is numbered by its token, so that a later one has a higher number. */
+static const char *mark(char call[CALL_SIZE], size_t site, bool steps, const char *ending) {
+  snprintf(call, CALL_SIZE, "::__gpx::%s(%zu)%s", steps ? "__step" : "__at", site, ending);
+  return call;
+}
+
+/* The start of `a.b->c::f`, or 0 if `f` at `at` is being declared or its object is less simple. */
+static size_t call_begin(const token_list *tokens, size_t at) {
+  static const char before_expression[] = "return else do";
+  while (token_is_any(tokens, at - 1, ". -> ::")) {
+    size_t owner = at - 2;
+    while (token_is(tokens, owner, "]")) owner = token_previous(tokens, owner);
+    if (token_at(tokens, owner)->name && !token_is_any(tokens, owner, before_expression))
+      at = owner;
+    else return token_is(tokens, at - 1, "::") && !token_is(tokens, owner, ">") ? at - 1 : 0;
+  }
+  bool follows_name = token_at(tokens, at - 1)->name;
+  return follows_name && !token_is_any(tokens, at - 1, before_expression) ? 0 : at;
+}
+
+/* Within one statement, lanes can part ways only at `?:`, `&&` and `||`. */
+static void track_calls(token_list *tokens, const statement *s) {
+  bool may_part = false;
+  for (size_t at = s->begin; at < s->end; at = next_in_function(tokens, at)) {
+    may_part |= token_is(tokens, at, "?") || token_is_joined(tokens, at, '|') ||
+                (token_is(tokens, at - 1, "&") && token_is_joined(tokens, at, '&'));
+    size_t begin =
+        may_part && (effects_of_call(tokens, at) & CONVERGES) ? call_begin(tokens, at) : 0;
+    if (!begin) continue;
+    token_insert_before(tokens, begin, "(::__gpx::__at(%zu),", at);
+    token_insert_after(tokens, token_at(tokens, call_arguments(tokens, at))->partner, ")");
+  }
+}
+
+/* In `v[i] += v[i - 1]`, every lane loads before any stores. Says whether there may be a store. */
+static bool part_loads_from_stores(token_list *tokens, const statement *s) {
+  bool stores = false;
+  size_t target = s->begin;
+  for (size_t at = s->begin; at < s->end; at = token_next(tokens, at)) {
+    stores |=
+        token_is_any(tokens, at, "+ -") && token_is_joined(tokens, at + 1, *tokens->items[at].text);
+    if (token_is(tokens, at, ",")) target = at + 1;
+    if (!is_assignment(tokens, at)) continue;
+    bool is_store = has_volatile(tokens, target, at);
+    size_t end = expression_end(tokens, at + 1);
+    target = at + 1;
+    stores |= is_store;
+    if (!is_store || token_is(tokens, at + 1, "{") ||
+        !(has_volatile(tokens, at + 1, end) || tokens_find(tokens, at + 1, end, "[")))
+      continue;
+    token_insert_after(tokens, at, "::__gpx::__step_with(%zu,", end - 1);
+    token_insert_after(tokens, end - 1, ")");
+  }
+  return stores;
+}
+
+/* Says whether the lanes are in step after it. */
+static bool track_simple(token_list *tokens, const statement *s, bool is_in_step) {
+  if (!token_is(tokens, s->end, ";") || token_is_any(tokens, s->begin, "break continue goto"))
+    return false;
+  bool touches = has_volatile(tokens, s->begin, s->end);
+  bool stores =
+      touches && !starts_declaration(tokens, s->begin) && part_loads_from_stores(tokens, s);
+  char before[CALL_SIZE], after[CALL_SIZE];
+  statement_surround(
+      tokens, s, mark(before, s->begin, touches && !is_in_step, ";"),
+      stores && !token_is(tokens, s->begin, "return") ? mark(after, s->end, true, ";") : "");
+  return stores && !s->is_alone;
+}
+
+static void track_branch(token_list *tokens, const statement *s) {
+  char call[CALL_SIZE];
+  bool touches = has_volatile(tokens, s->begin, s->end);
+  if (!s->is_alone) token_insert_before(tokens, s->begin, "%s", mark(call, s->begin, touches, ";"));
+  else if (s->test)
+    token_insert_after(tokens, s->test - 1, "%s", mark(call, s->begin, touches, ","));
+}
+
+static void track_loop(token_list *tokens, const statement *s) {
+  char call[CALL_SIZE], place[2 * CALL_SIZE];
+  snprintf(place, sizeof place, "::__gpx::__place __gpx_loop{(%s, 0)}",
+           mark(call, s->begin, has_volatile(tokens, s->begin, s->end), ""));
+  if (s->kind != STATEMENT_DO_WHILE) loop_declare(tokens, s, place);
+  if (s->kind == STATEMENT_DO) return;
+  if (!s->test) token_insert_after(tokens, s->end, BEGIN_BODY);
+  else if (s->kind != STATEMENT_FOR) token_insert_after(tokens, s->test - 1, NEXT_ITERATION ",");
+  else
+    token_insert_after(tokens, s->test_end, NEXT_ITERATION "%s",
+                       s->test_end + 1 < s->end ? "," : "");
+}
+
+static void track_function(token_list *tokens, const declaration *f) {
+  token_insert_after(tokens, f->body, "::__gpx::__place __gpx_place{0};");
+  size_t in_step_at = 0;
+  for (statement s = statements_of(f); statement_next(tokens, &s);) {
+    if (s.kind == STATEMENT_BRANCH) track_branch(tokens, &s);
+    else if (s.kind != STATEMENT_SIMPLE) track_loop(tokens, &s);
+    else if (track_simple(tokens, &s, s.begin == in_step_at)) in_step_at = s.end + 1;
+    track_calls(tokens, &s);
+  }
+}
+
+void convergence_track(outline *source) {
+  for (const declaration *f = source->items; f < source->items + source->count; f++)
+    if (f->is_users && f->body && !f->is_constexpr && may_have_effect(source, f, CONVERGES))
+      track_function(&source->tokens, f);
+}

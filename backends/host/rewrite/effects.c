@@ -1,0 +1,52 @@
+#include "backends/host/rewrite/effects.h"
+
+/* At 64 lanes, the mask 0xffffffff asks for no lanes in particular. */
+static unsigned effects_of_primitive(const token_list *tokens, size_t at, unsigned lanes) {
+  if (token_is(tokens, at, "__converged") || (lanes == 64 && token_is(tokens, at, "__masked")))
+    return STOPS | CONVERGES;
+  if (token_is_any(tokens, at, "__sync_block_count __sync_grid __exchange_with")) return STOPS;
+  return token_is_any(tokens, at, "__atomic_* __sync_fetch_* __ldcg __ldcv") ? POLLS : 0;
+}
+
+unsigned effects_of_call(const token_list *tokens, size_t at) {
+  const name_facts *name = token_at(tokens, at)->name;
+  return name && name->effects && call_arguments(tokens, at) ? name->effects : 0;
+}
+
+static bool is_called_by_name(const token_list *tokens, const declaration *f) {
+  return f->identifier && !token_is(tokens, f->identifier, "operator");
+}
+
+/* Says whether any name has gained an effect. */
+static bool spread(outline *source) {
+  const token_list *tokens = &source->tokens;
+  bool changed = false;
+  for (declaration *f = source->items; f < source->items + source->count; f++) {
+    if (!f->body) continue;
+    for (size_t at = f->params ? f->params : f->body; at < f->end; at++)
+      f->effects |= effects_of_call(tokens, at);
+    if (f->is_kernel || !is_called_by_name(tokens, f)) continue;
+    name_facts *name = token_at(tokens, f->identifier)->name;
+    changed |= (f->effects & ~name->effects) != 0;
+    name->effects |= f->effects;
+    name->is_user_function |= f->is_users;
+  }
+  return changed;
+}
+
+void effects_find(outline *source, unsigned lanes) {
+  const token_list *tokens = &source->tokens;
+  for (size_t at = 1; at < tokens->count; at++)
+    if (tokens->items[at].name && tokens->items[at].text[0] == '_')
+      tokens->items[at].name->effects |= effects_of_primitive(tokens, at, lanes);
+  while (spread(source)) continue;
+
+  for (const declaration *f = source->items; f < source->items + source->count; f++)
+    if (f->is_users && !is_called_by_name(tokens, f)) source->anonymous_effects |= f->effects;
+  for (size_t at = 1; at < tokens->count; at++) {
+    const name_facts *name = tokens->items[at].name;
+    if (name && name->is_user_function && tokens->items[at].origin == FROM_USER &&
+        !call_arguments(tokens, at))
+      source->anonymous_effects |= name->effects;
+  }
+}

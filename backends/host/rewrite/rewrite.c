@@ -1,0 +1,37 @@
+#include "backends/host/rewrite/rewrite.h"
+
+#include "backends/host/rewrite/arithmetic.h"
+#include "backends/host/rewrite/convergence.h"
+#include "backends/host/rewrite/effects.h"
+#include "backends/host/rewrite/functions.h"
+#include "backends/host/rewrite/global_index.h"
+#include "backends/host/rewrite/kernels.h"
+#include "backends/host/rewrite/progress.h"
+#include "backends/host/rewrite/variables.h"
+#include "backends/host/rewrite/volatiles.h"
+
+/* What one pass inserts before a token comes before what a later pass does. So those that add whole
+ * statements go before those that change a declaration or an expression. */
+static gpx_status rewrite(outline *source, unsigned lanes) {
+  functions_refuse_unsupported(source);
+  volatiles_find(source);
+  global_index_find(source);
+  effects_find(source, lanes);
+  functions_rewrite(source);
+  convergence_track(source);
+  progress_ensure(source);
+  GPXI_TRY(variables_rewrite(source));
+  kernels_add_entries(source);
+  arithmetic_define(source);
+  global_index_substitute(source);
+  return GPX_OK;
+}
+
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, gpxi_buffer *plain) {
+  outline source = {0};
+  gpx_status status = outline_read(preprocessed, &source);
+  if (status == GPX_OK) status = rewrite(&source, lanes);
+  if (status == GPX_OK) status = tokens_write(&source.tokens, plain);
+  outline_free(&source);
+  return status;
+}

@@ -1,0 +1,10 @@
+/* Turns the preprocessed dialect into plain C++, and gives each kernel its entry points. */
+#ifndef GPX_BACKENDS_HOST_REWRITE_REWRITE_H
+#define GPX_BACKENDS_HOST_REWRITE_REWRITE_H
+
+#include "core/base/buffer.h"
+
+/* `lanes` is the width of the module's warps. May change `preprocessed`. */
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, gpxi_buffer *plain);
+
+#endif

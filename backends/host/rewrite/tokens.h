@@ -1,0 +1,72 @@
+/* Preprocessed C++ as a list of tokens that can be edited without moving any to another line. The
+ * text may be malformed in any way: saying how is the compiler's job. */
+#ifndef GPX_BACKENDS_HOST_REWRITE_TOKENS_H
+#define GPX_BACKENDS_HOST_REWRITE_TOKENS_H
+
+#include "core/base/buffer.h"
+#include "core/base/map.h"
+
+/* The folder, in the line markers, that holds the dialect's own headers. */
+#define DIALECT_FOLDER "gpuplex-dialect/"
+
+typedef enum token_origin { FROM_USER, FROM_DIALECT, FROM_SYSTEM } token_origin;
+
+/* What is known of a name. Scopes are ignored, so it holds for everything of that spelling. */
+typedef struct name_facts {
+  unsigned effects; /* of calling it: see effects.h */
+  bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable;
+  bool is_volatile, takes_volatile;
+  size_t volatile_in; /* the body of the function in which it is a volatile local or parameter */
+} name_facts;
+
+typedef struct token {
+  const char *text;
+  size_t size;
+  size_t partner;   /* the index of the matching bracket; for any other token, its own */
+  size_t parent;    /* the open bracket around it, or 0 */
+  name_facts *name; /* NULL unless it is an identifier or a keyword */
+  char *before, *after;
+  token_origin origin;
+  bool dropped;
+  bool opens_function; /* it is the brace of a function's or a lambda's body */
+  bool is_volatile;    /* see volatiles.h */
+} token;
+
+/* The first and the last token are empty, and an index out of range stands for the last. */
+typedef struct token_list {
+  token *items;
+  size_t count, capacity;
+  gpxi_buffer spelling;
+  gpxi_map names; /* of name_facts */
+  bool failed;    /* an edit found no memory */
+} token_list;
+
+/* `text` must outlive the list. Its pragmas for loops, which are tuned for a GPU, are blanked. */
+gpx_status tokens_read(char *text, token_list *list);
+gpx_status tokens_write(const token_list *list, gpxi_buffer *out);
+void tokens_free(token_list *list);
+
+token *token_at(const token_list *list, size_t at);
+bool token_is(const token_list *list, size_t at, const char *text);
+/* `texts` is separated by spaces. One that ends in `*`, other than "*" itself, is a prefix. */
+bool token_is_any(const token_list *list, size_t at, const char *texts);
+bool token_is_edge(const token_list *list, size_t at);
+bool token_is_number(const token_list *list, size_t at);
+/* Whether it is the single character `c` with no space before it, as in the halves of `>>`. */
+bool token_is_joined(const token_list *list, size_t at, char c);
+
+/* The next or previous index, passing over a whole group if `at` is the bracket that leads in. */
+size_t token_next(const token_list *list, size_t at);
+size_t token_previous(const token_list *list, size_t at);
+
+/* These take the tokens from `begin` up to but not including `end`. */
+size_t tokens_find(const token_list *list, size_t begin, size_t end, const char *texts); /* or 0 */
+void tokens_drop(token_list *list, size_t begin, size_t end);
+/* Leaves out those that were dropped. The text lasts until the next call. */
+const char *tokens_spell(token_list *list, size_t begin, size_t end);
+
+/* Each adds to the end of what has been inserted there before. */
+void token_insert_before(token_list *list, size_t at, const char *format, ...) GPX_PRINTF(3, 4);
+void token_insert_after(token_list *list, size_t at, const char *format, ...) GPX_PRINTF(3, 4);
+
+#endif

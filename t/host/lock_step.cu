@@ -1,0 +1,131 @@
+// Code that counts on a warp's lanes running in lock step. Blocks have 128 threads.
+#include "../kernels/dialect_check.h"
+
+#define LANE (threadIdx.x % 32)
+
+constexpr unsigned every = ~0u, odd = 0xaaaaaaaa;
+
+template <class Pointer> __device__ void add_last_warp(Pointer sums, unsigned t) {
+  sums[t] += sums[t + 32];
+  sums[t] += sums[t + 16];
+  for (int step = 8; step; step /= 2) sums[t] = sums[t] + sums[t + step];
+}
+
+CASE(last_warp_reduction) {
+  __shared__ int sums[128];
+  const unsigned t = threadIdx.x;
+  sums[t] = int(t);
+  __syncthreads();
+  if (t < 64) sums[t] += sums[t + 64];
+  __syncthreads();
+  if (t < 32) add_last_warp(static_cast<volatile int *>(sums), t);
+  if (t == 0) EXPECT(sums[0] == 127 * 64);
+}
+
+typedef volatile unsigned shared_word;
+
+// Each lane reads what a lower one is about to overwrite.
+__device__ unsigned scan(shared_word *row, unsigned value) {
+  row[LANE] = value;
+  if (LANE >= 1) row[LANE] += row[LANE - 1];
+  if (LANE >= 2) row[LANE] = value = row[LANE] + row[LANE - 2];
+  for (unsigned step = 4; step < 32; step *= 2)
+    if (LANE >= step) row[LANE] += row[LANE - step];
+  return row[LANE];
+}
+
+struct Mailbox {
+  volatile int letter;
+};
+
+CASE(scans_and_broadcasts) {
+  __shared__ unsigned rows[4][32];
+  __shared__ Mailbox boxes[4];
+  for (int round = 1; round < 4; round++) {
+    EXPECT(scan(rows[threadIdx.x / 32], round) == round * (LANE + 1));
+    if (LANE == 31) boxes[threadIdx.x / 32].letter = round;
+    EXPECT(boxes[threadIdx.x / 32].letter == round);
+  }
+}
+
+// Lanes that count in the same bin tag their stores, and those that lost try again.
+CASE(histogram_without_atomics) {
+  volatile __shared__ unsigned bins[4][3];
+  auto *mine = bins[threadIdx.x / 32];
+  if (LANE < 3) mine[LANE] = 0;
+  for (unsigned round = 0; round < 6; round++) {
+    unsigned count, bin = (LANE / 20 + round) % 3;
+    do {
+      count = (mine[bin] & 0xffff) + 1 + (LANE << 16);
+      mine[bin] = count;
+    } while (mine[bin] != count);
+  }
+  EXPECT((mine[LANE % 3] & 0xffff) == 64);
+}
+
+// The lane that has the lock must not wait for those that spin for it.
+CASE(a_lock_for_each_thread) {
+  __shared__ unsigned lock;
+  volatile __shared__ unsigned total;
+  if (threadIdx.x == 0) total = lock = 0;
+  __syncthreads();
+  while (atomicCAS(&lock, 0, 1)) continue;
+  total = total + 1;
+  __threadfence_block();
+  atomicExch(&lock, 0);
+  __syncthreads();
+  EXPECT(total == 128);
+}
+
+struct Flag {
+  volatile unsigned *word;
+  __device__ bool is(unsigned value) const { return *word == value; }
+};
+
+CASE(waiting_through_a_function) {
+  const Flag turn = {scratch + blockIdx.x};
+  for (; !turn.is(blockDim.x - 1 - threadIdx.x);) continue;
+  EXPECT(atomicAdd(scratch + blockIdx.x, 1u) == blockDim.x - 1 - threadIdx.x);
+}
+
+struct Company {
+  __device__ unsigned operator()() const { return __activemask(); }
+};
+
+struct Census {
+  unsigned lanes;
+  __device__ Census() : lanes(__activemask()) {}
+};
+
+template <class Ask> __device__ void ask_in_branches(Report *report, Ask ask) {
+  for (int round = 0; round < 2; round++) {
+    if (LANE % 2) EXPECT(ask() == odd);
+    EXPECT(ask() == every);
+    if (LANE % 2 == 0) continue;
+    EXPECT(ask() == odd);
+  }
+}
+
+__device__ unsigned company() { return __activemask(); }
+
+CASE(warp_operations_without_a_name) {
+  ask_in_branches(report, Company());
+  ask_in_branches(report, [] { return __activemask(); });
+  ask_in_branches(report, [] { return Census().lanes; });
+  ask_in_branches(report, opaque(&company));
+}
+
+__device__ int pass_on(int *__restrict__ cells, int value) {
+  cells[0] = 0;
+  __syncthreads();
+  if (threadIdx.x == 127) cells[0] = value;
+  const int before = cells[1];
+  __syncthreads();
+  cells[1] = before;
+  return cells[0];
+}
+
+CASE(restrict_does_not_reach_across_a_barrier) {
+  __shared__ int cells[2];
+  EXPECT(pass_on(cells, int(threadIdx.x)) == 127);
+}
