@@ -101,6 +101,7 @@ gpx_status host_module_function(gpx_backend_device *device, void *module, const 
     info->max_block_threads = kernel->max_block_threads;
     info->static_shared_bytes = (uint32_t)kernel->static_shared_bytes;
     info->registers = 0;
+    info->warp_size = m->functions[i].lanes;
     return GPX_OK;
   }
   return gpx_fail(GPX_ERROR_NOT_FOUND, "the module has no kernel \"%s\"", symbol);

@@ -10,6 +10,7 @@
 #include "backends/host/module.h"
 #include "backends/host/stream.h"
 #include "backends/host/transfer.h"
+#include "backends/host/workers.h"
 
 typedef struct callback_task {
   gpx_host_fn callback;
@@ -67,6 +68,7 @@ static gpx_status stream_query(gpx_backend_device *device, void *stream, bool *d
 static void call_back(void *payload) {
   const callback_task *task = payload;
   task->callback(task->user);
+  host_reset_floating_point(); /* it may have changed them, and kernels run on this thread */
 }
 
 static gpx_status stream_callback(gpx_backend_device *device, void *stream, gpx_host_fn callback,

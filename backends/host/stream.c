@@ -129,7 +129,7 @@ static task *take_tasks(host_stream *stream) {
 }
 
 static void *stream_main(void *stream) {
-  host_thread_begin();
+  host_reset_floating_point();
   for (task *t = take_tasks(stream); t;) {
     task *next = t->next;
     run_task(stream, t);

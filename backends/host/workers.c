@@ -48,7 +48,7 @@ static struct {
 
 void host_workers_configure(size_t count) { pool.count = count; }
 size_t host_worker_count(void) { return pool.count; }
-void host_thread_begin(void) { fesetenv(FE_DFL_ENV); }
+void host_reset_floating_point(void) { fesetenv(FE_DFL_ENV); }
 
 static void relax(void) {
 #if defined __x86_64__
@@ -171,7 +171,7 @@ static void leave(loop *l) {
 }
 
 static void *worker_main(void *unused) {
-  host_thread_begin();
+  host_reset_floating_point();
   for (;;) {
     loop *l = join_a_loop();
     if (!l) continue;

@@ -17,8 +17,8 @@ typedef void (*host_range_fn)(void *user, uint64_t begin, uint64_t end);
  * however busy the workers are. */
 void host_parallel_for(uint64_t count, uint64_t grain, host_range_fn body, void *user);
 
-/* Gives a new thread the default floating-point modes, whatever its creator's were. */
-void host_thread_begin(void);
+/* Gives this thread the default floating-point modes. A new thread has those of its creator. */
+void host_reset_floating_point(void);
 
 /* Polls `ready` for some microseconds, which is less than sleeping and being woken would cost. */
 bool host_spin_until(bool (*ready)(void *subject), void *subject);

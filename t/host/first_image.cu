@@ -1,5 +1,5 @@
-// The source of first_image.bin, which the first release compiled for x86-64:warp32. That file is
-// never made again: it stands for the images that users have saved.
+// The source of first_image.bin and first_image_64.bin, which release 1.0.0 compiled for
+// x86-64:warp32 and x86-64:warp64. They are never made again: they stand for the images that users have saved.
 __constant__ int step = 100;
 
 extern "C" __global__ void count(int *out) { out[blockIdx.x * blockDim.x + threadIdx.x] = step; }

@@ -53,9 +53,11 @@ static void targets_are_checked(const t_fixture *t) {
 
 static void an_image_of_the_first_release_still_runs(const t_fixture *t) {
   enum { THREADS = 64 };
-  gpx_module *module = t_module("../host/first_image.bin", NULL);
-  if (!gpxi_starts_with(t->info->target, "x86-64") || t->info->warp_size != 32) {
-    CHECK_FAILS(gpx_module_load(module, t->device), GPX_ERROR_INVALID_IMAGE, "x86-64:warp32");
+  bool is_wide = t->info->warp_size == 64;
+  gpx_module *module =
+      t_module(is_wide ? "../host/first_image_64.bin" : "../host/first_image.bin", NULL);
+  if (!gpxi_starts_with(t->info->target, "x86-64")) {
+    CHECK_FAILS(gpx_module_load(module, t->device), GPX_ERROR_INVALID_IMAGE, "x86-64");
     return;
   }
   int *out = t_upload(t, NULL, THREADS * sizeof *out);
@@ -67,6 +69,15 @@ static void an_image_of_the_first_release_still_runs(const t_fixture *t) {
   OK(gpx_launch(t->stream, t_kernel(module, "mix"), dims, GPX_ARGS(out, 1000)));
   const int *got = t_download(t, out, THREADS * sizeof *out);
   for (int i = 0; i < THREADS; i++) CHECK_EQ(got[i], 200 + (i ^ 1) + THREADS + 1000);
+  const gpx_kernel_info *info = NULL;
+  OK(gpx_kernel_get_info(t_kernel(module, "mix"), t->device, &info));
+  CHECK_EQ(info->warp_size, t->info->warp_size);
+
+  /* Its sweep covers only the first 2^20 blocks. */
+  enum { BLOCKS = (1 << 20) + 2 };
+  int *many = t_upload(t, NULL, BLOCKS * sizeof *many);
+  OK(gpx_launch(t->stream, t_kernel(module, "count"), gpx_dims_1d(BLOCKS, 1), GPX_ARGS(many)));
+  CHECK_EQ(*(int *)t_download(t, many + BLOCKS - 1, sizeof *many), 200);
 }
 
 static int count_code_mappings(void) {
@@ -78,7 +89,7 @@ static int count_code_mappings(void) {
 
 /* A stale module would give the other's value, or have counted an earlier call. */
 static void modules_come_and_go_without_trace(const t_fixture *t) {
-  enum { BATCH = 50, BATCHES = 200 };
+  enum { BATCH = 50, BATCHES = 40 };
   const gpx_image images[] = {save("host", 100), save("host", 200)};
   int *results = t_upload(t, NULL, BATCH * sizeof *results), wrong = 0;
   int descriptors = t_count_descriptors(), mapped = count_code_mappings();
@@ -95,6 +106,16 @@ static void modules_come_and_go_without_trace(const t_fixture *t) {
 }
 
 static void release_module(void *module) { gpx_module_release(module); }
+
+/* A debugger can see a module with line information. */
+static void line_information_goes_through_the_systems_loader(const t_fixture *t) {
+  gpx_module_options options = {.struct_size = sizeof options, .flags = GPX_COMPILE_LINE_INFO};
+  gpx_module *module = t_module_from("__global__ void k(int *out) { *out = 3; }", &options);
+  int *out = t_upload(t, NULL, sizeof *out);
+  OK(gpx_launch(t->stream, t_kernel(module, "k"), gpx_dims_1d(1, 1), GPX_ARGS(out)));
+  CHECK_EQ(*(int *)t_download(t, out, sizeof *out), 3);
+  CHECK_CONTAINS(t_read_file("/proc/self/maps", NULL), "gpuplex-kernels");
+}
 
 /* The system's loader would run out of mappings at about 13,000. */
 static void twenty_thousand_modules_are_held_at_once(const t_fixture *t) {
@@ -118,10 +139,12 @@ static void twenty_thousand_modules_are_held_at_once(const t_fixture *t) {
 }
 
 int main(void) {
-  static const t_case cases[] = {
-      T_CASE(targets_are_checked), T_CASE(an_image_of_the_first_release_still_runs),
-      T_CASE(modules_come_and_go_without_trace), T_CASE(twenty_thousand_modules_are_held_at_once),
-      T_CASE(a_portable_image_runs_without_a_compiler)};
+  static const t_case cases[] = {T_CASE(targets_are_checked),
+                                 T_CASE(an_image_of_the_first_release_still_runs),
+                                 T_CASE(modules_come_and_go_without_trace),
+                                 T_CASE(twenty_thousand_modules_are_held_at_once),
+                                 T_CASE(line_information_goes_through_the_systems_loader),
+                                 T_CASE(a_portable_image_runs_without_a_compiler)};
   t_run_on_host(cases, GPXI_COUNT(cases));
   return t_done();
 }

@@ -1,4 +1,6 @@
 /* How the host backend schedules a block's threads, and how it reports a kernel's fault. */
+#include <fenv.h>
+
 #include "t/dialect/support.h"
 #include "t/host/support.h"
 
@@ -19,9 +21,44 @@ static void unforeseen_barrier(const t_fixture *t) {
            2 * threads);
 }
 
-static void blocks_past_the_vectorised_range(const t_fixture *t) {
+static void blocks_past_the_first_million(const t_fixture *t) {
   self_check check = self_check_open(t, KERNELS);
   CHECK_EQ(self_check_launch(&check, "counts_some_blocks", gpx_dims_1d((2 << 20) + 2, 2)), 3);
+}
+
+/* The first kernel's 32-bit index passes INT_MAX, within a block, and the second's 64-bit one 2^32.
+ */
+static void threads_past_two_billion(const t_fixture *t) {
+  enum { BLOCKS = (1u << 31) / 1000 + 2, MORE_BLOCKS = (1 << 22) + 1 };
+  if (!t_long()) t_skip("it takes seconds: set T_LONG=1");
+  self_check check = self_check_open(t, KERNELS);
+  CHECK_EQ(self_check_launch(&check, "short_index", (gpx_dims){{BLOCKS, 1, 1}, {1000, 1, 1}, 0}),
+           3);
+  CHECK_EQ(
+      self_check_launch(&check, "long_index", (gpx_dims){{MORE_BLOCKS, 1, 1}, {1024, 1, 1}, 0}), 5);
+}
+
+static void round_upwards(void *unused) {
+  (void)unused;
+  fesetround(FE_UPWARD);
+}
+
+static void round_to_nearest(void *unused) {
+  (void)unused;
+  fesetround(FE_TONEAREST);
+}
+
+/* A new stream's thread starts with the caller's modes, and a callback runs on it. */
+static void kernels_keep_their_own_floating_point_modes(const t_fixture *t) {
+  t_fixture own = *t;
+  t_defer(round_to_nearest, NULL);
+  round_upwards(NULL);
+  own.stream = t_stream(t);
+  self_check check = self_check_open(&own, KERNELS);
+  for (int round = 0; round < 2; round++) {
+    CHECK(self_check_launch(&check, "rounds_to_nearest", FULL_WARPS) > 0);
+    OK(gpx_stream_callback(own.stream, round_upwards, NULL));
+  }
 }
 
 static void release_stream(void *stream) { gpx_stream_release(stream); }
@@ -113,7 +150,9 @@ int main(void) {
                                  T_CASE(full_mask_in_a_branch),
                                  T_CASE(spinning_threads_make_progress),
                                  T_CASE(unforeseen_barrier),
-                                 T_CASE(blocks_past_the_vectorised_range),
+                                 T_CASE(blocks_past_the_first_million),
+                                 T_CASE(threads_past_two_billion),
+                                 T_CASE(kernels_keep_their_own_floating_point_modes),
                                  T_CASE(streams_progress_independently),
                                  T_CASE(faults_say_what_and_where),
                                  T_CASE(a_fault_stops_its_stream_and_those_that_wait_for_it)};

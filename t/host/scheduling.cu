@@ -101,6 +101,18 @@ CASE(counts_some_blocks) {
   if (index % (1 << 20) == 1) EXPECT(index / 2 == blockIdx.x && threadIdx.x == 1);
 }
 
+CASE(short_index) {
+  unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index % (1 << 30) == 1) EXPECT(index / 1000 == blockIdx.x && index % 1000 == threadIdx.x);
+}
+
+CASE(long_index) {
+  size_t index = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (index % (1 << 30) == 1) EXPECT(blockIdx.x % (1 << 20) == 0 && threadIdx.x == 1);
+}
+
+CASE(rounds_to_nearest) { EXPECT(opaque(1.f) + opaque(1e-10f) == 1); }
+
 CASE(waits_for_the_host) {
   while (!*static_cast<volatile unsigned *>(scratch)) __nanosleep(100);
 }
