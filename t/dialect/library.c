@@ -6,10 +6,9 @@
 #define IN_BOTH_NAMESPACES(name)                                                                   \
   static void name(const t_fixture *t) {                                                           \
     self_check_run(t, KERNELS, #name, ONE_THREAD);                                                 \
-    check_variants(t, (variant_launch){.file = KERNELS,                                            \
-                                       .kernel = #name,                                            \
-                                       .dims = ONE_THREAD,                                         \
-                                       .option = "-DIN_CUDA_STD"});                                \
+    check_variants(                                                                                \
+        t, (variant_launch){                                                                       \
+               .file = KERNELS, .kernel = #name, .dims = ONE_THREAD, .option = "-DIN_CUDA_STD"});  \
   }
 
 IN_BOTH_NAMESPACES(limits_and_bits)
@@ -22,10 +21,12 @@ SELF_CHECK("dialect_hipcub.cu", hip_spellings, gpx_dims_1d(128, 128))
 
 static void check_refused(const t_fixture *t, const char *header, const char *statement,
                           const char *advice) {
-  const char *source = t_format("#include <%s>\n__global__ void k(int *p) { %s; }", header, statement);
+  const char *source =
+      t_format("#include <%s>\n__global__ void k(int *p) { %s; }", header, statement);
   gpx_kernel *kernel = t_kernel(t_module_from(source, NULL), "k");
   void *memory = t_upload(t, NULL, sizeof(int));
-  CHECK_FAILS(gpx_launch(t->stream, kernel, ONE_THREAD, GPX_ARGS(memory)), GPX_ERROR_COMPILE, advice);
+  CHECK_FAILS(gpx_launch(t->stream, kernel, ONE_THREAD, GPX_ARGS(memory)), GPX_ERROR_COMPILE,
+              advice);
 }
 
 static void host_code_is_refused_with_advice(const t_fixture *t) {
@@ -37,14 +38,11 @@ static void host_code_is_refused_with_advice(const t_fixture *t) {
 }
 
 int main(void) {
-  static const t_case cases[] = {T_CASE(limits_and_bits),
-                                 T_CASE(pairs_and_tuples),
-                                 T_CASE(arrays_and_functions),
-                                 T_CASE(algorithms),
-                                 T_CASE(complex_numbers),
-                                 T_CASE(host_headers_are_harmless),
-                                 T_CASE(hip_spellings),
-                                 T_CASE(host_code_is_refused_with_advice)};
+  static const t_case cases[] = {
+      T_CASE(limits_and_bits),      T_CASE(pairs_and_tuples),
+      T_CASE(arrays_and_functions), T_CASE(algorithms),
+      T_CASE(complex_numbers),      T_CASE(host_headers_are_harmless),
+      T_CASE(hip_spellings),        T_CASE(host_code_is_refused_with_advice)};
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();
 }

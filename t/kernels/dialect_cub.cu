@@ -28,7 +28,9 @@ __device__ __noinline__ int sum(int first, int end) {
 // The map x -> scale * x + shift. Composing them is associative, and not commutative.
 struct Map {
   unsigned scale, shift;
-  __device__ bool operator==(Map other) const { return scale == other.scale && shift == other.shift; }
+  __device__ bool operator==(Map other) const {
+    return scale == other.scale && shift == other.shift;
+  }
 };
 struct Then {
   __device__ Map operator()(Map a, Map b) const {
@@ -249,12 +251,14 @@ CASE(exchange_and_neighbours) {
   Flags(flags[0]).FlagHeadsAndTails(got, tails, items, cub::Inequality());
   for (int i = 0, place = first; i < ITEMS; i++, place++)
     EXPECT(got[i] == (place % 7 == 0) && tails[i] == (place % 7 == 6 || place == TILE - 1));
-  Flags(flags[1]).FlagHeads(got, items, [](int a, int b, int at) { return a < b && at > 7; }, 0);
+  Flags(flags[1]).FlagHeads(
+      got, items, [](int a, int b, int at) { return a < b && at > 7; }, 0);
   for (int i = 0; i < ITEMS; i++) EXPECT(got[i] == ((first + i) % 7 == 0 && first + i > 7));
 }
 
 CASE(histogram) {
-  typedef cub::BlockHistogram<unsigned char, X, ITEMS, 128, cub::BLOCK_HISTO_ATOMIC, Y, Z> Histogram;
+  typedef cub::BlockHistogram<unsigned char, X, ITEMS, 128, cub::BLOCK_HISTO_ATOMIC, Y, Z>
+      Histogram;
   __shared__ Histogram::TempStorage storage;
   __shared__ unsigned counts[128];
   unsigned char items[ITEMS];

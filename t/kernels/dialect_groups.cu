@@ -204,7 +204,8 @@ __device__ __noinline__ void check_members(Report *report, cg::coalesced_group g
   EXPECT(cg::reduce(group, float(item(rank)), cg::plus<float>()) == total);
   EXPECT(cg::exclusive_scan(group, item(rank)) == before);
   EXPECT(cg::inclusive_scan(group, item(rank)) == before + item(rank));
-  EXPECT(cg::invoke_one_broadcast(group, [=](int x) { return total + x; }, 5) == total + 5);
+  EXPECT(cg::invoke_one_broadcast(
+             group, [=](int x) { return total + x; }, 5) == total + 5);
   group.sync();
 }
 
@@ -254,7 +255,8 @@ CASE(updates_and_copies) {
   auto tile = cg::tiled_partition<32>(block);
   unsigned rank = own_rank(), size = block_size();
   int *totals = reinterpret_cast<int *>(scratch), *source = totals + 1024;
-  cuda::atomic_ref<int, cuda::thread_scope_block> total(totals[0]), most(totals[1]), next(totals[2]);
+  cuda::atomic_ref<int, cuda::thread_scope_block> total(totals[0]), most(totals[1]),
+      next(totals[2]);
   cg::reduce_update_async(tile, total, item(rank), cg::plus<int>());
   cg::reduce_update_async(tile, most, item(rank), cg::greater<int>());
   cg::reduce_store_async(tile, totals + 8 + rank / 32, item(rank), cg::plus<int>());

@@ -1,4 +1,5 @@
-// A kernel file as it comes from a whole program: with the headers and declarations of its host code.
+// A kernel file as it comes from a whole program: with the headers and declarations of its host
+// code.
 #include <chrono>
 #include <cublas_v2.h>
 #include <cufft.h>

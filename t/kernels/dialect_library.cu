@@ -53,11 +53,14 @@ struct Guarded {
   Guarded(const Guarded &) = delete;
 };
 
-static_assert(lib::is_integral_v<const char> && !lib::is_integral_v<Small> && lib::is_enum_v<Small>);
+static_assert(lib::is_integral_v<const char> && !lib::is_integral_v<Small> &&
+              lib::is_enum_v<Small>);
 static_assert(lib::is_floating_point<volatile float>::value && !lib::is_arithmetic_v<int *>);
 static_assert(lib::is_signed_v<float> && lib::is_unsigned_v<bool> && !lib::is_signed_v<Base>);
-static_assert(lib::is_pointer_v<int *const> && lib::is_array_v<int[]> && !lib::is_const_v<const int *>);
-static_assert(lib::is_function_v<int(int)> && !lib::is_function_v<int &> && lib::is_void_v<const void>);
+static_assert(lib::is_pointer_v<int *const> && lib::is_array_v<int[]> &&
+              !lib::is_const_v<const int *>);
+static_assert(lib::is_function_v<int(int)> && !lib::is_function_v<int &> &&
+              lib::is_void_v<const void>);
 static_assert(lib::is_scalar_v<Small> && lib::is_scalar_v<int Base::*> && !lib::is_scalar_v<Base>);
 static_assert(lib::is_member_function_pointer_v<decltype(&Base::twice)>);
 static_assert(lib::is_base_of_v<Base, Derived> && !lib::is_base_of_v<Derived, Base>);
@@ -84,7 +87,8 @@ SAME(lib::make_index_sequence<5>, lib::index_sequence<0, 1, 2, 3, 4>);
 
 template <class T> using Limits = lib::numeric_limits<T>;
 static_assert(Limits<int>::min() == INT_MIN && Limits<const int>::max() == INT_MAX);
-static_assert(Limits<long long>::lowest() == LLONG_MIN && Limits<unsigned long>::max() == ULONG_MAX);
+static_assert(Limits<long long>::lowest() == LLONG_MIN &&
+              Limits<unsigned long>::max() == ULONG_MAX);
 static_assert(Limits<signed char>::min() == -128 && Limits<unsigned short>::max() == 65535);
 static_assert(Limits<bool>::max() && Limits<bool>::digits == 1 && !Limits<Base>::is_specialized);
 static_assert(Limits<int>::digits10 == 9 && Limits<unsigned long>::digits10 == 19);
@@ -112,10 +116,13 @@ CASE(limits_and_bits) {
   unsigned char byte = opaque<unsigned char>(0xc1);
   static_assert(lib::popcount(7u) == 3 && lib::bit_ceil(5u) == 8);
   EXPECT(lib::popcount(bits) == 5 && lib::countl_zero(bits) == 8 && lib::countr_zero(bits) == 8);
-  EXPECT(lib::countl_one(byte) == 2 && lib::countr_one(byte) == 1 && lib::countr_zero(opaque(0ul)) == 64);
+  EXPECT(lib::countl_one(byte) == 2 && lib::countr_one(byte) == 1 &&
+         lib::countr_zero(opaque(0ul)) == 64);
   EXPECT(lib::bit_floor(bits) == 0x800000 && lib::bit_ceil(bits) == 0x1000000);
-  EXPECT(lib::bit_width(bits) == 24 && !lib::has_single_bit(bits) && lib::bit_ceil(opaque(0u)) == 1);
-  EXPECT(lib::rotl(byte, 1) == 0x83 && lib::rotr(bits, 12) == 0x10000f00 && lib::rotl(bits, 32) == bits);
+  EXPECT(lib::bit_width(bits) == 24 && !lib::has_single_bit(bits) &&
+         lib::bit_ceil(opaque(0u)) == 1);
+  EXPECT(lib::rotl(byte, 1) == 0x83 && lib::rotr(bits, 12) == 0x10000f00 &&
+         lib::rotl(bits, 32) == bits);
   EXPECT(lib::bit_cast<unsigned>(opaque(1.0f)) == 0x3f800000);
 }
 
@@ -187,7 +194,8 @@ CASE(algorithms) {
 
   int items[23], copy[23];
   for (int i = 0; i < 23; i++) items[i] = opaque(i * 7 % 23 / 2);
-  EXPECT(*std::max_element(items, items + 23) == 11 && std::min_element(items, items + 23) == items);
+  EXPECT(*std::max_element(items, items + 23) == 11 &&
+         std::min_element(items, items + 23) == items);
   EXPECT(std::count(items, items + 23, 4) == 2 && std::find(items, items + 23, 7) == items + 2);
   std::sort(std::begin(items), std::end(items));
   for (int i = 0; i < 23; i++) EXPECT(items[i] == i / 2);
@@ -212,7 +220,8 @@ template <class T> __device__ bool near(lib::complex<T> got, double real, double
 template <class T> __device__ void check_complex(Report *report) {
   typedef lib::complex<T> Complex;
   const Complex z(opaque<T>(-1.5), opaque<T>(0.75)), w(opaque<T>(3), opaque<T>(-4));
-  EXPECT(z + w == Complex(1.5, -3.25) && T(1) - z == Complex(2.5, -0.75) && z * w == Complex(-1.5, 8.25));
+  EXPECT(z + w == Complex(1.5, -3.25) && T(1) - z == Complex(2.5, -0.75) &&
+         z * w == Complex(-1.5, 8.25));
   EXPECT(lib::abs(w) == 5 && lib::norm(w) == 25 && lib::conj(w).imag() == 4 && w != T(3));
   EXPECT(near(z / w, -0.3, -0.15) && near(T(25) / w, 3, 4) && near(lib::sqrt(w), 2, -1));
   Complex total;

@@ -142,7 +142,8 @@ CASE(pipeline_of_a_block) {
   for (unsigned batch = 0, fetched = 0; batch < BATCHES; batch++) {
     for (; fetched < BATCHES && fetched < batch + STAGES; fetched++) {
       pipe.producer_acquire();
-      cuda::memcpy_async(block, items[fetched % STAGES], source + fetched * 192, sizeof *items, pipe);
+      cuda::memcpy_async(block, items[fetched % STAGES], source + fetched * 192, sizeof *items,
+                         pipe);
       pipe.producer_commit();
     }
     pipe.consumer_wait();
@@ -158,9 +159,9 @@ CASE(producers_and_consumers) {
   __shared__ int items[STAGES][64];
   const int *source = fill_source(scratch, BATCHES * 64);
   bool produces = threadIdx.x >= 128;
-  auto pipe = cuda::make_pipeline(cg::this_thread_block(), &state,
-                                  produces ? cuda::pipeline_role::producer
-                                           : cuda::pipeline_role::consumer);
+  auto pipe =
+      cuda::make_pipeline(cg::this_thread_block(), &state,
+                          produces ? cuda::pipeline_role::producer : cuda::pipeline_role::consumer);
   unsigned place = threadIdx.x % 64;
   for (unsigned batch = 0; batch < BATCHES; batch++) {
     int *slot = &items[batch % STAGES][place];

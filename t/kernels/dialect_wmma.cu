@@ -42,7 +42,8 @@ __device__ __noinline__ void compare(Report *report, const Sum *got, bool by_row
   __syncwarp();
   for (int i = lane(); i < rows * columns; i += LANES) {
     int row = i / columns, column = i % columns, want = element(2, row, column, -3);
-    for (int k = 0; k < depth; k++) want += element(0, row, k, least) * element(1, k, column, least);
+    for (int k = 0; k < depth; k++)
+      want += element(0, row, k, least) * element(1, k, column, least);
     EXPECT(float(got[by_rows ? row * STRIDE + column : column * STRIDE + row]) == float(2 * want));
   }
   __syncwarp();

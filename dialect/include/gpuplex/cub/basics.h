@@ -149,13 +149,13 @@ __GPX_INLINE _Tp ShuffleIndex(_Tp __item, int __source, __gpx::__u64 __mask) {
 template <class _Tp, size_t _Items, class _Op>
 __GPX_INLINE auto ThreadReduce(const _Tp (&__items)[_Items], _Op __op) {
   auto __total = cuda::std::decay_t<decltype(__op(__items[0], __items[0]))>(__items[0]);
-  __GPX_EACH(__i, int(_Items) - 1) __total = __op(__total, __items[__i + 1]);
+  __GPX_EACH (__i, int(_Items) - 1) __total = __op(__total, __items[__i + 1]);
   return __total;
 }
 template <class _Tp, size_t _Items, class _Op, class _Start>
 __GPX_INLINE auto ThreadReduce(const _Tp (&__items)[_Items], _Op __op, _Start __start) {
   auto __total = cuda::std::decay_t<decltype(__op(__start, __items[0]))>(__start);
-  __GPX_EACH(__i, int(_Items)) __total = __op(__total, __items[__i]);
+  __GPX_EACH (__i, int(_Items)) __total = __op(__total, __items[__i]);
   return __total;
 }
 
@@ -181,9 +181,9 @@ template <CacheLoadModifier _How, class _It> __GPX_INLINE auto ThreadLoad(_It __
                 (_How == LOAD_CG || _How == LOAD_CV || _How == LOAD_VOLATILE)) {
     typedef cuda::std::remove_cvref_t<decltype(*__from)> _Tp;
     __gpx::__raw<_Tp> __item;
-    __GPX_EACH(__i, int(sizeof(_Tp) / sizeof(__piece_of<_Tp>)))
-    reinterpret_cast<__piece_of<_Tp> *>(&__item)[__i] =
-        reinterpret_cast<const volatile __piece_of<_Tp> *>(__from)[__i];
+    __GPX_EACH (__i, int(sizeof(_Tp) / sizeof(__piece_of<_Tp>)))
+      reinterpret_cast<__piece_of<_Tp> *>(&__item)[__i] =
+          reinterpret_cast<const volatile __piece_of<_Tp> *>(__from)[__i];
     return __item[0];
   } else {
     return *__from;
@@ -193,9 +193,9 @@ template <CacheStoreModifier _How, class _It, class _Tp>
 __GPX_INLINE void ThreadStore(_It __to, _Tp __item) {
   if constexpr (cuda::std::is_same_v<_It, _Tp *> &&
                 (_How == STORE_CG || _How == STORE_WT || _How == STORE_VOLATILE)) {
-    __GPX_EACH(__i, int(sizeof(_Tp) / sizeof(__piece_of<_Tp>)))
-    reinterpret_cast<volatile __piece_of<_Tp> *>(__to)[__i] =
-        reinterpret_cast<const __piece_of<_Tp> *>(&__item)[__i];
+    __GPX_EACH (__i, int(sizeof(_Tp) / sizeof(__piece_of<_Tp>)))
+      reinterpret_cast<volatile __piece_of<_Tp> *>(__to)[__i] =
+          reinterpret_cast<const __piece_of<_Tp> *>(&__item)[__i];
   } else {
     *__to = __item;
   }

@@ -84,9 +84,10 @@ private:
   // own.
   template <class _Barrier, class _Result, class _From, class _Wanted>
   __GPX_INLINE void __move(__GPX_ARRAYS, const _From &__from, __places __to, _Wanted __wanted) {
-    __GPX_EACH(__i, _Items) if (__wanted(__i)) __at(int(__from[__i])) = __items[__i];
+    __GPX_EACH (__i, _Items)
+      if (__wanted(__i)) __at(int(__from[__i])) = __items[__i];
     _Barrier::__sync();
-    __GPX_EACH(__i, _Items) __results[__i] = __at(__to[__i]);
+    __GPX_EACH (__i, _Items) __results[__i] = __at(__to[__i]);
     if (_Barrier::__threads <= __GPX_LANES) _Barrier::__sync();
   }
 #undef __GPX_ARRAYS
@@ -128,7 +129,7 @@ public:
 
   template <int _Items> __GPX_INLINE void Up(_Tp (&__items)[_Items], _Tp (&__results)[_Items]) {
     const _Tp __last = __items[_Items - 1];
-    __GPX_EACH(__i, _Items - 1) __results[_Items - 1 - __i] = __items[_Items - 2 - __i];
+    __GPX_EACH (__i, _Items - 1) __results[_Items - 1 - __i] = __items[_Items - 2 - __i];
     Offset(__last, __results[0], -1);
   }
   template <int _Items>
@@ -138,7 +139,7 @@ public:
   }
   template <int _Items> __GPX_INLINE void Down(_Tp (&__items)[_Items], _Tp (&__results)[_Items]) {
     const _Tp __first = __items[0];
-    __GPX_EACH(__i, _Items - 1) __results[__i] = __items[__i + 1];
+    __GPX_EACH (__i, _Items - 1) __results[__i] = __items[__i + 1];
     Offset(__first, __results[_Items - 1], 1);
   }
   template <int _Items>

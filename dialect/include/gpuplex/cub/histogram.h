@@ -25,7 +25,7 @@ public:
   // left out the barriers on either side.
   template <class _Count> __GPX_INLINE void Composite(_Tp (&__items)[_Items], _Count *__counts) {
     if (_How == BLOCK_HISTO_SORT) __syncthreads();
-    __GPX_EACH(__i, _Items) {
+    __GPX_EACH (__i, _Items) {
       _Count *__count = __counts + size_t(__items[__i]);
       if constexpr (sizeof(_Count) >= 4)
         __gpx::__fetch_add<__gpx::__scope_device>(__count, _Count(1));

@@ -8,25 +8,27 @@ namespace cub {
 // After the items there may come how many of the tile's are valid, and a value for the others.
 template <class _It, class _Tp, int _Items>
 __GPX_INLINE void __load(__places __where, _It __from, _Tp (&__items)[_Items]) {
-  __GPX_EACH(__i, _Items) __items[__i] = __from[__where[__i]];
+  __GPX_EACH (__i, _Items) __items[__i] = __from[__where[__i]];
 }
 template <class _It, class _Tp, int _Items>
 __GPX_INLINE void __load(__places __where, _It __from, _Tp (&__items)[_Items], int __valid) {
-  __GPX_EACH(__i, _Items) if (__where[__i] < __valid) __items[__i] = __from[__where[__i]];
+  __GPX_EACH (__i, _Items)
+    if (__where[__i] < __valid) __items[__i] = __from[__where[__i]];
 }
 template <class _It, class _Tp, int _Items, class _Default>
 __GPX_INLINE void __load(__places __where, _It __from, _Tp (&__items)[_Items], int __valid,
                          _Default __otherwise) {
-  __GPX_EACH(__i, _Items) __items[__i] = __otherwise;
+  __GPX_EACH (__i, _Items) __items[__i] = __otherwise;
   cub::__load(__where, __from, __items, __valid);
 }
 template <class _It, class _Tp, int _Items>
 __GPX_INLINE void __store(__places __where, _It __to, _Tp (&__items)[_Items]) {
-  __GPX_EACH(__i, _Items) __to[__where[__i]] = __items[__i];
+  __GPX_EACH (__i, _Items) __to[__where[__i]] = __items[__i];
 }
 template <class _It, class _Tp, int _Items>
 __GPX_INLINE void __store(__places __where, _It __to, _Tp (&__items)[_Items], int __valid) {
-  __GPX_EACH(__i, _Items) if (__where[__i] < __valid) __to[__where[__i]] = __items[__i];
+  __GPX_EACH (__i, _Items)
+    if (__where[__i] < __valid) __to[__where[__i]] = __items[__i];
 }
 
 #define __GPX_DIRECT(name, function, places, ...)                                                  \
@@ -60,14 +62,14 @@ __GPX_INLINE void LoadDirectBlockedVectorized(int __rank, const __gpx::__exactly
   typedef __vector_of<_Tp, _Items> _Vector;
   if (!_Vector::__suits(__tile)) return LoadDirectBlocked(__rank, __tile, __items);
   const auto __whole = reinterpret_cast<const typename _Vector::__type *>(__tile)[__rank];
-  __GPX_EACH(__i, _Items) __items[__i] = __whole.__item[__i];
+  __GPX_EACH (__i, _Items) __items[__i] = __whole.__item[__i];
 }
 template <class _Tp, int _Items>
 __GPX_INLINE void StoreDirectBlockedVectorized(int __rank, _Tp *__tile, _Tp (&__items)[_Items]) {
   typedef __vector_of<_Tp, _Items> _Vector;
   if (!_Vector::__suits(__tile)) return StoreDirectBlocked(__rank, __tile, __items);
   typename _Vector::__type __whole;
-  __GPX_EACH(__i, _Items) __whole.__item[__i] = __items[__i];
+  __GPX_EACH (__i, _Items) __whole.__item[__i] = __items[__i];
   reinterpret_cast<typename _Vector::__type *>(__tile)[__rank] = __whole;
 }
 

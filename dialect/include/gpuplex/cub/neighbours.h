@@ -26,7 +26,7 @@ protected:
   __GPX_INLINE void __visit(const _Tp (&__items)[_Items], _Result (&__results)[_Items],
                             const _Tp *__outside, _Fn __fn, _Alone __alone) {
     const int __first = _Team::__rank() * _Items, __next = _Team::__rank() + _Step;
-    __GPX_EACH(__count, _Items - 1) {
+    __GPX_EACH (__count, _Items - 1) {
       const int __i = _Step > 0 ? __count : _Items - 1 - __count;
       __results[__i] = __fn(__items[__i], __items[__i + _Step], __first + __i);
     }

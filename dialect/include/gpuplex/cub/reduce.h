@@ -53,7 +53,7 @@ public:
 
   // Combines the items from this lane up to the rank `__end`.
   template <class _Op> static __GPX_INLINE _Tp __reduce_to(_Tp __item, _Op &__op, int __end) {
-    __GPX_EACH(__level, Log2<_Lanes>::VALUE) {
+    __GPX_EACH (__level, Log2<_Lanes>::VALUE) {
       const int __source = _Team::__rank() + (1 << __level);
       const _Tp __later = _Team::__read(__item, __source < __end ? __source : _Team::__rank());
       if (__source < __end) __item = _Tp(__op(__item, __later));
@@ -98,9 +98,9 @@ public:
     if (__gpx::__lane() == 0) __storage.__totals[size_t(__warp)] = __item;
     __syncthreads();
     if (_Team::__rank() == 0) {
-      __GPX_EACH(__i, __warps - 1)
-      if ((__i + 1) * __GPX_LANES < __valid)
-        __item = _Tp(__op(__item, __storage.__totals[size_t(__i + 1)]));
+      __GPX_EACH (__i, __warps - 1)
+        if ((__i + 1) * __GPX_LANES < __valid)
+          __item = _Tp(__op(__item, __storage.__totals[size_t(__i + 1)]));
     }
     return __item;
   }

@@ -17,7 +17,7 @@ public:
   }
 
   template <class _Op> __GPX_INLINE void InclusiveScan(_Tp __item, _Tp &__result, _Op __op) {
-    __GPX_EACH(__level, Log2<_Lanes>::VALUE) {
+    __GPX_EACH (__level, Log2<_Lanes>::VALUE) {
       const _Tp __earlier = __up(__item, 1 << __level);
       if (_Team::__rank() >= 1 << __level) __item = _Tp(__op(__earlier, __item));
     }
@@ -147,7 +147,7 @@ private:
       __storage.__totals[size_t(__warp)] = __item;
     __syncthreads();
     __total = __storage.__totals[0];
-    __GPX_EACH(__i, __warps - 1) {
+    __GPX_EACH (__i, __warps - 1) {
       if (__i + 1 == __warp) __before = __gpx::__lane() ? _Tp(__op(__total, __before)) : __total;
       __total = _Tp(__op(__total, __storage.__totals[size_t(__i + 1)]));
     }
@@ -161,7 +161,7 @@ private:
   __GPX_INLINE void __scan(const _Tp *__items, _Tp *__results, _Op __op, const _Tp *__start,
                            _Tp *__total, _Callback &&__callback = {}) {
     _Tp __all_items = __items[0];
-    __GPX_EACH(__i, _Items - 1) __all_items = _Tp(__op(__all_items, __items[__i + 1]));
+    __GPX_EACH (__i, _Items - 1) __all_items = _Tp(__op(__all_items, __items[__i + 1]));
     _Tp __running = __scan_threads(__all_items, __op, __all_items);
     if constexpr (!cuda::std::is_same_v<_Callback, __no_callback>) {
       __start = &__storage.__start[0];
@@ -172,7 +172,7 @@ private:
     }
     __syncthreads();
     if (__start) __running = _Team::__rank() ? _Tp(__op(*__start, __running)) : *__start;
-    __GPX_EACH(__i, _Items) {
+    __GPX_EACH (__i, _Items) {
       const bool __is_first = __i == 0 && !__start && _Team::__rank() == 0;
       const _Tp __through = __is_first ? __items[0] : _Tp(__op(__running, __items[__i]));
       __results[__i] = _Inclusive ? __through : __running;

@@ -68,16 +68,16 @@ private:
     unsigned short *__column = __counts + _Team::__rank();
     unsigned short *__run = __counts + _Team::__rank() * __digits;
     int __earlier[_Items], __total = 0;
-    __GPX_EACH(__i, __digits) __column[__i * _Team::__threads] = 0;
-    __GPX_EACH(__i, _Items) __earlier[__i] = __column[__ranks[__i] * _Team::__threads]++;
+    __GPX_EACH (__i, __digits) __column[__i * _Team::__threads] = 0;
+    __GPX_EACH (__i, _Items) __earlier[__i] = __column[__ranks[__i] * _Team::__threads]++;
     __syncthreads();
-    __GPX_EACH(__i, __digits) __total += __run[__i];
+    __GPX_EACH (__i, __digits) __total += __run[__i];
     _Scan(__storage.__ranking.__scan).ExclusiveSum(__total, __total);
-    __GPX_EACH(__i, __digits)
-    __total += cuda::std::exchange(__run[__i], static_cast<unsigned short>(__total));
+    __GPX_EACH (__i, __digits)
+      __total += cuda::std::exchange(__run[__i], static_cast<unsigned short>(__total));
     __syncthreads();
-    __GPX_EACH(__i, _Items)
-    __ranks[__i] = __column[__ranks[__i] * _Team::__threads] + __earlier[__i];
+    __GPX_EACH (__i, _Items)
+      __ranks[__i] = __column[__ranks[__i] * _Team::__threads] + __earlier[__i];
   }
 
   template <class _Exchange, class _Tp>
@@ -91,19 +91,21 @@ private:
   template <bool _Descending, bool _Striped, class... _Arrays>
   __GPX_INLINE void __sort(_Key (&__keys)[_Items], int __begin, int __end, _Arrays &...__values) {
     _Bits __bits[_Items];
-    __GPX_EACH(__i, _Items) __bits[__i] = _Traits::TwiddleIn(__gpx::__bit_cast<_Bits>(__keys[__i]));
+    __GPX_EACH (__i, _Items)
+      __bits[__i] = _Traits::TwiddleIn(__gpx::__bit_cast<_Bits>(__keys[__i]));
     for (;; __begin += __digit_bits) {
       const bool __is_last = __begin + __digit_bits >= __end;
       int __ranks[_Items];
-      __GPX_EACH(__i, _Items)
-      __ranks[__i] = __digit_of(__bits[__i], __begin, __end) ^ (_Descending ? __digits - 1 : 0);
+      __GPX_EACH (__i, _Items)
+        __ranks[__i] = __digit_of(__bits[__i], __begin, __end) ^ (_Descending ? __digits - 1 : 0);
       __rank_digits(__ranks);
       __scatter(_Keys(__storage.__keys), __bits, __ranks, _Striped && __is_last);
       (__scatter(_Values(__storage.__values), __values, __ranks, _Striped && __is_last), ...);
       if (__is_last) break;
       __syncthreads();
     }
-    __GPX_EACH(__i, _Items) __keys[__i] = __gpx::__bit_cast<_Key>(_Traits::TwiddleOut(__bits[__i]));
+    __GPX_EACH (__i, _Items)
+      __keys[__i] = __gpx::__bit_cast<_Key>(_Traits::TwiddleOut(__bits[__i]));
   }
 };
 
@@ -167,9 +169,9 @@ private:
     for (int __run = 1; __run < __valid; __run *= 2) {
       int __ranks[_Items];
       _Team::__sync();
-      __GPX_EACH(__i, _Items) _Keys(__storage.__keys).__at(__mine[__i]) = __keys[__i];
+      __GPX_EACH (__i, _Items) _Keys(__storage.__keys).__at(__mine[__i]) = __keys[__i];
       _Team::__sync();
-      __GPX_EACH(__i, _Items) __ranks[__i] = __merged_place(__mine[__i], __run, __valid, __less);
+      __GPX_EACH (__i, _Items) __ranks[__i] = __merged_place(__mine[__i], __run, __valid, __less);
       _Team::__sync();
       _Keys(__storage.__keys).ScatterToBlocked(__keys, __ranks);
       ((_Team::__sync(), _Values(__storage.__values).ScatterToBlocked(__values, __ranks)), ...);

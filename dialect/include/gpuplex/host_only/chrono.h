@@ -1,6 +1,7 @@
 // Stands for <chrono>.
 #pragma once
 
+#include <cstdint>
 #include <gpuplex/host_only/library.h>
 #include <gpuplex/host_only/time.h>
 

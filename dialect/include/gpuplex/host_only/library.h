@@ -3,10 +3,21 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <gpuplex/std/implicit.h>
+
+// What else they bring depends on the release, and may clash with a source's own names. So only a
+// source that fails to compile without these gets them.
+#ifdef __GPX_IMPLICIT_HEADERS
+#include <cstdint>
+#if __cplusplus >= 201402L
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <tuple>
+#endif
+#endif
 
 // A class that declarations may mention, and that a kernel cannot make.
 #define __GPX_HOST_CLASS(space, name, advice)                                                      \

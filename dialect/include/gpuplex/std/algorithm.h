@@ -13,6 +13,18 @@ __GPX_CONSTEXPR pair<const _Tp &, const _Tp &> minmax(const _Tp &__a, const _Tp 
   return {__a, __b};
 }
 
+#define __GPX_EXTREME(name, better)                                                                \
+  template <class _It, class _Less = __ascending>                                                  \
+  __GPX_CONSTEXPR _It name(_It __first, _It __last, _Less __less = _Less()) {                      \
+    _It __best = __first;                                                                          \
+    for (; __first != __last; ++__first)                                                           \
+      if (better) __best = __first;                                                                \
+    return __best;                                                                                 \
+  }
+__GPX_EXTREME(min_element, __less(*__first, *__best))
+__GPX_EXTREME(max_element, __less(*__best, *__first))
+#undef __GPX_EXTREME
+
 template <class _It, class _Test>
 __GPX_CONSTEXPR _It find_if(_It __first, _It __last, _Test __test) {
   while (__first != __last && !__test(*__first)) ++__first;

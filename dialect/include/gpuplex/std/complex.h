@@ -1,12 +1,13 @@
 // The contents of <complex>. See config.h. Multiplication and division treat infinities as C's
 // Annex G asks; the other functions are for finite numbers.
 
-template <class _Tp>
-class
 #ifdef __GPX_CUDA_STD
-    alignas(2 * sizeof(_Tp))
+template <class _Tp> constexpr size_t __complex_alignment = 2 * sizeof(_Tp);
+#else
+template <class _Tp> constexpr size_t __complex_alignment = alignof(_Tp);
 #endif
-        complex {
+
+template <class _Tp> class alignas(__complex_alignment<_Tp>) complex {
   _Tp __re, __im;
 
 public:

@@ -16,18 +16,11 @@ struct __ascending {
   template <class _Tp> __GPX_CONSTEXPR const _Tp &name(const _Tp &__a, const _Tp &__b) {           \
     return std::name(__a, __b, __ascending());                                                     \
   }                                                                                                \
-  template <class _It, class _Less = __ascending>                                                  \
-  __GPX_CONSTEXPR _It name##_element(_It __first, _It __last, _Less __less = _Less()) {            \
-    _It __best = __first;                                                                          \
-    for (; __first != __last; ++__first) {                                                         \
-      const auto &__a = *__best, &__b = *__first;                                                  \
-      if (better) __best = __first;                                                                \
-    }                                                                                              \
-    return __best;                                                                                 \
-  }                                                                                                \
   template <class _Tp, class _Less = __ascending>                                                  \
   __GPX_CONSTEXPR _Tp name(::std::initializer_list<_Tp> __items, _Less __less = _Less()) {         \
-    return *std::name##_element(__items.begin(), __items.end(), __less);                           \
+    const _Tp *__best = __items.begin();                                                           \
+    for (const _Tp &__item : __items) __best = &std::name(*__best, __item, __less);                \
+    return *__best;                                                                                \
   }
 __GPX_EXTREME(min, __less(__b, __a))
 __GPX_EXTREME(max, __less(__a, __b))

@@ -267,23 +267,23 @@ template <class _Class, class _Tp, enable_if_t<!__is_base_of(_Class, __bare<_Tp>
 __GPX_CONSTEXPR auto __object(_Tp &&__it) -> decltype(*__it) {
   return *__it;
 }
-#define __GPX_RETURNS(...)                                                                         \
-  ->decltype(__VA_ARGS__) { return __VA_ARGS__; }
 template <class _Fn, class... _Args>
-__GPX_CONSTEXPR auto
-__call(_Fn &&__fn, _Args &&...__args) __GPX_RETURNS(static_cast<_Fn &&>(__fn)(static_cast<_Args &&>(
-    __args)...)) template <class _Held, class _Class, class _Tp, class... _Args>
+__GPX_CONSTEXPR auto __call(_Fn &&__fn, _Args &&...__args)
+    -> decltype(static_cast<_Fn &&>(__fn)(static_cast<_Args &&>(__args)...)) {
+  return static_cast<_Fn &&>(__fn)(static_cast<_Args &&>(__args)...);
+}
+template <class _Held, class _Class, class _Tp, class... _Args>
 __GPX_CONSTEXPR auto __call(_Held _Class::*__fn, _Tp &&__it, _Args &&...__args)
-    __GPX_RETURNS((std::__object<_Class>(static_cast<_Tp &&>(__it)).*__fn)(
-        static_cast<_Args &&>(__args)...)) template <class _Held, class _Class, class _Tp,
-                                                     enable_if_t<!is_function_v<_Held>, int> = 0>
-    __GPX_CONSTEXPR auto __call(_Held _Class::*__field, _Tp &&__it)
-        __GPX_RETURNS(std::__object<_Class>(static_cast<_Tp &&>(__it)).*__field)
-#undef __GPX_RETURNS
+    -> decltype((std::__object<_Class>(std::declval<_Tp>()).*__fn)(std::declval<_Args>()...)) {
+  return (std::__object<_Class>(static_cast<_Tp &&>(__it)).*__fn)(static_cast<_Args &&>(__args)...);
+}
+template <class _Held, class _Class, class _Tp, enable_if_t<!is_function_v<_Held>, int> = 0>
+__GPX_CONSTEXPR auto __call(_Held _Class::*__field, _Tp &&__it)
+    -> decltype(std::__object<_Class>(std::declval<_Tp>()).*__field) {
+  return std::__object<_Class>(static_cast<_Tp &&>(__it)).*__field;
+}
 
-            template <class, class...>
-            struct __result {
-};
+template <class, class...> struct __result {};
 template <class... _Ts>
 struct __result<void_t<decltype(std::__call(std::declval<_Ts>()...))>, _Ts...>
     : __gives<decltype(std::__call(std::declval<_Ts>()...))> {};

@@ -78,13 +78,13 @@ public:
   // Whether neighbours along the inner dimension are neighbours in memory.
   static constexpr bool __inner_is_dense = __is_a == __gpx::__same<_Layout, row_major>::__value;
 
-  static_assert(sizeof(element_type) == 8 || __packed > 1
-                    ? _Rows == 8 && _Columns == 8 && _Depth == 4 * __packed &&
-                          __inner_is_dense >= (__packed > 1)
-                : sizeof(element_type) == 4
-                    ? _Rows == 16 && _Columns == 16 && _Depth == 8
-                    : _Rows * _Columns == 256 && _Rows >= 8 && _Columns >= 8 && _Depth == 16,
-                "wmma has no fragment of this shape, type and layout");
+  static constexpr int __side = sizeof(element_type) == 8 || __packed > 1 ? 8 : 16;
+  static constexpr int __depth = __side == 8 ? 4 * __packed : sizeof(element_type) == 4 ? 8 : 16;
+  static_assert(_Rows * _Columns == __side * __side && _Rows >= 8 && _Columns >= 8 &&
+                    _Depth == __depth && (_Rows == _Columns || sizeof(element_type) < 4),
+                "wmma has no fragment of this shape and type");
+  static_assert(__packed == 1 || __inner_is_dense,
+                "with elements under a byte, A must be row_major and B col_major");
 
   // A fragment of halves repeats its values until it has 16.
   static constexpr int num_storage_elements = __gpx::__same<_Tp, __half>::__value ? 16 : __distinct;
