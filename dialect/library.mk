@@ -61,7 +61,9 @@ DIALECT_FILES += \
 	dialect/include/gpuplex/thrust.h \
 	dialect/include/gpuplex/wmma/fragments.h \
 	dialect/include/hip/hip_cooperative_groups.h \
-	dialect/include/hipcub/hipcub.hpp
+	dialect/include/hipcub/hipcub.hpp \
+	dialect/include/thrust/complex.h \
+	dialect/include/thrust/swap.h
 DIALECT_TOOLKIT_FILES += \
 	dialect/include/cooperative_groups.h \
 	dialect/include/cooperative_groups/memcpy_async.h \
@@ -131,8 +133,7 @@ DIALECT_TOOLKIT_ALIASES += \
 	cub/block/block_merge_sort.cuh=gpuplex/cub/sort.h \
 	cub/block/block_radix_sort.cuh=gpuplex/cub/sort.h \
 	cub/warp/warp_merge_sort.cuh=gpuplex/cub/sort.h \
-	thrust/complex.h=gpuplex/thrust.h thrust/functional.h=gpuplex/thrust.h \
-	thrust/pair.h=gpuplex/thrust.h thrust/swap.h=gpuplex/thrust.h \
+	thrust/functional.h=gpuplex/thrust.h thrust/pair.h=gpuplex/thrust.h \
 	thrust/tuple.h=gpuplex/thrust.h
 DIALECT_ALIASES += \
 	new=gpuplex/c/basics.h \
@@ -252,13 +253,13 @@ DIALECT_ALIASES += \
 	thrust/transform_scan.h=gpuplex/host_only/thrust.h \
 	thrust/unique.h=gpuplex/host_only/thrust.h \
 	thrust/iterator/constant_iterator.h=gpuplex/host_only/thrust.h \
-	thrust/iterator/counting_iterator.h=gpuplex/host_only/thrust.h \
-	thrust/iterator/discard_iterator.h=gpuplex/host_only/thrust.h \
 	thrust/iterator/permutation_iterator.h=gpuplex/host_only/thrust.h \
 	thrust/iterator/transform_iterator.h=gpuplex/host_only/thrust.h \
 	thrust/iterator/zip_iterator.h=gpuplex/host_only/thrust.h
 DIALECT_TOOLKIT_ALIASES += \
-	curand.h=gpuplex/host_only/cuda_libraries.h
+	curand.h=gpuplex/host_only/cuda_libraries.h \
+	thrust/iterator/counting_iterator.h=gpuplex/host_only/thrust.h \
+	thrust/iterator/discard_iterator.h=gpuplex/host_only/thrust.h
 
 C_TESTS += t/dialect/cub.t t/dialect/groups.t t/dialect/library.t t/dialect/wmma.t
 LIBRARY_SUPPORT = t/dialect/variants.c t/dialect/variants.h $(DIALECT_SUPPORT)

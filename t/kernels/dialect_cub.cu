@@ -303,11 +303,11 @@ CASE(radix_sort) {
   __syncthreads();
 
   take_items(keys);
-  Integers(storage.integers).Sort(keys, 1, 7);
-  for (int i = 0; i < ITEMS; i++) scratch[first + i] = unsigned(keys[i]);
+  for (int i = 0; i < ITEMS; i++) origins[i] = first + i;
+  Integers(storage.integers).Sort(keys, origins, 1, 7);
+  for (int i = 0; i < ITEMS; i++)
+    EXPECT(sorted_place(origins[i], TILE, [](int at) { return item(at) >> 1 & 63; }) == first + i);
   __syncthreads();
-  EXPECT(int(scratch[sorted_place(rank, TILE, [](int at) { return item(at) >> 1 & 63; })]) ==
-         item(rank));
 
   // Zeros of either sign are among the keys.
   auto real = [](int at) { return float(item(at) / 16) * (at % 2 ? 0.25f : -0.25f); };

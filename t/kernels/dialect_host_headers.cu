@@ -13,6 +13,8 @@
 #include <sys/time.h>
 #include <thrust/complex.h>
 #include <thrust/device_vector.h>
+#include <thrust/functional.h>
+#include <thrust/tuple.h>
 #include <unistd.h>
 #include <vector>
 

@@ -3,8 +3,12 @@
 
 #include <gpuplex/host_only/streams.h>
 #include <gpuplex/host_only/vector.h>
+
+// As in library.h.
+#ifdef __GPX_IMPLICIT_HEADERS
 #include <thrust/functional.h>
 #include <thrust/tuple.h>
+#endif
 
 namespace thrust {
 template <class, class = void>

@@ -20,10 +20,16 @@
 #define __GPX_BIT_CAST(To, from) __builtin_bit_cast(To, from)
 #endif
 
-// Structured bindings look for these in std, whatever the type's own namespace.
+// Structured bindings look for these in std, whatever the type's own namespace. Under NVRTC they
+// must agree with the declarations of the toolkit's libcu++.
 namespace std {
+#ifdef __GPX_NVRTC
+template <class...> struct tuple_size;
+template <size_t, class...> struct tuple_element;
+#else
 template <class> struct tuple_size;
 template <size_t, class> struct tuple_element;
+#endif
 } // namespace std
 
 // In the macros below, template parameters and types come in parentheses, because of their commas.

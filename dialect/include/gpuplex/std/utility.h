@@ -57,8 +57,10 @@ template <size_t... _Values> using index_sequence = integer_sequence<size_t, _Va
 template <size_t _Size> using make_index_sequence = make_integer_sequence<size_t, _Size>;
 template <class... _Ts> using index_sequence_for = make_index_sequence<sizeof...(_Ts)>;
 
+#ifdef __GPX_CUDA_STD
 template <class> struct tuple_size;
 template <size_t, class> struct tuple_element;
+#endif
 template <class _Tp, class = void> struct __size_if_any {};
 template <class _Tp>
 struct __size_if_any<_Tp, void_t<decltype(tuple_size<_Tp>::value)>>
