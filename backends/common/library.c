@@ -12,60 +12,68 @@ static const char *path_of(void *handle) {
   return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
-/* Sharing the application's copy keeps libraries that must match, matching. */
-static bool adopt_loaded(vendor_library *library) {
-  for (const char *const *name = library->names; *name; name++) {
-    library->handle = dlopen(*name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
-    library->name = *name;
-    if (library->handle) return true;
-  }
-  return false;
+/* Lets the dynamic loader find the library. */
+static gpx_status open_by_name(vendor_library *library, const char *name, int flags) {
+  library->handle = dlopen(name, RTLD_NOW | RTLD_LOCAL | flags);
+  if (!library->handle) return GPX_OK;
+  library->name = name;
+  library->located = strdup(path_of(library->handle));
+  return library->located ? GPX_OK : gpxi_no_memory();
 }
 
-static gpx_status fail_missing(const vendor_library *library, const char *tried) {
-  return gpx_fail(GPX_ERROR_UNAVAILABLE, "%s cannot be loaded. %s Tried:%s", library->title,
-                  library->advice, tried);
+static gpx_status ask_loader(vendor_library *library, const char *name, gpxi_buffer *tried) {
+  GPXI_TRY(open_by_name(library, name, 0));
+  if (!library->located) gpxi_buffer_printf(tried, "\n  the loader's search path: %s", dlerror());
+  return GPX_OK;
 }
 
-static gpx_status search_first_folders(vendor_library *library, gpxi_buffer *tried) {
-  gpxi_strings folders = {0}, paths = {0};
-  search_path_add_folders(&folders, library->first_folders);
-  for (size_t i = 0; i < folders.count; i++)
-    for (const char *const *name = library->names; *name; name++)
-      gpxi_strings_addf(&paths, "%s/%s", folders.items[i], *name);
+static gpx_status pick(vendor_library *library, const gpxi_strings *folders,
+                       const char *const *names, gpxi_buffer *tried) {
+  gpxi_strings paths = {.failed = folders->failed};
+  for (size_t i = 0; i < folders->count; i++)
+    for (const char *const *name = names; *name; name++)
+      gpxi_strings_addf(&paths, "%s/%s", folders->items[i], *name);
   for (size_t i = 0; i < paths.count; i++) gpxi_buffer_printf(tried, "\n  %s", paths.items[i]);
-  paths.failed |= folders.failed;
   gpx_status status = search_path_pick(&paths, &library->located);
   gpxi_strings_free(&paths);
-  gpxi_strings_free(&folders);
   return status;
 }
 
-static gpx_status search(vendor_library *library, gpxi_buffer *tried) {
-  GPXI_TRY(search_first_folders(library, tried));
-  gpxi_strings folders = {0};
-  search_path_add_folders(&folders, library->folders);
-  gpx_status status = gpxi_strings_status(&folders);
-  for (const char *const *name = library->names; *name && !library->located && !status; name++) {
-    status = search_path_find(*name, &folders, &library->located);
-    gpxi_buffer_printf(tried, "\n  %s on the loader's search path", *name);
-    for (size_t i = 0; i < folders.count; i++)
-      gpxi_buffer_printf(tried, "\n  %s/%s", folders.items[i], *name);
-  }
-  gpxi_strings_free(&folders);
+static gpx_status search_for_name(vendor_library *library, const gpxi_strings *folders,
+                                  const char *name, gpxi_buffer *tried) {
+  if (library->is_driver) GPXI_TRY(ask_loader(library, name, tried));
+  if (!library->located) GPXI_TRY(pick(library, folders, (const char *[]){name, NULL}, tried));
+  return library->located || library->is_driver ? GPX_OK : ask_loader(library, name, tried);
+}
+
+/* A copy that the process has loaded comes first, which keeps libraries that must match, matching.
+ */
+static gpx_status search(vendor_library *library, const char *const *names, gpxi_buffer *tried) {
+  for (const char *const *name = names; *name && !library->located; name++)
+    GPXI_TRY(open_by_name(library, *name, RTLD_NOLOAD));
+  if (library->located) return GPX_OK;
+  gpxi_strings first = {0}, rest = {0};
+  search_path_add_folders(&first, library->first_folders);
+  search_path_add_loader_folders(&rest);
+  search_path_add_folders(&rest, library->folders);
+  gpx_status status = pick(library, &first, names, tried);
+  for (const char *const *name = names; *name && !library->located && status == GPX_OK; name++)
+    status = search_for_name(library, &rest, *name, tried);
+  gpxi_strings_free(&first);
+  gpxi_strings_free(&rest);
   return status;
 }
 
 static gpx_status locate(vendor_library *library) {
   if (library->located) return GPX_OK;
-  if (adopt_loaded(library)) {
-    library->located = strdup(path_of(library->handle));
-    return library->located ? GPX_OK : gpxi_no_memory();
-  }
+  const char *preferred[] = {library->preferred_name ? library->preferred_name() : NULL, NULL};
   gpxi_buffer tried = {0};
-  gpx_status status = search(library, &tried);
+  gpx_status status = *preferred ? search(library, preferred, &tried) : GPX_OK;
+  gpxi_buffer_truncate(&tried, 0);
+  if (status == GPX_OK) status = search(library, library->names, &tried);
   if (status == GPX_OK && !library->located)
-    status = fail_missing(library, gpxi_buffer_text(&tried));
+    status = gpx_fail(GPX_ERROR_UNAVAILABLE, "%s cannot be loaded. %s Tried:%s", library->title,
+                      library->advice, gpxi_buffer_text(&tried));
   gpxi_buffer_free(&tried);
   return status;
 }
@@ -76,6 +84,12 @@ gpx_status library_locate(vendor_library *library, const char **path) {
   *path = library->located;
   pthread_mutex_unlock(&library->lock);
   return status;
+}
+
+bool library_is_loaded(const vendor_library *library) {
+  const char *const *name = library->names;
+  while (*name && !dlopen(*name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD)) name++;
+  return *name != NULL;
 }
 
 gpx_status library_pin(vendor_library *library, const char *path) {

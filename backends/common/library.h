@@ -22,6 +22,11 @@ typedef struct vendor_library {
    * is unset. */
   const char *const *first_folders; /* any version here beats every one on the loader's path */
   const char *const *folders;       /* tried after the loader's own */
+  /* A driver has to be the very file that dlopen() gives the application. Other libraries are
+   * looked for as files first, so that a cache hit need not load a compiler to identify it. */
+  bool is_driver;
+  /* Optional: a name to look for everywhere before any other is tried, or NULL. */
+  const char *(*preferred_name)(void);
   const library_symbol *symbols;
   size_t symbol_count;
   /* Optional: runs once the symbols are bound, and may refuse the library. */
@@ -46,11 +51,14 @@ typedef struct vendor_library {
  * symbols. GPX_ERROR_UNAVAILABLE lists all that was tried, and is remembered. */
 gpx_status library_open(vendor_library *library);
 
-/* The file that library_open() would open, found without loading it; from now on it opens no
- * other. The text lives as long as the process. */
+/* The file that library_open() would open, which is not loaded unless only the loader's cache
+ * knows of it; from now on it opens no other. The text lives as long as the process. */
 gpx_status library_locate(vendor_library *library, const char **path);
 
-/* Makes `path` that file. Has no effect once the library has been located or opened. */
+/* Whether the process has loaded a library of one of those names, by whatever means. */
+bool library_is_loaded(const vendor_library *library);
+
+/* Makes `path` the file to open. Has no effect once the library has been located or opened. */
 gpx_status library_pin(vendor_library *library, const char *path);
 
 /* Binds more symbols of an open library. */

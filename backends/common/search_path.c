@@ -79,44 +79,19 @@ static bool fits_this_process(const char *path) {
                      header.e_machine == __ehdr_start.e_machine);
 }
 
-/* The run path and LD_LIBRARY_PATH, then the default folders. */
-static gpx_status add_loader_folders(gpxi_strings *folders) {
+void search_path_add_loader_folders(gpxi_strings *folders) {
   void *program = dlopen(NULL, RTLD_LAZY);
   Dl_serinfo size;
-  if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return GPX_OK;
+  if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return;
   Dl_serinfo *info = malloc(GPXI_MAX(size.dls_size, sizeof size));
-  if (!info) return gpxi_no_memory();
+  folders->failed |= !info;
+  if (!info) return;
   *info = size;
   if (dlinfo(program, RTLD_DI_SERINFO, info) == 0) {
     const Dl_serpath *paths = info->dls_serpath;
     for (unsigned i = 0; i < info->dls_cnt; i++) gpxi_strings_add(folders, paths[i].dls_name);
   }
   free(info);
-  return GPX_OK;
-}
-
-static bool is_default_folder(const char *folder) {
-  const char *rest = gpxi_starts_with(folder, "/usr/") ? folder + strlen("/usr") : folder;
-  return strcmp(rest, "/lib") == 0 || strcmp(rest, "/lib64") == 0 ||
-         (gpxi_starts_with(rest, "/lib/") && gpxi_ends_with(rest, "-linux-gnu"));
-}
-
-/* The cache's strings are whole paths, in the loader's order of preference, in all its formats. */
-static void add_cached_paths(const char *name, gpxi_strings *paths) {
-  enum { MAX_CACHE_BYTES = 64 << 20 };
-  gpxi_buffer cache = {0};
-  if (gpxi_file_read("/etc/ld.so.cache", MAX_CACHE_BYTES, &cache) == GPX_OK) {
-    for (const char *at = cache.data; at < cache.data + cache.size; at += strlen(at) + 1) {
-      if (*at == '/' && strcmp(strrchr(at, '/') + 1, name) == 0) gpxi_strings_add(paths, at);
-    }
-  }
-  paths->failed |= cache.failed;
-  gpxi_buffer_free(&cache);
-}
-
-static void add_paths(gpxi_strings *paths, const gpxi_strings *folders, size_t from, size_t to,
-                      const char *name) {
-  for (size_t i = from; i < to; i++) gpxi_strings_addf(paths, "%s/%s", folders->items[i], name);
 }
 
 gpx_status search_path_pick(const gpxi_strings *paths, char **path) {
@@ -128,20 +103,4 @@ gpx_status search_path_pick(const gpxi_strings *paths, char **path) {
     return *path ? GPX_OK : gpxi_no_memory();
   }
   return GPX_OK;
-}
-
-gpx_status search_path_find(const char *name, const gpxi_strings *extra, char **path) {
-  gpxi_strings folders = {0}, paths = {0};
-  gpx_status status = add_loader_folders(&folders);
-  size_t first_default = folders.count;
-  while (first_default && is_default_folder(folders.items[first_default - 1])) first_default--;
-  add_paths(&paths, &folders, 0, first_default, name);
-  add_cached_paths(name, &paths);
-  add_paths(&paths, &folders, first_default, folders.count, name);
-  add_paths(&paths, extra, 0, extra->count, name);
-  paths.failed |= folders.failed || status != GPX_OK;
-  status = search_path_pick(&paths, path);
-  gpxi_strings_free(&folders);
-  gpxi_strings_free(&paths);
-  return status;
 }

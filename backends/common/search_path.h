@@ -1,4 +1,4 @@
-/* Finds a shared library where the dynamic loader would, without loading it. */
+/* The folders in which a shared library is looked for without loading it. */
 #ifndef GPX_BACKENDS_COMMON_SEARCH_PATH_H
 #define GPX_BACKENDS_COMMON_SEARCH_PATH_H
 
@@ -15,8 +15,7 @@ void search_path_add_folders(gpxi_strings *folders, const char *const *patterns)
 /* The first of `paths` that this process could load, for free(); NULL when there is none. */
 gpx_status search_path_pick(const gpxi_strings *paths, char **path);
 
-/* Looks on the run path and LD_LIBRARY_PATH, in the loader's cache and default folders, then in
- * `extra`. `path` is for free(), and NULL when nothing was found. */
-gpx_status search_path_find(const char *name, const gpxi_strings *extra, char **path);
+/* Adds the program's run path, LD_LIBRARY_PATH and the system's default folders. */
+void search_path_add_loader_folders(gpxi_strings *folders);
 
 #endif

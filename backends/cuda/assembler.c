@@ -46,32 +46,26 @@ static gpx_status bind_calls(vendor_library *library) {
   return GPX_OK;
 }
 
+/* A driver for CUDA 12 loads no cubin of 13. NVRTC was chosen to suit the driver, and a helper
+ * process is told that choice, so it need not open the driver. */
+static const char *name_beside_nvrtc(void) {
+  return nvrtc_is_from_cuda_12() ? "libnvJitLink.so.12" : NULL;
+}
+
 static vendor_library nvjitlink = {
     .title = "nvJitLink",
     .advice = "Install the CUDA toolkit 12 or 13, or name it in CUDA_HOME.",
     .names = (const char *const[]){"libnvJitLink.so.13", "libnvJitLink.so.12", NULL},
     .first_folders = (const char *const[]){CUDA_NAMED_FOLDERS, NULL},
     .folders = (const char *const[]){CUDA_USUAL_FOLDERS, NULL},
+    .preferred_name = name_beside_nvrtc,
     .prepare = bind_calls,
     LIBRARY_UNOPENED,
 };
 
-/* A driver for CUDA 12 loads no cubin of 13. NVRTC was chosen to suit the driver, and unlike the
- * driver's version that choice is known in the helper process too. */
-static void follow_nvrtc(void) {
-  static const char *const older_first[] = {"libnvJitLink.so.12", "libnvJitLink.so.13", NULL};
-  if (nvrtc_is_from_cuda_12()) nvjitlink.names = older_first;
-}
-
-static vendor_library *chosen_library(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, follow_nvrtc);
-  return &nvjitlink;
-}
-
 gpx_status assembler_add_identity(gpxi_buffer *identity) {
   const char *path;
-  GPXI_TRY(library_locate(chosen_library(), &path));
+  GPXI_TRY(library_locate(&nvjitlink, &path));
   gpxi_buffer file = {0};
   gpx_status status = library_add_file_identity(path, &file);
   if (status == GPX_OK)
@@ -141,7 +135,7 @@ static gpx_status run_job(void *job, const gpx_compile_request *request, gpx_com
 }
 
 gpx_status rtc_assemble(const gpx_compile_request *request, gpx_compile_sink *sink) {
-  GPXI_TRY(library_open(chosen_library()));
+  GPXI_TRY(library_open(&nvjitlink));
   gpxi_strings options = {0};
   void *job = NULL;
   gpx_status status = gather_options(request, &options);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "backends/common/search_path.h"
+#include "backends/cuda/folders.h"
 #include "core/base/file.h"
 
 struct cublas_functions cublas;
@@ -76,7 +77,7 @@ static void follow_loaded_lt(void) {
 
 static void choose_library(void) {
   static const char *const older_first[] = {"libcublas.so.12", "libcublas.so.13", NULL};
-  if (cuda_driver_version && cuda_driver_version < 13000) library.names = older_first;
+  if (cuda_driver_major() == 12) library.names = older_first;
   follow_loaded_lt();
 }
 

@@ -1,4 +1,5 @@
 /* The calls on streams and modules that have another form in HIP. */
+#include "backends/cuda/images.h"
 #include "backends/gpu/gpu.h"
 
 gpx_status gpu_check_stream(const gpx_backend_device *device, CUstream stream) {
@@ -15,19 +16,27 @@ gpx_status gpu_queue_callback(CUstream stream, gpx_host_fn callback, void *user)
   return GPU_CALL(stream_callback, stream, callback, user);
 }
 
-gpx_status gpu_load_image(const gpx_backend_device *device, gpx_image image, CUmodule *module) {
+static gpx_status load(const gpx_backend_device *device, const void *image, CUmodule *module) {
   char log[8192];
   *log = '\0';
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)sizeof log};
-  gpx_status status =
-      GPU_CALL(module_load, module, image.data, GPXI_COUNT(options), options, values);
+  gpx_status status = GPU_CALL(module_load, module, image, GPXI_COUNT(options), options, values);
   if (status != GPX_ERROR_INVALID_IMAGE) return status;
   return gpx_fail(status,
                   "%s. The driver is for CUDA %s and the device is %s; PTX must be no newer than "
                   "the driver, and a cubin of no later major version.\n%.*s",
                   gpx_last_error(), gpu_driver_library.version, device->target, (int)sizeof log,
                   log);
+}
+
+/* The driver copies what it needs of the image. */
+gpx_status gpu_load_image(const gpx_backend_device *device, gpx_image image, CUmodule *module) {
+  gpxi_buffer repacked = {0};
+  gpx_status status = images_prepare_load(image, device->target, &repacked);
+  if (status == GPX_OK) status = load(device, repacked.size ? repacked.data : image.data, module);
+  gpxi_buffer_free(&repacked);
+  return status;
 }
 
 /* The driver itself waits for the module's kernels. */

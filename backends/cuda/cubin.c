@@ -19,7 +19,8 @@ enum {
   ATTRIBUTE_ARCH_SPECIFIC = 0x09, /* in .nv.compat */
   ATTRIBUTE_PARAM = 0x17,         /* in .nv.info.KERNEL */
   ATTRIBUTE_LARGE_PARAM = 0x45,
-  PARAM_RECORD_BYTES = 12
+  PARAM_RECORD_BYTES = 12,
+  NOTE_HEADER_BYTES = 24
 };
 
 /* A record of .nv.info or .nv.compat. */
@@ -151,7 +152,6 @@ gpx_status cubin_reflect(gpx_image cubin, gpx_symbol_sink *sink) {
 }
 
 gpx_status cubin_source_arch(gpx_image cubin, cuda_arch *arch) {
-  enum { NOTE_HEADER_BYTES = 24 };
   elf_file file;
   GPXI_TRY(elf_open(cubin, &file));
   *arch = arch_of(&file);
@@ -165,6 +165,17 @@ gpx_status cubin_source_arch(gpx_image cubin, cuda_arch *arch) {
     arch->number = gpxi_read_u32(&fields) >> 16;
   }
   return GPX_OK;
+}
+
+/* The note holds its own version, the source's architecture and ten times the toolkit's version. */
+int cubin_toolkit_major(gpx_image cubin) {
+  elf_file file;
+  elf_section note;
+  if (elf_open(cubin, &file) != GPX_OK || !elf_find_section(&file, ".note.nv.cuinfo", &note))
+    return 0;
+  gpxi_reader fields = records_of(note);
+  gpxi_read_bytes(&fields, NOTE_HEADER_BYTES + sizeof(uint32_t));
+  return (int)(gpxi_read_u32(&fields) & 0xffff) / 10;
 }
 
 static gpx_status bind_slot(const elf_file *file, elf_symbol slot, gpx_resolve_fn resolve,

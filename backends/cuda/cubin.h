@@ -13,6 +13,9 @@ gpx_status cubin_bind_variables(void *cubin, size_t size, gpx_resolve_fn resolve
 /* The architecture of the PTX that the cubin was assembled from, so its __CUDA_ARCH__. */
 gpx_status cubin_source_arch(gpx_image cubin, cuda_arch *arch);
 
+/* The major version of the toolkit that made it; 0 before CUDA 13, which began to record it. */
+int cubin_toolkit_major(gpx_image cubin);
+
 /* A variant reaches each variable through a constant named ADDRESS_SLOT "<size>_<symbol>". Its
  * address differs from run to run, so it is filled in only when the cubin is loaded. */
 #define ADDRESS_SLOT "gpx_address_of_"

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "backends/cuda/folders.h"
 #include "backends/gpu/gpu.h"
 
 enum { OLDEST_DRIVER = 12000 };
 
-_Atomic int cuda_driver_version;
+static int driver_version; /* as CUDA_VERSION counts */
 
 static gpx_status note_version(vendor_library *library) {
   int version = 0;
@@ -20,7 +21,7 @@ static gpx_status note_version(vendor_library *library) {
   if (version < OLDEST_DRIVER)
     return gpx_fail(GPX_ERROR_UNAVAILABLE, "the driver %s is for CUDA %s. %s", library->path,
                     library->version, library->advice);
-  cuda_driver_version = version;
+  driver_version = version;
   return GPX_OK;
 }
 
@@ -29,11 +30,16 @@ vendor_library gpu_driver_library = {
     .advice = "Install a driver for CUDA 12 or later.",
     .names = (const char *const[]){"libcuda.so.1", NULL},
     .folders = (const char *const[]){"/usr/local/nvidia/lib64", "/usr/lib/wsl/lib", NULL},
+    .is_driver = true,
     .symbols = gpu_driver_symbols,
     .symbol_count = GPU_DRIVER_SYMBOLS,
     .prepare = note_version,
     LIBRARY_UNOPENED,
 };
+
+int cuda_driver_major(void) {
+  return library_open(&gpu_driver_library) == GPX_OK ? driver_version / 1000 : 0;
+}
 
 bool gpu_hardware_present(void) {
   const char *visible = getenv("CUDA_VISIBLE_DEVICES");

@@ -8,6 +8,7 @@
 #define MAX_UNPACKED_BYTES ((uint64_t)INT32_MAX)
 
 enum {
+  KIND_GROUP = 0x100,
   FLAG_LZ4 = 0x2000,
   FLAG_ZSTD = 0x8000,
   FLAG_ARCH_SPECIFIC = 0x100000,
@@ -41,53 +42,117 @@ static gpx_status damaged(void) {
   return gpx_fail(GPX_ERROR_INVALID_IMAGE, "a fatbin that is cut short or damaged");
 }
 
-static gpxi_reader entries_of(gpx_image fatbin) {
+/* A walk over the entries, in which a group stands for its members. A group is one compressed entry
+ * whose header goes on with a count, a size and the header of each member. In those, `header_size`
+ * is the member's offset in the unpacked group. */
+typedef struct walk {
+  gpxi_reader entries, members;
+  uint32_t members_left;
+  fatbin_entry group;
+} walk;
+
+static walk entries_of(gpx_image fatbin) {
   file_header header = {0};
   if (fatbin.size >= sizeof header) memcpy(&header, fatbin.data, sizeof header);
   gpxi_reader file = {fatbin.data, fatbin.size, header.header_size < sizeof header};
   gpxi_read_bytes(&file, header.header_size);
   const char *entries = gpxi_read_bytes(&file, header.entries_size);
-  return (gpxi_reader){entries, file.failed ? 0 : header.entries_size, file.failed};
+  return (walk){.entries = {entries, file.failed ? 0 : header.entries_size, file.failed}};
 }
 
-static gpx_image options_of(const char *start, const entry_header *header) {
-  gpxi_reader place = {start, header->header_size, !header->options_at};
+static entry_header peek_header(const gpxi_reader *from) {
+  entry_header header = {0};
+  if (!from->failed && from->left >= sizeof header) memcpy(&header, from->next, sizeof header);
+  return header;
+}
+
+/* The bytes that `options_at` leads to within `whole`, which starts with the header. */
+static gpx_image options_of(gpx_image whole, const entry_header *header) {
+  gpxi_reader place = {whole.data, whole.size, !header->options_at};
   gpxi_read_bytes(&place, header->options_at);
   uint32_t offset = gpxi_read_u32(&place), size = gpxi_read_u32(&place);
-  gpxi_reader text = {start, header->header_size, place.failed};
+  gpxi_reader text = {whole.data, whole.size, place.failed};
   gpxi_read_bytes(&text, offset);
   const char *options = gpxi_read_bytes(&text, size);
-  return options ? (gpx_image){options, strnlen(options, size)} : (gpx_image){"", 0};
+  return (gpx_image){options, options ? size : 0};
 }
 
-/* False at the end, and after setting `entries->failed`. */
-static bool next_entry(gpxi_reader *entries, fatbin_entry *entry) {
-  if (!entries->left) return false;
-  entry_header header = {0};
-  if (entries->left >= sizeof header) memcpy(&header, entries->next, sizeof header);
-  bool compressed = header.flags & (FLAG_LZ4 | FLAG_ZSTD);
-  entries->failed |= header.header_size < sizeof header ||
-                     (compressed && header.compressed_size > header.padded_size);
-  const char *start = gpxi_read_bytes(entries, header.header_size);
-  const char *stored = gpxi_read_bytes(entries, header.padded_size);
-  if (entries->failed) return false;
+static void describe_code(gpx_image whole, const entry_header *header, fatbin_entry *entry) {
+  gpx_image options = options_of(whole, header);
+  entry->kind = header->kind;
+  entry->arch = (cuda_arch){.number = header->arch};
+  if (header->flags & FLAG_FAMILY_SPECIFIC) entry->arch.suffix[0] = 'f';
+  if (header->flags & FLAG_ARCH_SPECIFIC) entry->arch.suffix[0] = 'a';
+  entry->options = header->kind == FATBIN_PTX && options.size
+                       ? (gpx_image){options.data, strnlen(options.data, options.size)}
+                       : (gpx_image){"", 0};
+}
 
-  *entry = (fatbin_entry){
-      .kind = header.kind,
-      .arch = {.number = header.arch},
-      .flags = header.flags,
-      .stored = {stored, compressed ? header.compressed_size : header.padded_size},
-      .unpacked_size = compressed ? header.unpacked_size : header.padded_size,
-      .options = header.kind == FATBIN_PTX ? options_of(start, &header) : (gpx_image){"", 0}};
-  if (header.flags & FLAG_FAMILY_SPECIFIC) entry->arch.suffix[0] = 'f';
-  if (header.flags & FLAG_ARCH_SPECIFIC) entry->arch.suffix[0] = 'a';
-  return true;
+/* A member's header does not say how long it is. Its name, its options and zeros follow it. */
+static size_t member_header_size(gpx_image rest, const entry_header *header) {
+  static const char zeros[8];
+  const char *start = rest.data;
+  gpx_image options = options_of(rest, header);
+  size_t size = GPXI_MAX(sizeof *header, (size_t)header->name_at + header->name_size);
+  if (options.data)
+    size = GPXI_MAX(size, (size_t)((const char *)options.data - start) + options.size);
+  size = gpxi_round_up(size, sizeof zeros);
+  while (size + sizeof zeros <= rest.size && memcmp(start + size, zeros, sizeof zeros) == 0)
+    size += sizeof zeros;
+  return size;
+}
+
+static void read_member(walk *w, fatbin_entry *entry) {
+  entry_header header = peek_header(&w->members);
+  gpx_image whole = {w->members.next, w->members.left};
+  whole.size = member_header_size(whole, &header);
+  gpxi_read_bytes(&w->members, whole.size);
+  w->members_left--;
+  w->entries.failed |= w->members.failed || !header.padded_size ||
+                       header.padded_size > w->group.unpacked_size ||
+                       header.header_size > w->group.unpacked_size - header.padded_size;
+  if (w->entries.failed) return;
+  *entry = w->group;
+  entry->member_header = whole;
+  entry->member_offset = header.header_size;
+  entry->member_size = header.padded_size;
+  describe_code(whole, &header, entry);
+}
+
+static void read_entry(walk *w, fatbin_entry *entry) {
+  entry_header header = peek_header(&w->entries);
+  bool compressed = header.flags & (FLAG_LZ4 | FLAG_ZSTD);
+  w->entries.failed |= header.header_size < sizeof header ||
+                       (compressed && header.compressed_size > header.padded_size);
+  gpx_image whole = {gpxi_read_bytes(&w->entries, header.header_size), header.header_size};
+  const char *stored = gpxi_read_bytes(&w->entries, header.padded_size);
+  if (w->entries.failed) return;
+  *entry =
+      (fatbin_entry){.flags = header.flags,
+                     .stored = {stored, compressed ? header.compressed_size : header.padded_size},
+                     .unpacked_size = compressed ? header.unpacked_size : header.padded_size};
+  describe_code(whole, &header, entry);
+  if (header.kind != KIND_GROUP) return;
+  w->group = *entry;
+  w->members = (gpxi_reader){whole.data, whole.size, false};
+  gpxi_read_bytes(&w->members, header.options_at);
+  w->members_left = gpxi_read_u32(&w->members);
+  gpxi_read_u32(&w->members);
+  w->entries.failed |= w->members.failed || !w->members_left;
+}
+
+/* False at the end, and after setting `w->entries.failed`. */
+static bool next_entry(walk *w, fatbin_entry *entry) {
+  if (!w->members_left && !w->entries.left) return false;
+  if (!w->members_left) read_entry(w, entry);
+  if (w->members_left && !w->entries.failed) read_member(w, entry);
+  return !w->entries.failed;
 }
 
 static gpx_status describe_contents(gpx_image fatbin) {
   gpxi_buffer list = {0};
-  gpxi_reader entries = entries_of(fatbin);
-  for (fatbin_entry entry; next_entry(&entries, &entry);) {
+  walk w = entries_of(fatbin);
+  for (fatbin_entry entry; next_entry(&w, &entry);) {
     const char *what = entry.kind == FATBIN_PTX     ? "PTX"
                        : entry.kind == FATBIN_CUBIN ? "a cubin"
                                                     : "unlinked code";
@@ -104,8 +169,8 @@ static gpx_status describe_contents(gpx_image fatbin) {
 
 gpx_status fatbin_find(gpx_image fatbin, cuda_arch device, fatbin_entry *best) {
   uint32_t best_rank = 0;
-  gpxi_reader entries = entries_of(fatbin);
-  for (fatbin_entry entry; next_entry(&entries, &entry);) {
+  walk w = entries_of(fatbin);
+  for (fatbin_entry entry; next_entry(&w, &entry);) {
     uint32_t rank = entry.kind == FATBIN_PTX     ? arch_rank_ptx(entry.arch, device)
                     : entry.kind == FATBIN_CUBIN ? arch_rank_native(entry.arch, device)
                                                  : 0;
@@ -113,12 +178,12 @@ gpx_status fatbin_find(gpx_image fatbin, cuda_arch device, fatbin_entry *best) {
     best_rank = rank;
     *best = entry;
   }
-  if (entries.failed) return damaged();
+  if (w.entries.failed) return damaged();
   return best_rank ? GPX_OK : describe_contents(fatbin);
 }
 
 bool fatbin_find_ptx(gpx_image fatbin, cuda_arch arch, fatbin_entry *entry) {
-  for (gpxi_reader entries = entries_of(fatbin); next_entry(&entries, entry);)
+  for (walk w = entries_of(fatbin); next_entry(&w, entry);)
     if (entry->kind == FATBIN_PTX && entry->arch.number == arch.number &&
         entry->arch.suffix[0] == arch.suffix[0])
       return true;
@@ -161,9 +226,31 @@ static gpx_status decompress(const fatbin_entry *entry, gpxi_buffer *contents) {
   return made == size ? GPX_OK : damaged();
 }
 
-gpx_status fatbin_unpack(const fatbin_entry *entry, gpxi_buffer *contents) {
+static gpx_status unpack_stored(const fatbin_entry *entry, gpxi_buffer *contents) {
   if (entry->flags & (FLAG_LZ4 | FLAG_ZSTD)) return decompress(entry, contents);
   if (!entry->stored.size) return damaged();
   gpxi_buffer_add(contents, entry->stored.data, entry->stored.size);
   return gpxi_buffer_status(contents);
+}
+
+gpx_status fatbin_unpack(const fatbin_entry *entry, gpxi_buffer *contents) {
+  GPXI_TRY(unpack_stored(entry, contents));
+  if (!entry->member_header.size) return GPX_OK;
+  memmove(contents->data, contents->data + entry->member_offset, entry->member_size);
+  gpxi_buffer_truncate(contents, entry->member_size);
+  return GPX_OK;
+}
+
+gpx_status fatbin_of_member(const fatbin_entry *member, gpx_image contents, gpxi_buffer *fatbin) {
+  gpx_image whole = member->member_header;
+  entry_header header;
+  memcpy(&header, whole.data, sizeof header);
+  header.header_size = (uint32_t)whole.size;
+  header.flags &= ~(uint64_t)(FLAG_LZ4 | FLAG_ZSTD);
+  file_header file = {FATBIN_MAGIC, 1, sizeof file, whole.size + contents.size};
+  gpxi_buffer_add(fatbin, &file, sizeof file);
+  gpxi_buffer_add(fatbin, &header, sizeof header);
+  gpxi_buffer_add(fatbin, (const char *)whole.data + sizeof header, whole.size - sizeof header);
+  gpxi_buffer_add(fatbin, contents.data, contents.size);
+  return gpxi_buffer_status(fatbin);
 }

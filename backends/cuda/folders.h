@@ -7,7 +7,11 @@
 #define CUDA_NAMED_FOLDERS "$CUDA_HOME/lib64", "$CUDA_HOME/lib", "$CUDA_PATH/lib64"
 #define CUDA_USUAL_FOLDERS GPX_CUDA_ROOT "/lib64", GPX_CUDA_ROOT "/lib", "/usr/local/cuda/lib64"
 
-/* Whether the search for NVRTC ends at one of CUDA 12. Loads no library. */
+/* The newest major version of CUDA whose code this machine's driver loads, or 0 if it has none.
+ * Opens the driver's library, but does not initialise it. */
+int cuda_driver_major(void);
+
+/* Whether the search for NVRTC ends at one of CUDA 12. */
 bool nvrtc_is_from_cuda_12(void);
 
 #endif

@@ -1,7 +1,10 @@
 /* The three forms of NVIDIA's code behind one table. */
+#include "backends/cuda/images.h"
+
 #include "backends/common/elf_file.h"
 #include "backends/cuda/cubin.h"
 #include "backends/cuda/fatbin.h"
+#include "backends/cuda/folders.h"
 #include "backends/cuda/ptx.h"
 #include "backends/cuda/variant.h"
 
@@ -9,10 +12,23 @@ static gpx_image image_of(const gpxi_buffer *buffer) {
   return (gpx_image){buffer->data, buffer->size};
 }
 
+static int toolkit_major(gpx_image plain) {
+  return elf_has_magic(plain) ? cubin_toolkit_major(plain) : ptx_toolkit_major(plain);
+}
+
+static bool is_too_new(gpx_image plain) {
+  int driver = cuda_driver_major();
+  return driver && toolkit_major(plain) > driver;
+}
+
+/* Code that this machine's driver cannot load comes last, behind the source, but is not refused:
+ * it may be on its way into a package for another machine. */
 static gpx_status rank_plain(gpx_image image, cuda_arch device, uint32_t *rank) {
-  if (elf_has_magic(image)) return cubin_rank(image, device, rank);
-  if (ptx_has_magic(image)) return ptx_rank(image, device, rank);
-  return gpx_fail(GPX_ERROR_INVALID_IMAGE, "not a cubin, PTX or a fatbin");
+  if (elf_has_magic(image)) GPXI_TRY(cubin_rank(image, device, rank));
+  else if (ptx_has_magic(image)) GPXI_TRY(ptx_rank(image, device, rank));
+  else return gpx_fail(GPX_ERROR_INVALID_IMAGE, "not a cubin, PTX or a fatbin");
+  if (is_too_new(image)) *rank = 1;
+  return GPX_OK;
 }
 
 static gpx_status rank_fatbin(gpx_image fatbin, cuda_arch device, uint32_t *rank) {
@@ -49,6 +65,29 @@ static gpx_status reflect_image(gpx_image image, const char *target, gpx_symbol_
   gpxi_buffer code = {0};
   gpx_status status = fatbin_unpack(&entry, &code);
   if (status == GPX_OK) status = reflect_plain(image_of(&code), sink);
+  gpxi_buffer_free(&code);
+  return status;
+}
+
+static gpx_status check_not_too_new(gpx_image plain) {
+  if (!is_too_new(plain)) return GPX_OK;
+  return gpx_fail(GPX_ERROR_INVALID_IMAGE,
+                  "its code was compiled by CUDA %d, and the driver is for CUDA %d: update the "
+                  "driver, or compile with a toolkit or an NVRTC of the driver's version",
+                  toolkit_major(plain), cuda_driver_major());
+}
+
+gpx_status images_prepare_load(gpx_image image, const char *target, gpxi_buffer *repacked) {
+  if (!fatbin_has_magic(image)) return check_not_too_new(image);
+  cuda_arch device;
+  fatbin_entry entry;
+  GPXI_TRY(arch_of_target(target, &device));
+  GPXI_TRY(fatbin_find(image, device, &entry));
+  gpxi_buffer code = {0};
+  gpx_status status = fatbin_unpack(&entry, &code);
+  if (status == GPX_OK) status = check_not_too_new(image_of(&code));
+  if (status == GPX_OK && entry.member_header.size)
+    status = fatbin_of_member(&entry, image_of(&code), repacked);
   gpxi_buffer_free(&code);
   return status;
 }

@@ -25,29 +25,25 @@ static gpx_status note_version(vendor_library *library) {
   return GPX_OK;
 }
 
+/* A driver loads the cubins of any NVRTC up to its own major version, but none of a later one. */
+static const char *name_for_the_driver(void) {
+  return cuda_driver_major() == 12 ? "libnvrtc.so.12" : NULL;
+}
+
 static vendor_library nvrtc = {
     .title = RTC_TITLE,
     .advice = "Install the CUDA toolkit 12 or 13, or name it in CUDA_HOME.",
     .names = (const char *const[]){"libnvrtc.so.13", "libnvrtc.so.12", NULL},
     .first_folders = (const char *const[]){CUDA_NAMED_FOLDERS, NULL},
     .folders = (const char *const[]){CUDA_USUAL_FOLDERS, NULL},
+    .preferred_name = name_for_the_driver,
     .symbols = rtc_symbols,
     .symbol_count = RTC_SYMBOLS,
     .prepare = note_version,
     LIBRARY_UNOPENED,
 };
 
-/* A driver loads the cubins of any NVRTC up to its own major version, but none of a later one. */
-static void prefer_what_the_driver_loads(void) {
-  static const char *const older_first[] = {"libnvrtc.so.12", "libnvrtc.so.13", NULL};
-  if (cuda_driver_version && cuda_driver_version < 13000) nvrtc.names = older_first;
-}
-
-vendor_library *rtc_library(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, prefer_what_the_driver_loads);
-  return &nvrtc;
-}
+vendor_library *rtc_library(void) { return &nvrtc; }
 
 bool nvrtc_is_from_cuda_12(void) {
   const char *path;

@@ -7,6 +7,19 @@
 
 bool ptx_has_magic(gpx_image image) { return ptx_is(ptx_peek(ptx_text(image)), ".version"); }
 
+/* PTX 8 came with CUDA 12, and PTX 9 with CUDA 13. */
+int ptx_toolkit_major(gpx_image ptx) {
+  enum { CUDA_MINUS_PTX = 4, LARGEST = 1000 };
+  ptx_span text = ptx_text(ptx);
+  ptx_next(&text);
+  int major = 0;
+  for (const char *at = ptx_next(&text).begin; at < text.end && major < LARGEST; at++) {
+    if (*at < '0' || *at > '9') break;
+    major = major * 10 + (*at - '0');
+  }
+  return major + CUDA_MINUS_PTX;
+}
+
 static gpx_status malformed(gpx_image ptx, const char *where) {
   size_t line = 1;
   for (const char *c = ptx.data; c < where; c++) line += *c == '\n';

@@ -61,7 +61,4 @@ typedef nvrtcProgram rtc_program;
 #define RTC_SUCCESS NVRTC_SUCCESS
 #define RTC_OUT_OF_MEMORY NVRTC_ERROR_OUT_OF_MEMORY
 
-/* As CUDA_VERSION counts; 0 until the driver has been loaded. */
-extern _Atomic int cuda_driver_version;
-
 #endif

@@ -45,6 +45,7 @@ vendor_library gpu_driver_library = {
                                    "libamdhip64.so", "libamdhip64.so.8", "libamdhip64.so.4", NULL},
     .first_folders = (const char *const[]){ROCM_FIRST_FOLDER, NULL},
     .folders = (const char *const[]){ROCM_FOLDERS, NULL},
+    .is_driver = true,
     .symbols = &(const library_symbol){"hipRuntimeGetVersion", &get_version, false},
     .symbol_count = 1,
     .prepare = check_version_and_bind,

@@ -43,8 +43,10 @@ static vendor_library hiprtc = {
     LIBRARY_UNOPENED,
 };
 
-/* A runtime cannot load the code objects of a later major version's compiler. */
+/* A runtime cannot load the code objects of a later major version's compiler. If no runtime is
+ * loaded yet, both searches take the newest release. */
 static void match_the_runtime(void) {
+  if (library_is_loaded(&gpu_driver_library)) library_open(&gpu_driver_library);
   if (!rocm_major) return;
   hiprtc.names = &names[NEWEST_ROCM - rocm_major];
   char *beside = gpxi_path_folder(gpu_driver_library.path);

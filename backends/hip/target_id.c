@@ -14,7 +14,9 @@ static const struct {
     {"gfx10-1-generic", " gfx1010 gfx1011 gfx1012 gfx1013 "},
     {"gfx10-3-generic", " gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 "},
     {"gfx11-generic", " gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 "},
+    {"gfx11-7-generic", " gfx1170 gfx1171 gfx1172 "},
     {"gfx12-generic", " gfx1200 gfx1201 "},
+    {"gfx12-5-generic", " gfx1250 gfx1251 "},
 };
 
 static bool is_processor(const char *name) {

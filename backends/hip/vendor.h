@@ -64,6 +64,6 @@ extern _Atomic int rocm_minor;
 
 /* Where ROCm's libraries are looked for, before and after the loader's own folders. */
 #define ROCM_FIRST_FOLDER "$ROCM_PATH/lib"
-#define ROCM_FOLDERS GPX_HIP_ROOT "/lib", "/opt/rocm/lib"
+#define ROCM_FOLDERS GPX_HIP_ROOT "/lib", "/opt/rocm/lib", "/opt/rocm/core/lib"
 
 #endif

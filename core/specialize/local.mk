@@ -25,7 +25,7 @@ CUDA_IMAGE_FILES = \
 	backends/cuda/cubin.c backends/cuda/cubin.h \
 	backends/cuda/fatbin.c backends/cuda/fatbin.h \
 	backends/cuda/folders.h \
-	backends/cuda/images.c \
+	backends/cuda/images.c backends/cuda/images.h \
 	backends/cuda/ptx.c backends/cuda/ptx.h \
 	backends/cuda/ptx_divide.c backends/cuda/ptx_divide.h \
 	backends/cuda/ptx_program.c backends/cuda/ptx_program.h \

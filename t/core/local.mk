@@ -15,6 +15,7 @@ C_TESTS += \
 	t/core/stored.t \
 	t/core/stream.t
 SHELL_TESTS += t/core/info.sh t/core/layered.sh
+EXTRA_DIST += t/core/concat_cubins.fatbin t/core/concat_ptx.fatbin
 EXTRA_DIST += t/core/version1.gpx t/core/version1.gpxe t/core/version1.gpxm
 t_core_base_t_LDADD = $(T_INTERNAL_LIBS)
 t_core_messages_t_LDADD = $(T_INTERNAL_LIBS)
@@ -30,6 +31,16 @@ t_plugins_gpuplex_layer_la_LDFLAGS = $(T_PLUGIN_LINK)
 t_core_cxx_t_SOURCES = t/core/cxx.cc
 t_core_cxx_t_CXXFLAGS = -std=c++11 -Wall -Wextra -pedantic
 t_core_cxx_t_LDADD = libgpuplex.la
+
+if HAVE_CUDA
+C_TESTS += t/core/cuda_driver.t
+check_LTLIBRARIES += t/plugins/mock_cuda.la
+t_plugins_mock_cuda_la_SOURCES = \
+	t/plugins/mock_cuda.c t/plugins/mock_cuda.h t/plugins/mock_cuda_rest.c
+# Once loaded, it is what a search for libcuda.so.1 finds.
+t_plugins_mock_cuda_la_LDFLAGS = $(T_PLUGIN_LINK) -Wl,-soname,libcuda.so.1
+EXTRA_t_core_cuda_driver_t_DEPENDENCIES = t/plugins/mock_cuda.la
+endif
 
 NVCC_IMAGES = t/core/variables.fatbin t/core/variables.ptx \
 	t/core/variables.sm_80.cubin t/core/variables.sm_90.cubin

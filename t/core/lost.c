@@ -1,6 +1,7 @@
 /* A kernel that faults. It takes the device with it, so this is its process's only case. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "t/harness/tap.h"
 
@@ -29,13 +30,23 @@ static void fault_and_clean_up(gpx_device *device) {
   atexit(release_at_exit);
 }
 
+static void note_driver_major(const gpx_component *component, void *major) {
+  if (!strcmp(component->role, "driver") && component->version)
+    *(long *)major = strtol(component->version, NULL, 10);
+}
+
 static void a_fault_loses_the_device_and_release_still_works(const t_fixture *t) {
   (void)t;
   gpx_device *device;
+  /* HIP 7 still aborts if the process may dump core. */
+  REQUIRE(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0);
   OK(gpx_device_open(NULL, &device));
   const gpx_device_info *info = gpx_device_get_info(device);
   if (!(info->capabilities & GPX_CAN_COMPILE)) t_skip("the backend has no compiler");
-  if (!strcmp(info->backend, "hip")) t_skip("AMD's runtime aborts the process at a memory fault");
+  long driver_major = 0;
+  OK(gpx_backend_list_components(info->backend, note_driver_major, &driver_major));
+  if (!strcmp(info->backend, "hip") && driver_major < 7)
+    t_skip("before HIP 7, AMD's runtime aborts the process at a fault");
   t_note("on %s", info->backend);
   fault_and_clean_up(device);
 }

@@ -31,6 +31,20 @@ static void ptx_and_fatbins_run(const t_fixture *t) {
   check_runs(t, from_file("fatbin"));
 }
 
+/* Both hold t/kernels/variables.cu, packed by CUDA 13.5 with --concat. */
+static void fatbins_with_concatenated_entries_run(const t_fixture *t) {
+  static const char *const names[] = {"t/core/concat_cubins.fatbin", "t/core/concat_ptx.fatbin"};
+  need_cuda(t);
+  for (size_t i = 0; i < GPXI_COUNT(names); i++) {
+    gpx_module *module;
+    OK(gpx_module_from_file(t_source_path(names[i]), NULL, &module));
+    gpx_status status = gpx_module_load(t_keep_module(module), t->device);
+    if (status != GPX_OK && strstr(gpx_last_error(), "driver is for CUDA 12:"))
+      t_skip("the driver is too old for CUDA 13's code");
+    check_runs(t, module);
+  }
+}
+
 static void a_cubin_runs_only_on_its_own_generation(const t_fixture *t) {
   static const char *const architectures[] = {"sm_80", "sm_90"};
   for (size_t i = 0; i < GPXI_COUNT(architectures); i++) {
@@ -55,6 +69,7 @@ static void the_best_of_several_is_taken(const t_fixture *t) {
 int main(void) {
   static const t_case cases[] = {
       T_CASE(ptx_and_fatbins_run),
+      T_CASE(fatbins_with_concatenated_entries_run),
       T_CASE(a_cubin_runs_only_on_its_own_generation),
       T_CASE(the_best_of_several_is_taken),
   };

@@ -16,9 +16,17 @@ static gpx_status compile(gpx_compile_request request) {
 
 static void targets_are_checked_and_spelled_one_way(const t_fixture *t) {
   (void)t;
-  static const char *const bad[] = {"",          "sm_90",         "gfx",
-                                    "gfx90a:",   "gfx90a:xnack",  "gfx90a:xnack+:xnack-",
-                                    "gfx90a -O", "gfx90a:other+", "gfx123456"};
+  static const char *const bad[] = {"",
+                                    "sm_90",
+                                    "gfx",
+                                    "gfx90a:",
+                                    "gfx90a:xnack",
+                                    "gfx90a:xnack+:xnack-",
+                                    "gfx90a -O",
+                                    "gfx90a:other+",
+                                    "gfx123456",
+                                    "gfx1250-",
+                                    "gfx1250-strict -O"};
   gpxi_buffer text = {0};
   const gpx_backend_compiler *compiler = plugin_table()->compiler;
   for (size_t i = 0; i < GPXI_COUNT(bad); i++)
@@ -26,6 +34,9 @@ static void targets_are_checked_and_spelled_one_way(const t_fixture *t) {
                 GPX_ERROR_INVALID_ARGUMENT, "hip:gfx1100");
   CHECK_OK(compiler->resolve_target("gfx90a:xnack-:sramecc+", gpxi_buffer_emit, &text));
   CHECK(strcmp(gpxi_buffer_text(&text), "gfx90a:sramecc+:xnack-") == 0);
+  gpxi_buffer_truncate(&text, 0);
+  CHECK_OK(compiler->resolve_target("gfx1250-strict:xnack+", gpxi_buffer_emit, &text));
+  CHECK(strcmp(gpxi_buffer_text(&text), "gfx1250-strict:xnack+") == 0);
   gpxi_buffer_free(&text);
 }
 

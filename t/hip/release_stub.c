@@ -7,9 +7,12 @@
 #ifndef MAJOR
 #define MAJOR 7
 #endif
+#ifndef MINOR
+#define MINOR 1
+#endif
 
 int hipRuntimeGetVersion(int *version) {
-  *version = MAJOR * 10000000 + 100000 + 23;
+  *version = MAJOR * 10000000 + MINOR * 100000 + 23;
   return 0;
 }
 
@@ -36,6 +39,9 @@ int hipGetDeviceProperties(char *properties) { return describe(properties, 792, 
 #else
 int hipGetDeviceProperties(void) { abort(); }
 int hipGetDevicePropertiesR0600(char *properties) {
-  return describe(properties, 1472, 1160, MAJOR == 6 ? "gfx906:xnack-" : "gfx907:xnack+");
+  return describe(properties, 1472, 1160,
+                  MAJOR == 6   ? "gfx906:xnack-"
+                  : MINOR < 15 ? "gfx907:xnack+"
+                               : "gfx1250-strict");
 }
 #endif

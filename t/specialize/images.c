@@ -140,6 +140,26 @@ static void fatbins_offer_their_best_entry(const t_fixture *t) {
   }
 }
 
+/* Cubins for sm_80 and sm_90, and PTX for compute_75 and compute_90, packed with nvcc --concat. */
+static gpx_image concatenated(void) {
+  gpx_image fatbin;
+  fatbin.data = t_read_file(t_source_path("t/core/concat_cubins.fatbin"), &fatbin.size);
+  return fatbin;
+}
+
+static void concatenated_entries_count_one_by_one(const t_fixture *t) {
+  (void)t;
+  static const char *const targets[] = {"sm_75", "sm_86", "sm_90", "sm_100"};
+  gpx_image fatbin = concatenated();
+  for (size_t i = 0; i < GPXI_COUNT(targets); i++) {
+    char *text;
+    CHECK_EQ(rank_of(fatbin, targets[i]) >= GPX_RANK_NATIVE, i == 1 || i == 2);
+    OK(list_symbols(fatbin, targets[i], &text));
+    CHECK_CONTAINS(text, " weights[16]");
+  }
+  check_refused(fatbin, "sm_70", "a cubin for sm_80, a cubin for sm_90");
+}
+
 static void foreign_images_are_named(const t_fixture *t) {
   (void)t;
   gpx_image program;
@@ -163,7 +183,8 @@ static gpx_status try_copy(gpx_image image, const char *target, uint64_t *seed) 
 
 static void damage_is_refused_or_harmless(const t_fixture *t) {
   (void)t;
-  const gpx_image images[] = {sample("-cubin -arch=sm_90"), sample(THREE_FORMS), sample(NULL)};
+  const gpx_image images[] = {sample("-cubin -arch=sm_90"), sample(THREE_FORMS), sample(NULL),
+                              concatenated()};
   uint64_t seed = 6;
   for (size_t i = 0; i < GPXI_COUNT(images); i++)
     for (int round = 0; round < 500; round++) {
@@ -182,6 +203,7 @@ int main(void) {
       T_CASE(the_older_cubin_header_is_read),
       T_CASE(ptx_runs_on_later_devices),
       T_CASE(fatbins_offer_their_best_entry),
+      T_CASE(concatenated_entries_count_one_by_one),
       T_CASE(foreign_images_are_named),
       T_CASE(damage_is_refused_or_harmless),
   };

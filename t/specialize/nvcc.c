@@ -9,7 +9,8 @@
 #define T_NVCC "nvcc"
 #endif
 
-/* These tests link no NVRTC for nvJitLink to follow, so they take the newest. */
+/* These tests link neither the driver nor NVRTC, so they take the newest of everything. */
+int cuda_driver_major(void) { return 0; }
 bool nvrtc_is_from_cuda_12(void) { return false; }
 
 gpx_image nvcc(const char *source_path, const char *options) {
