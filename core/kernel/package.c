@@ -1,4 +1,5 @@
-/* Module packages: a module compiled for several targets, as docs/formats.md lays it out. */
+/* Module packages: a module compiled for several targets, as docs/formats/package.md lays it out.
+ */
 #include <stdlib.h>
 
 #include "core/base/hash.h"
@@ -19,6 +20,9 @@ static gpx_status add_package(gpx_module *module, gpx_image package) {
   gpxi_reader in;
   GPXI_TRY(gpxi_unseal(package.data, package.size, &package_format, NULL, &in));
   size_t count = gpxi_read_count(&in, SMALLEST_ENTRY_BYTES);
+  if (count > MAX_TARGETS)
+    return gpx_fail(GPX_ERROR_LIMIT, "the module package has %zu targets; the limit is %d", count,
+                    MAX_TARGETS);
   for (size_t i = 0; i < count && !in.failed; i++) {
     const char *backend = gpxi_read_string(&in);
     gpxi_read_string(&in); /* the target, which the image itself records too */

@@ -192,6 +192,7 @@ static void waits_and_queries_leave_a_capture_valid(const t_fixture *t) {
   CHECK_FAILS(gpx_device_sync(t->device), GPX_ERROR_PRECONDITION, "captured");
   CHECK_OK(gpx_event_query(before, &done));
   CHECK_OK(gpx_event_sync(before));
+  CHECK(gpx_free(t->stream, cell) != GPX_OK);
   t_graph_launch(t_capture_end(t->stream), t->stream);
   CHECK(*(float *)t_download(t, cell, sizeof(float)) == 3);
 }

@@ -34,12 +34,12 @@ t_core_cxx_t_LDADD = libgpuplex.la
 
 if HAVE_CUDA
 C_TESTS += t/core/cuda_driver.t
-check_LTLIBRARIES += t/plugins/mock_cuda.la
-t_plugins_mock_cuda_la_SOURCES = \
+# In a folder of its own, where no other test can find it. Its name is libcuda.so.1.
+check_LTLIBRARIES += t/plugins/mock/libcuda.la
+t_plugins_mock_libcuda_la_SOURCES = \
 	t/plugins/mock_cuda.c t/plugins/mock_cuda.h t/plugins/mock_cuda_rest.c
-# Once loaded, it is what a search for libcuda.so.1 finds.
-t_plugins_mock_cuda_la_LDFLAGS = $(T_PLUGIN_LINK) -Wl,-soname,libcuda.so.1
-EXTRA_t_core_cuda_driver_t_DEPENDENCIES = t/plugins/mock_cuda.la
+t_plugins_mock_libcuda_la_LDFLAGS = -shared -version-number 1 -rpath $(plugindir)
+EXTRA_t_core_cuda_driver_t_DEPENDENCIES = t/plugins/mock/libcuda.la
 endif
 
 NVCC_IMAGES = t/core/variables.fatbin t/core/variables.ptx \

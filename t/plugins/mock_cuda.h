@@ -2,7 +2,7 @@
 #ifndef GPX_T_PLUGINS_MOCK_CUDA_H
 #define GPX_T_PLUGINS_MOCK_CUDA_H
 
-#define MOCK_CUDA_LIBRARY T_BUILD_DIR "/t/plugins/.libs/mock_cuda.so"
+#define MOCK_CUDA_LIBRARY T_BUILD_DIR "/t/plugins/mock/.libs/libcuda.so.1"
 
 /* What its NVRTC makes of any source. */
 #define MOCK_CUDA_PTX ".version 8.0\n.target sm_90\n.address_size 64\n"
