@@ -40,6 +40,25 @@ check "code for -march=native is not shared" for_this_processor
 check "a compiler that finds no space" fails_with \
   'echo "error writing to x.o: No space left on device" >&2; exit 1' "no space" TMPDIR
 
+warns() {
+  printf '__device__ int f(int *x) { *x = 1; }\n__global__ void k(int *x) { f(x); }\n' >"$T_TEMP/w.cu" &&
+    expect 0 "$GPUPLEX" compile "$T_TEMP/w.cu" --target host && said w.cu:1: warning &&
+    ! grep -q "search" "$T_TEMP/said"
+}
+check "the compiler's warnings are passed on" warns
+
+# The compiler finds the header by itself, as it would in /usr/local/include.
+own_folder() {
+  mkdir "$T_TEMP/own" && echo '#include <gain.h>' | cat - "$T_TEMP/k.cu" >"$T_TEMP/g.cu" &&
+    printf '#!/bin/sh\nexec c++ -isystem "%s" "$@"\n' "$T_TEMP/own" >"$T_TEMP/finder" &&
+    chmod +x "$T_TEMP/finder" && echo '// fine' >"$T_TEMP/own/gain.h" &&
+    set -- env GPUPLEX_CACHE_DIR="$T_TEMP/cache" GPUPLEX_HOST_CXX="$T_TEMP/finder" \
+      "$GPUPLEX" compile "$T_TEMP/g.cu" --target host &&
+    expect 0 "$@" && expect 0 env GPUPLEX_STATS=1 "$@" && said disk_hits=1 &&
+    echo '#error edited' >"$T_TEMP/own/gain.h" && expect 1 "$@" && said edited
+}
+check "an edit to a header in the compiler's own folders is seen" own_folder
+
 # odd_paths COMPILER
 odd_paths() {
   odd="$T_TEMP/$1 \"a\" b\\c 'd' \$e,%f=é"

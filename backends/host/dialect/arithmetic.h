@@ -100,6 +100,10 @@ template <class _Tp> __GPX_CONSTEXPR __if_class<_Tp> __guarded(_Tp &&__x) {
   return static_cast<_Tp &&>(__x);
 }
 
+// An unused reference to something volatile would draw a warning.
+template <class _Tp> struct __assigned { typedef _Tp __type; };
+template <class _Tp> struct __assigned<volatile _Tp &> { typedef _Tp __type; };
+
 #define __GPX_GUARD(op, assign)                                                                    \
   template <class _Tp>                                                                             \
   __GPX_CONSTEXPR __left_integer<decltype(+__if_integer<_Tp>())> operator op(_Tp __x, __guard) {   \
@@ -113,12 +117,13 @@ template <class _Tp> __GPX_CONSTEXPR __if_class<_Tp> __guarded(_Tp &&__x) {
     return static_cast<_Tp &&>(__x);                                                               \
   }                                                                                                \
   template <class _Tp, class _Up>                                                                  \
-  __GPX_CONSTEXPR __if_integer<_Tp, _Tp &> operator assign(_Tp &__a, __right_integer<_Up> __b) {   \
+  __GPX_CONSTEXPR __if_integer<_Tp, typename __assigned<_Tp &>::__type> operator assign(           \
+      _Tp &__a, __right_integer<_Up> __b) {                                                        \
     return __a = __a op __guard() op __b.__x, __a;                                                 \
   }                                                                                                \
   template <class _Tp, class _Up>                                                                  \
   __GPX_CONSTEXPR auto operator assign(_Tp &&__a, __right_integer<_Up> __b)                        \
-      ->__unless_integer<_Tp, decltype(__a assign __b.__x)> {                                      \
+      ->__unless_integer<_Tp, typename __assigned<decltype(__a assign __b.__x)>::__type> {         \
     return __a assign __b.__x;                                                                     \
   }
 __GPX_GUARD(/, /=)

@@ -113,10 +113,13 @@ static void saturate(token_list *tokens, size_t type, size_t type_end, size_t be
 /* `int(x)` may also declare `x`, or be the type of a function. */
 static bool is_functional_cast(const token_list *tokens, size_t type, size_t open) {
   size_t close = token_at(tokens, open)->partner;
+  bool may_be_argument = token_is(tokens, type - 1, "<")
+                             ? token_is_any(tokens, close + 1, "> ,")
+                             : token_is(tokens, type - 1, ",") && token_is(tokens, close + 1, ">");
   return token_is(tokens, open, "(") && open == type + 1 && !token_is(tokens, close - 1, ".") &&
          token_is_any(tokens, type - 1, "= + - * / % & | ^ ! ~ ( [ , ? : < > << == != <= return") &&
          !token_is_any(tokens, open + 1, "* & ) const " BUILT_IN_TYPES) &&
-         !(token_is_any(tokens, close + 1, "> ,") && may_hold_type(tokens, open));
+         !(may_be_argument && may_hold_type(tokens, open));
 }
 
 static void saturate_conversion(token_list *tokens, size_t type) {
@@ -150,6 +153,7 @@ static void define_in(token_list *tokens, const statement *s, guards allowed) {
   if (token_at(tokens, s->begin)->dropped || has_bit_field(tokens, s) ||
       token_is_any(tokens, s->begin, "using typedef struct class union enum static_assert"))
     return;
+  allowed.shifts &= !tokens_find(tokens, s->begin, s->end, "cout cerr clog cin endl");
   for (size_t at = s->begin; at < s->end; at = next_in_function(tokens, at)) {
     if (tokens->items[at].name) saturate_conversion(tokens, at);
     else if (token_is(tokens, at - 1, "operator")) continue;

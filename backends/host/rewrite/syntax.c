@@ -7,7 +7,8 @@ bool is_marker(const token_list *tokens, size_t at, const char *words) {
 
 size_t skip_attributes(const token_list *tokens, size_t at) {
   for (;;) {
-    if (token_is_any(tokens, at, "__attribute__ alignas")) at = token_next(tokens, at + 1);
+    if (token_is_any(tokens, at, "__attribute__ __attribute alignas"))
+      at = token_next(tokens, at + 1);
     else if (token_is_any(tokens, at, "__noinline__ __extension__")) at++;
     else if (token_is(tokens, at, "[") && token_is(tokens, at + 1, "["))
       at = token_next(tokens, at);

@@ -31,10 +31,10 @@ static void remember(const token_list *tokens, size_t at, size_t function) {
   else name->is_volatile = true;
 }
 
-/* Says whether it declares one of a thread's own variables as volatile, which nobody else sees. */
-static bool read_declaration(const token_list *tokens, size_t begin, size_t function) {
+/* A thread's own volatile variable does not count, because no other thread sees it. */
+static void read_declaration(const token_list *tokens, size_t begin, size_t function) {
   declarator d = declarator_at(tokens, begin);
-  if (!d.name) return false;
+  if (!d.name) return;
   bool has_type = mentions(tokens, begin, d.name, function);
   bool is_deduced = tokens_find(tokens, begin, d.name, "auto using");
   bool is_private = function && tokens_find(tokens, begin, d.name, "volatile") &&
@@ -44,7 +44,7 @@ static bool read_declaration(const token_list *tokens, size_t begin, size_t func
     bool is_derived = d.initializer && (is_deduced || d.is_indirect) &&
                       mentions(tokens, d.initializer, d.end, function);
     if (is_derived || (has_type && !is_private)) remember(tokens, d.name, function);
-    if (!token_is(tokens, d.end, ",")) return is_private;
+    if (!token_is(tokens, d.end, ",")) return;
   }
 }
 
