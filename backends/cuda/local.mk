@@ -1,6 +1,5 @@
 CUDA_FILES += \
 	backends/cuda/calls.c \
-	backends/cuda/constexpr.c backends/cuda/constexpr.h \
 	backends/cuda/copy.c \
 	backends/cuda/driver.c backends/cuda/driver.def \
 	backends/cuda/graph_clusters.c \
@@ -8,6 +7,7 @@ CUDA_FILES += \
 	backends/cuda/pool.c \
 	backends/cuda/properties.c \
 	backends/cuda/remedies.c backends/cuda/remedies.h \
+	backends/cuda/respell.c backends/cuda/respell.h \
 	backends/cuda/vendor.h
 
 CUDA_DIALECT = \

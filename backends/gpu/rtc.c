@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/gpu/rtc_neighbours.h"
 #include "dialect/headers.h"
 
 /* Counts changes to the options that this plugin passes, so that cached code is rebuilt. */
@@ -13,7 +14,7 @@
 /* Everything that one compilation is given. */
 typedef struct inputs {
   gpxi_buffer source;
-  gpxi_strings header_names, own_texts, toolkit_folders;
+  gpxi_strings header_names, own_texts, toolkit_folders, neighbours;
   const char **header_texts;
   size_t header_capacity;
 } inputs;
@@ -58,15 +59,20 @@ static bool is_in_a_folder(const char *const *folders, size_t count, const char 
 }
 
 /* Headers in memory come before all files, so ours must stand back for a user's own "math.h". */
+static bool user_has_own(const gpx_compile_request *request, const inputs *in, const char *name) {
+  return dialect_header_gives_way(name) &&
+         (gpxi_strings_contain(&in->neighbours, name) ||
+          is_in_a_folder(request->include_dirs, request->include_dir_count, name));
+}
+
 static gpx_status gather_headers(const gpx_compile_request *request, inputs *in) {
   for (size_t i = 0; i < request->header_count; i++)
     GPXI_TRY(add_users_header(in, request->headers[i]));
+  if (*RTC_FOLDER) GPXI_TRY(rtc_find_neighbours(request, &in->neighbours));
   for (const gpx_header *own = rtc_backend_headers; own->name; own++)
     GPXI_TRY(add_header(in, *own));
   for (const gpx_header *own = dialect_headers; own->name; own++)
-    if (!dialect_header_gives_way(own->name) ||
-        !is_in_a_folder(request->include_dirs, request->include_dir_count, own->name))
-      GPXI_TRY(add_header(in, *own));
+    if (!user_has_own(request, in, own->name)) GPXI_TRY(add_header(in, *own));
   size_t toolkits = rtc_has_option(request, "-DGPX_OWN_HEADERS") ? 0 : in->toolkit_folders.count;
   for (const gpx_header *own = dialect_toolkit_headers; own->name; own++)
     if (!is_in_a_folder(gpxi_strings_view(&in->toolkit_folders), toolkits, own->name))
@@ -131,6 +137,7 @@ static gpx_status run_once(const gpx_compile_request *request, gpx_compile_sink 
   gpxi_strings_free(&in.header_names);
   gpxi_strings_free(&in.own_texts);
   gpxi_strings_free(&in.toolkit_folders);
+  gpxi_strings_free(&in.neighbours);
   free(in.header_texts);
   return status;
 }

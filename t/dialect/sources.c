@@ -12,6 +12,7 @@ SELF_CHECK(CUDA, without_includes, ONE_BLOCK)
 SELF_CHECK(CUDA, warps_have_32_lanes, ONE_BLOCK)
 SELF_CHECK(CUDA, matches, gpx_dims_1d(96, 96))
 SELF_CHECK(CUDA, reductions, gpx_dims_1d(96, 96))
+SELF_CHECK(CUDA, volatile_last_warp, ONE_BLOCK)
 SELF_CHECK(CUDA, missing_return, ONE_THREAD)
 SELF_CHECK(CUDA, type_punning, ONE_THREAD)
 SELF_CHECK(HIP, vector_operators, ONE_THREAD)
@@ -89,6 +90,19 @@ static void nvccs_own_includes_are_there_when_needed(const t_fixture *t) {
   CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "k"))[0], 7);
 }
 
+static void gnu_forms_are_accepted(const t_fixture *t) {
+  const char *source = "struct P { int a, b; __device__ int operator+=(P) { return 1000; } };\n"
+                       "#define PAIR(x) ((int2){x, 2})\n"
+                       "__global__ void k(int *out) {\n"
+                       "  register int one = 1;\n"
+                       "  P p = {.a = 100, .b = __INT_MAX__};\n"
+                       "  typeof(*out) sum = PAIR(10).x + (p += (P){0, 0});\n"
+                       "  __asm__ __volatile__(\"\");\n"
+                       "  if (one) { *out = sum + p.a + one; }\n"
+                       "}\n";
+  CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "k"))[0], 1111);
+}
+
 static void an_instance_has_any_spelling(const t_fixture *t) {
   static const char source[] =
       "#include <stdint.h>\n"
@@ -121,7 +135,8 @@ static void an_instance_has_any_spelling(const t_fixture *t) {
                    {"ns::value<int{6}>", 6},
                    {"ns::value<1'000>", 1000},
                    {"colour<>", 1},
-                   {"colour<red>", 0}};
+                   {"colour<red>", 0},
+                   {"static_cast<void (*)(int *)>(twin<int>)", 21}};
   gpx_module *module = module_with(source, NULL);
   for (size_t i = 0; i < GPXI_COUNT(instances); i++) t_kernel(module, instances[i].name);
   for (size_t i = 0; i < GPXI_COUNT(instances); i++)
@@ -139,6 +154,16 @@ static void constants_derive_from_constants_in_headers(const t_fixture *t) {
                                 .header_count = 1};
   const char *source = "#include \"memory.h\"\n#include \"disk.h\"\n" DESCRIBE("b");
   CHECK_EQ(run(t, t_kernel(t_module_from(source, &options), "describe"))[0], 5);
+}
+
+static void a_users_header_beats_ours_of_a_standard_name(const t_fixture *t) {
+  char *folder = t_temp_dir(), *inner = t_format("%s/inner", folder);
+  REQUIRE(mkdir(inner, S_IRWXU) == 0);
+  t_write_file(folder, "time.h", "#include <inner/outer.h>\n#define TENS 2\n");
+  t_write_file(inner, "outer.h", "#include \"error.h\"\n");
+  t_write_file(inner, "error.h", "#define ONES 3\n");
+  const char *source = "#include <time.h>\n" DESCRIBE("10 * TENS + ONES");
+  CHECK_EQ(run(t, t_kernel(module_with(source, t_format("-I%s", folder)), "describe"))[0], 23);
 }
 
 static void odd_names_stay_text(const t_fixture *t) {
@@ -170,6 +195,7 @@ int main(void) {
                                  T_CASE(without_includes),
                                  T_CASE(nvccs_own_includes_are_there_when_needed),
                                  T_CASE(constants_derive_from_constants_in_headers),
+                                 T_CASE(gnu_forms_are_accepted),
                                  T_CASE(an_instance_has_any_spelling),
                                  T_CASE(the_device_reports_the_kernels_capability),
                                  T_CASE(guarded_ptx_has_an_opt_out),
@@ -178,11 +204,13 @@ int main(void) {
                                  T_CASE(warps_have_32_lanes),
                                  T_CASE(matches),
                                  T_CASE(reductions),
+                                 T_CASE(volatile_last_warp),
                                  T_CASE(missing_return),
                                  T_CASE(type_punning),
                                  T_CASE(vector_operators),
                                  T_CASE(atomics_on_more_types),
                                  T_CASE(warps_are_the_devices),
+                                 T_CASE(a_users_header_beats_ours_of_a_standard_name),
                                  T_CASE(odd_names_stay_text)};
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();

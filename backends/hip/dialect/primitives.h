@@ -31,7 +31,12 @@ __GPX_HD_BUILTIN void *memset(void *__to, int __byte, size_t __bytes) {
 __device__ __attribute__((__used__)) char __gpx_warps_of_32 = 1;
 #endif
 
-// An index has no storage: each of its members is read from the hardware.
+// An index has no storage: each of its members is read from the hardware. Two of the words that say
+// so have no reserved spelling.
+#pragma push_macro("property")
+#pragma push_macro("get")
+#undef property
+#undef get
 #define __GPX_INDEX(name, read_x, read_y, read_z)                                                  \
   struct __gpx_##name {                                                                            \
     __declspec(property(get = __x)) unsigned x;                                                    \
@@ -52,6 +57,8 @@ __GPX_BUILTIN_INDEX(blockDim, __builtin_amdgcn_workgroup_size_)
 __GPX_INDEX(gridDim, __ockl_get_num_groups(0), __ockl_get_num_groups(1), __ockl_get_num_groups(2))
 #undef __GPX_BUILTIN_INDEX
 #undef __GPX_INDEX
+#pragma pop_macro("get")
+#pragma pop_macro("property")
 
 namespace __gpx {
 

@@ -13,9 +13,9 @@
 #define __align__(bytes) __attribute__((__aligned__(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
-// From clang 15 it is a keyword, and so can also stand inside __attribute__(()).
-#if !__has_feature(cuda_noinline_keyword)
-#define __noinline__ __attribute__((noinline))
+// From clang 15 __noinline__ is a keyword, which can also stand inside __attribute__(()).
+#if __clang_major__ < 15
+#define __noinline__ __attribute__((__noinline__))
 #endif
 #define __GPX_NOINLINE __noinline__
 

@@ -8,6 +8,36 @@
 #include <cmath>
 #include <gpuplex/std/implicit.h>
 
+// Types that kernels take as parameters, or that declarations beside them name.
+#if __GPX_DEFINE_BUILTINS
+typedef enum cudaError { cudaSuccess } cudaError_t;
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+
+struct cudaExtent {
+  size_t width, height, depth;
+};
+struct cudaPitchedPtr {
+  void *ptr;
+  size_t pitch, xsize, ysize;
+};
+#endif
+
+// The words of GNU C++ and of older C++ that nvcc knows.
+#define typeof __typeof__
+#ifdef __GPX_NVRTC
+#define register
+#define __asm asm
+#define __asm__ asm
+#define __volatile__ volatile
+#define __typeof__(...) ::std::remove_reference_t<decltype(__VA_ARGS__)>
+#define __INT_MAX__ INT_MAX
+#define __FLT_MAX__ FLT_MAX
+#define __FLT_MIN__ FLT_MIN
+#define __DBL_MAX__ DBL_MAX
+#define __DBL_MIN__ DBL_MIN
+#endif
+
 // The other compilers let any function call the dialect's. With this, clang does too, for a source
 // that has kept some of its host functions.
 #ifdef GPX_BACKEND_HIP

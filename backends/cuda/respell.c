@@ -1,4 +1,4 @@
-#include "backends/cuda/constexpr.h"
+#include "backends/cuda/respell.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,14 +9,20 @@ static const char *skip_escaped(const char *at, char closing) {
   return at + (*at == closing);
 }
 
-static const char *skip_blanks(const char *at) {
+static const char *skip_comments(const char *at) {
   for (;;) {
     const char *comment_end = gpxi_starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
     if (comment_end) at = comment_end + 2;
-    else if (*at == '#' || gpxi_starts_with(at, "//")) at = skip_escaped(at, '\n');
+    else if (gpxi_starts_with(at, "//")) at = skip_escaped(at, '\n');
     else if (isspace((unsigned char)*at)) at++;
     else return at;
   }
+}
+
+/* Also passes over directives. */
+static const char *skip_blanks(const char *at) {
+  for (at = skip_comments(at); *at == '#';) at = skip_comments(skip_escaped(at, '\n'));
+  return at;
 }
 
 static bool is_word_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
@@ -64,7 +70,7 @@ static const char *next_statement(const char *at) {
   return at;
 }
 
-void constexpr_promote(const char *text, gpxi_buffer *out) {
+void respell_constants(const char *text, gpxi_buffer *out) {
   const char *copied = text;
   for (const char *at = skip_blanks(text); *at; at = next_statement(at)) {
     const char *keyword = promotable_const(at);
@@ -74,4 +80,27 @@ void constexpr_promote(const char *text, gpxi_buffer *out) {
     copied = token_end(keyword);
   }
   gpxi_buffer_add_text(out, copied);
+}
+
+/* The `)` of a plain type in parentheses that a brace follows, if `at` is its `(`. */
+static const char *literal_type_end(const char *at) {
+  if (*at != '(') return NULL;
+  const char *first = next_token(at), *end = first;
+  while (is_word_part(*end) || *end == ':') end = next_token(end);
+  bool is_one_name = end > first && (end == next_token(first) || *next_token(first) == ':');
+  return is_one_name && *end == ')' && *next_token(end) == '{' ? end : NULL;
+}
+
+/* After a name or a closing bracket the parentheses would hold a condition or parameters. */
+void respell_compound_literals(const char *text, gpxi_buffer *out) {
+  size_t start = out->size;
+  gpxi_buffer_add_text(out, text);
+  bool expects_operand = false, names_operator = false;
+  for (const char *at = skip_comments(text); *at && !out->failed;) {
+    const char *end = expects_operand ? literal_type_end(at) : NULL;
+    if (end) out->data[start + (size_t)(at - text)] = out->data[start + (size_t)(end - text)] = ' ';
+    expects_operand = (strchr("=(,?:+-*/{", *at) && !names_operator) || token_is(at, "return");
+    names_operator = token_is(at, "operator") || (names_operator && strchr("=+-*/", *at));
+    at = skip_comments(token_end(at));
+  }
 }
