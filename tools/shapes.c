@@ -103,7 +103,7 @@ static gpx_status parse_line(char *line, size_t number, shape_list *list) {
   size_t count = 0;
   shape s = {.line = number};
   line[strcspn(line, "#")] = '\0';
-  for (char *word; (word = strtok_r(count ? NULL : line, " \t\r", &rest)); words[count++] = word) {
+  for (char *word; (word = strtok_r(count ? NULL : line, " \t", &rest)); words[count++] = word) {
     if (count == MOST_WORDS) return BAD("a shape has at most %d words", MOST_WORDS);
     size_t length = strlen(s.text);
     snprintf(s.text + length, sizeof s.text - length, "%s%s", count ? " " : "", word);
@@ -115,11 +115,20 @@ static gpx_status parse_line(char *line, size_t number, shape_list *list) {
   return GPX_OK;
 }
 
+/* A line ends in LF, CR LF or CR. `*rest` is NULL after the last one. */
+static char *take_line(char **rest) {
+  char *line = *rest, *end = line + strcspn(line, "\r\n");
+  *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+  *end = '\0';
+  return line;
+}
+
 static gpx_status parse_text(const char *path, gpxi_buffer *file, shape_list *list) {
   const char *text = gpxi_buffer_text(file);
   size_t size = file->size, number = 1;
   GPXI_TRY(gpxi_text_begin(path, &text, &size));
-  for (char *rest = size ? (char *)text : NULL, *line; (line = strsep(&rest, "\n")); number++) {
+  for (char *rest = size ? (char *)text : NULL; rest; number++) {
+    char *line = take_line(&rest);
     gpx_status status = parse_line(line, number, list);
     if (status != GPX_OK) return gpx_fail(status, "%s:%zu: %s", path, number, gpx_last_error());
   }

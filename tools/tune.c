@@ -8,9 +8,12 @@
 #include "tools/command.h"
 #include "tools/shapes.h"
 
+static const uint64_t LOG_INTERVAL_NS = 3000000000;
+
 typedef struct session {
   const char *path;
-  bool verbose;
+  bool verbose, on_terminal;
+  uint64_t shown_at_ns;
   shape_list shapes;
   gpx_device *device;
   gpx_gemm_plan **plans;
@@ -19,14 +22,20 @@ typedef struct session {
   double log_gains;
 } session;
 
+/* A terminal gets one line that is rewritten. A log gets a line every few seconds. */
 static void show_progress(const gpx_gemm_trial *trial, void *user) {
-  const session *s = user;
-  if (s->verbose && trial->problem)
+  session *s = user;
+  if (s->verbose && trial->problem) {
     gpxi_print_error("  %12s  %s: %s\n", "dropped", trial->strategy, trial->problem);
-  else if (s->verbose) fprintf(stderr, "  %9.2f us  %s\n", trial->seconds * 1e6, trial->strategy);
-  else if (isatty(STDERR_FILENO))
+  } else if (s->verbose) {
+    fprintf(stderr, "  %9.2f us  %s\n", trial->seconds * 1e6, trial->strategy);
+  } else if (s->on_terminal) {
     fprintf(stderr, "shape %zu of %zu: candidate %zu of %zu\033[K\r", s->current + 1,
             s->shapes.count, trial->index + 1, trial->count);
+  } else if (gpxi_now_ns() - s->shown_at_ns >= LOG_INTERVAL_NS) {
+    fprintf(stderr, "  candidate %zu of %zu\n", trial->index + 1, trial->count);
+    s->shown_at_ns = gpxi_now_ns();
+  }
 }
 
 static gpx_status at_line(const session *s, size_t index, gpx_status status) {
@@ -51,9 +60,12 @@ static gpx_status tune_shape(session *s) {
   const char *text = s->shapes.items[s->current].text;
   gpx_gemm_tune_options options = {sizeof options, show_progress, s};
   gpx_gemm_tuning result = {.struct_size = sizeof result};
-  if (s->verbose) fprintf(stderr, "shape %zu of %zu: %s\n", s->current + 1, s->shapes.count, text);
+  if (s->verbose || !s->on_terminal)
+    fprintf(stderr, "shape %zu of %zu: %s\n", s->current + 1, s->shapes.count, text);
+  else fprintf(stderr, "shape %zu of %zu\033[K\r", s->current + 1, s->shapes.count);
+  s->shown_at_ns = gpxi_now_ns();
   gpx_status status = gpx_gemm_plan_tune(plan, &options, &result);
-  if (isatty(STDERR_FILENO)) fputs("\033[K", stderr);
+  if (s->on_terminal) fputs("\033[K", stderr);
   GPXI_TRY(status);
   double gain = result.seconds > 0 ? result.default_seconds / result.seconds : 1;
   printf("%-*s %12.2f %12.2f %6.2fx  %s\n", s->width, text, result.default_seconds * 1e6,
@@ -97,7 +109,7 @@ static gpx_status prepare(session *s) {
 }
 
 static int run(int argc, char **argv) {
-  session s = {.width = (int)strlen("shape")};
+  session s = {.on_terminal = isatty(STDERR_FILENO), .width = (int)strlen("shape")};
   for (int i = 1; i < argc; i++) {
     if (strcmp(argv[i], "--verbose") == 0) s.verbose = true;
     else if (argv[i][0] == '-' && argv[i][1])
@@ -121,7 +133,9 @@ const command command_tune = {
     .summary = "tune GEMMs ahead of time",
     .help =
         "Times the strategies for each shape on GPUPLEX_BACKEND, and stores the best in the disk\n"
-        "cache. --verbose shows every candidate.\n"
+        "cache, where later processes find it. Progress goes to standard error, and --verbose "
+        "shows\n"
+        "every candidate.\n"
         "\n"
         "SHAPES is a file, or - for standard input. # starts a comment, and each line is\n"
         "  TYPE OP_A OP_B M N K       such as: bf16 T N 4096 8 14336\n"

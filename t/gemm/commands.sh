@@ -23,6 +23,15 @@ takes_every_field() {
 }
 check "tune reads layouts, batches and epilogues from standard input" takes_every_field
 
+reads_line_ends() {
+  printf '# a comment%bf32 N N 4 4 0%b%bf32 N N 4 x 0%b' "$1" "$1" "$1" "$1" >"$SHAPES"
+  expect 1 "$GPUPLEX" tune "$SHAPES" && said 'shapes.txt:4: "x" is not a size' || return 1
+  printf '# a comment%bf32 N N 4 4 0%bf32 N N 5 5 0' "$1" "$1" >"$SHAPES"
+  expect 0 "$GPUPLEX" tune "$SHAPES" && said "shape 1 of 2: f32 N N 4 4 0" "shape 2 of 2: f32 N N 5 5 0"
+}
+check "lines may end in CR, and progress is shown without a terminal" reads_line_ends '\r'
+check "lines may end in CR LF" reads_line_ends '\r\n'
+
 refuses() {
   printf 'f32 N N 4 4 0\n%s\n' "$1" >"$SHAPES"
   expect 1 "$GPUPLEX" tune "$SHAPES" && said "shapes.txt:2: " "$2" && ! said "default, us"
@@ -45,15 +54,16 @@ misuses() {
 check "tune says what is wrong with its usage, its file, its setting or a size" misuses
 
 # One of them has the tuned choice in its cache, and must ignore it.
-ten_cold_processes_agree() {
-  for run in 1 2 3 4 5 6 7 8 9 10; do
+cold_processes_agree() {
+  for run in 1 2 3 4 5; do
     cache=$T_TEMP/cold$run
-    [ "$run" = 5 ] && cache=$TUNED
-    GPUPLEX_TUNE=off GPUPLEX_CACHE_DIR=$cache "$DIGEST" >"$T_TEMP/digest$run" || return 1
+    [ "$run" = 3 ] && cache=$TUNED
+    GPUPLEX_TUNE=off GPUPLEX_CACHE_DIR=$cache GPUPLEX_HOST_THREADS=$run OPENBLAS_NUM_THREADS=$run \
+      "$DIGEST" >"$T_TEMP/digest$run" || return 1
     grep -q " by " "$T_TEMP/digest$run" && diff "$T_TEMP/digest1" "$T_TEMP/digest$run" || return 1
   done
 }
-check "with GPUPLEX_TUNE=off, ten cold processes agree bit for bit" ten_cold_processes_agree
+check "with GPUPLEX_TUNE=off, cold processes agree bit for bit on any number of threads" cold_processes_agree
 
 at_warp_width_64() {
   GPUPLEX_BACKEND=host GPUPLEX_HOST_WARP_SIZE=64 T_ONLY="kernel" \
