@@ -95,9 +95,7 @@ run t/gemm/offline.t env T_ONLY=gfx t/gemm/offline.t
 run "gfx90a t/hip/intercept.t" simulate gfx90a 1 timeout "$seconds" t/hip/intercept.t
 for each in $processors; do
   for test in $simulated $conformance; do
-    # The other case of this one waits for the tuner, whose timings mean nothing here.
-    case $test in t/gemm/capture.t) only=cold ;; *) only=${T_ONLY:-} ;; esac
-    run_on "$each" "$test" env T_ONLY="$only" "$test"
+    run_on "$each" "$test" "$test"
   done
   run_on "$each" examples/quickstart examples/quickstart
   run_on "$each" examples/programs "$(list PYTHON)" "$source_dir/examples/programs/check.py" \

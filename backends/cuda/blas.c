@@ -5,22 +5,75 @@
 
 #include "backends/cuda/arch.h"
 #include "backends/cuda/blas_library.h"
+#include "core/base/types.h"
 
 typedef struct cuda_plan {
   gpx_gemm_desc desc;
   lt_plan *lt; /* NULL for the default */
 } cuda_plan;
 
-gpx_status blas_handle_create(void **native) {
-  return CUBLAS_CALL(cublasCreate_v2, (cublasHandle_t *)native);
+const struct blas_capture_api blas_capture = {"cuStreamGetCaptureInfo_v2", "cuUserObjectCreate",
+                                              "cuGraphRetainUserObject", .may_free = true};
+
+/* A handle takes milliseconds to make. Each call brings its own workspace, so a handle holds no
+ * work, and a device's streams share a few: one for each call that is being queued at that moment.
+ */
+typedef struct blas_handle {
+  const gpx_backend_device *device;
+  cublasHandle_t native;
+  struct blas_handle *next;
+
+  /* What the library was last told, valid if `configured`. */
+  bool configured;
+  void *stream, *workspace;
+  int mode;
+} blas_handle;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static blas_handle *idle;
+
+/* Prefers the handle that served the same stream, which is set up already. */
+static gpx_status take_handle(const gpx_backend_device *device, const void *stream,
+                              blas_handle **result) {
+  pthread_mutex_lock(&lock);
+  blas_handle **best = NULL;
+  for (blas_handle **link = &idle; *link; link = &(*link)->next)
+    if ((*link)->device == device && (!best || (*link)->stream == stream)) best = link;
+  *result = best ? *best : NULL;
+  if (best) *best = (*best)->next;
+  pthread_mutex_unlock(&lock);
+  if (*result) return GPX_OK;
+
+  blas_handle *handle = calloc(1, sizeof *handle);
+  if (!handle) return gpxi_no_memory();
+  handle->device = device;
+  gpx_status status = CUBLAS_CALL(cublasCreate_v2, &handle->native);
+  if (status == GPX_OK) *result = handle;
+  else free(handle);
+  return status;
+}
+
+static void return_handle(blas_handle *handle) {
+  pthread_mutex_lock(&lock);
+  handle->next = idle;
+  idle = handle;
+  pthread_mutex_unlock(&lock);
 }
 
 /* Setting the stream forgets the workspace, so it comes first. */
-gpx_status blas_handle_configure(const blas_handle *handle) {
-  GPXI_TRY(CUBLAS_CALL(cublasSetStream_v2, handle->native, handle->stream));
-  GPXI_TRY(CUBLAS_CALL(cublasSetMathMode, handle->native, (cublasMath_t)handle->mode));
-  return CUBLAS_CALL(cublasSetWorkspace_v2, handle->native, handle->workspace,
-                     handle->workspace ? BLAS_WORKSPACE_BYTES : 0);
+static gpx_status configure(blas_handle *handle, void *stream, void *workspace, int mode) {
+  if (handle->configured && handle->stream == stream && handle->workspace == workspace &&
+      handle->mode == mode)
+    return GPX_OK;
+  handle->configured = false;
+  GPXI_TRY(CUBLAS_CALL(cublasSetStream_v2, handle->native, stream));
+  GPXI_TRY(CUBLAS_CALL(cublasSetMathMode, handle->native, (cublasMath_t)mode));
+  GPXI_TRY(CUBLAS_CALL(cublasSetWorkspace_v2, handle->native, workspace, BLAS_WORKSPACE_BYTES));
+  handle->stream = stream;
+  handle->workspace = workspace;
+  handle->mode = mode;
+  handle->configured = true;
+  return GPX_OK;
 }
 
 static int math_mode(const gpx_gemm_desc *desc) {
@@ -32,7 +85,7 @@ static int math_mode(const gpx_gemm_desc *desc) {
  * Which i8 products it has depends on the device: only cuBLASLt says so beforehand. */
 static bool is_supported(const gpx_blas_problem *problem) {
   const gpx_gemm_desc *g = problem->desc;
-  bool small = g->type == GPX_F16 || g->type == GPX_BF16 || g->flags & GPX_GEMM_ALLOW_TF32;
+  bool small = gpxi_type_is_half(g->type) || g->flags & GPX_GEMM_ALLOW_TF32;
   if (g->batching == GPX_BATCH_POINTERS && small && problem->alignment < 16) return false;
   return blas_takes(g);
 }
@@ -50,8 +103,8 @@ static gpx_status prepare(gpx_backend_device *device, const gpx_blas_problem *pr
   }
   /* Whether cuBLAS starts at all should be known before the first call. */
   blas_handle *handle;
-  GPXI_TRY(blas_handle_take(device, NULL, NULL, math_mode(g), &handle));
-  blas_handle_return(handle);
+  GPXI_TRY(take_handle(device, NULL, &handle));
+  return_handle(handle);
   info->workspace_bytes = BLAS_WORKSPACE_BYTES;
   return GPX_OK;
 }
@@ -98,9 +151,10 @@ static gpx_status multiply(cublasHandle_t handle, const gpx_gemm_desc *g,
 static gpx_status run_default(gpx_backend_device *device, void *stream, const gpx_gemm_desc *desc,
                               const gpx_blas_call *call) {
   blas_handle *handle;
-  GPXI_TRY(blas_handle_take(device, stream, call->workspace, math_mode(desc), &handle));
-  gpx_status status = multiply(handle->native, desc, call);
-  blas_handle_return(handle);
+  GPXI_TRY(take_handle(device, stream, &handle));
+  gpx_status status = configure(handle, stream, call->workspace, math_mode(desc));
+  if (status == GPX_OK) status = multiply(handle->native, desc, call);
+  return_handle(handle);
   return status;
 }
 
@@ -147,4 +201,5 @@ const gpx_backend_blas plugin_blas = {
     .run = run,
     .list_algorithms = list_algorithms,
     .target_features = target_features,
+    .capture_workspace = blas_capture_workspace,
 };

@@ -7,6 +7,8 @@
 
 #include "backends/gpu/blas.h"
 
+enum { BLAS_WORKSPACE_BYTES = 32 << 20 }; /* what NVIDIA recommends for its recent GPUs */
+
 #define CUBLAS_FUNCTIONS(X)                                                                        \
   X(cublasCreate_v2)                                                                               \
   X(cublasGemmBatchedEx_64)                                                                        \

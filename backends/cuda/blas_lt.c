@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/cuda/blas_library.h"
+#include "core/base/types.h"
 
 enum { MOST_DEVICES = 64 };
 
@@ -48,18 +49,18 @@ static gpx_status create_layout(cublasLtMatrixLayout_t *layout, cudaDataType typ
   return GPX_OK;
 }
 
-/* Its GELU takes an approximate tanh, whose error only 16-bit outputs hide. */
+/* Its GELU takes an approximate tanh, whose error only 16-bit outputs hide. Its ReLU loses a NaN.
+ */
 static bool can_fuse(const gpx_gemm_desc *g) {
-  bool narrow = g->c_type == GPX_F16 || g->c_type == GPX_BF16;
+  bool narrow = gpxi_type_is_half(g->c_type);
   if (!g->bias && !g->activation) return true;
   if (g->bias == GPX_BIAS_PER_COLUMN || !(narrow || g->c_type == GPX_F32)) return false;
-  return g->activation != GPX_ACTIVATION_GELU || narrow;
+  return !g->activation || (g->activation == GPX_ACTIVATION_GELU && narrow);
 }
 
 static gpx_status describe_epilogue(const lt_plan *plan, const gpx_gemm_desc *g,
                                     cudaDataType type) {
   uint32_t epilogue = g->bias ? CUBLASLT_EPILOGUE_BIAS : 0;
-  if (g->activation == GPX_ACTIVATION_RELU) epilogue |= CUBLASLT_EPILOGUE_RELU;
   if (g->activation == GPX_ACTIVATION_GELU) epilogue |= CUBLASLT_EPILOGUE_GELU;
   if (epilogue) SET_OPERATION(plan->operation, CUBLASLT_MATMUL_DESC_EPILOGUE, uint32_t, epilogue);
   if (!g->bias) return GPX_OK;
@@ -90,11 +91,8 @@ static gpx_status describe(lt_plan *plan, const gpx_blas_problem *problem) {
 /* Of every column of every matrix of a batch. */
 static uint32_t alignment_of(const gpx_blas_problem *problem, uint32_t type, int64_t ld,
                              int64_t stride) {
-  static const uint8_t sizes[] = {
-      [GPX_F16] = 2, [GPX_BF16] = 2, [GPX_F32] = 4,         [GPX_F64] = 8,
-      [GPX_I8] = 1,  [GPX_I32] = 4,  [GPX_COMPLEX_F32] = 8, [GPX_COMPLEX_F64] = 16};
-  uint64_t offsets =
-      (uint64_t)(ld | stride) * sizes[type] | GPXI_MAX(problem->alignment, sizes[type]);
+  uint64_t size = gpxi_type(type)->size;
+  uint64_t offsets = (uint64_t)(ld | stride) * size | GPXI_MAX(problem->alignment, size);
   return (uint32_t)(offsets & -offsets);
 }
 

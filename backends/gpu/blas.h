@@ -1,37 +1,22 @@
-/* What cuBLAS and rocBLAS have in common: handles, and scalars in the type of the sums. */
+/* What cuBLAS and rocBLAS have in common: scalars, and the workspaces of graphs. */
 #ifndef GPX_BACKENDS_GPU_BLAS_H
 #define GPX_BACKENDS_GPU_BLAS_H
 
 #include "backends/gpu/gpu.h"
 #include "gpuplex/backend/blas.h"
 
-/* What both vendors recommend for their recent GPUs. */
-enum { BLAS_WORKSPACE_BYTES = 32 << 20 };
+/* The vendor's folder names the driver's functions for blas_capture.c. */
+extern const struct blas_capture_api {
+  const char *capture_info, *create_object, *retain_object;
+  bool may_free; /* no instance of a graph uses a workspace after its user object is gone */
+} blas_capture;
 
-/* A handle takes milliseconds to make and holds no work of its own, so the streams of a device
- * share a few: one for each call that is being queued at the same moment. */
-typedef struct blas_handle {
-  void *native;
-  /* What the library was last told, valid if `configured`. */
-  bool configured;
-  void *stream, *workspace;
-  int mode;
+/* gpx_backend_blas.capture_workspace. */
+gpx_status blas_capture_workspace(gpx_backend_device *device, void *stream, size_t bytes,
+                                  void **memory);
 
-  const gpx_backend_device *device;
-  struct blas_handle *next;
-} blas_handle;
-
-/* Inside a relaxed scope of `device`. The handle is set to the stream, workspace and mode. */
-gpx_status blas_handle_take(const gpx_backend_device *device, void *stream, void *workspace,
-                            int mode, blas_handle **handle);
-void blas_handle_return(blas_handle *handle);
-
-/* Sets the idle handles that served `stream` to the default stream. */
-void blas_handles_leave(const gpx_backend_device *device, const void *stream);
-
-/* From the vendor's folder. */
-gpx_status blas_handle_create(void **native);
-gpx_status blas_handle_configure(const blas_handle *handle);
+/* Frees the workspaces whose graphs are gone. Runs inside a relaxed scope of `device`. */
+gpx_status blas_capture_trim(const gpx_backend_device *device);
 
 typedef union blas_scalar {
   _Alignas(16) double f64[2];

@@ -1,6 +1,7 @@
 /* Allocation, copies and fills. */
 #include <string.h>
 
+#include "backends/gpu/blas.h"
 #include "backends/gpu/operations.h"
 
 gpx_status gpu_op_memory_alloc(gpx_backend_device *device, void *stream, gpx_memory_kind kind,
@@ -44,6 +45,7 @@ gpx_status gpu_op_memory_trim(gpx_backend_device *device, size_t keep_bytes) {
   if (!device->pool) return GPX_OK;
   gpu_scope scope = gpu_enter_relaxed(device);
   if (scope.status == GPX_OK) scope.status = gpu_pool_trim(device->pool, keep_bytes);
+  if (scope.status == GPX_OK) scope.status = blas_capture_trim(device);
   return gpu_leave(&scope);
 }
 

@@ -2,51 +2,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backends/hip/blas_library.h"
+#include "backends/hip/blas_handles.h"
+#include "core/base/types.h"
 
 enum { MOST_SOLUTIONS = 96 };
 
 typedef struct hip_plan {
   gpx_gemm_desc desc;
-  int atomics;
   int32_t solution; /* 0 is the default */
 } hip_plan;
 
-gpx_status blas_handle_create(void **native) { return ROCBLAS_CALL(create_handle, native); }
-
-gpx_status blas_handle_configure(const blas_handle *handle) {
-  GPXI_TRY(ROCBLAS_CALL(set_stream, handle->native, handle->stream));
-  GPXI_TRY(ROCBLAS_CALL(set_atomics_mode, handle->native, (rb_atomics_mode)handle->mode));
-  if (!handle->workspace) return GPX_OK;
-  return ROCBLAS_CALL(set_workspace, handle->native, handle->workspace, BLAS_WORKSPACE_BYTES);
-}
-
-/* rocblas_set_stream() asks the runtime about the stream that a handle leaves, so that stream must
- * not be destroyed while the handle is idle, nor between its being taken and its being set. */
-static pthread_rwlock_t old_streams = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-
-static gpx_status take_handle(const gpx_backend_device *device, void *stream, void *workspace,
-                              int atomics, blas_handle **handle) {
-  pthread_rwlock_rdlock(&old_streams);
-  gpx_status status = blas_handle_take(device, stream, workspace, atomics, handle);
-  pthread_rwlock_unlock(&old_streams);
-  return status;
-}
-
-static void forget_stream(gpx_backend_device *device, void *stream) {
-  if (!stream) return;
-  pthread_rwlock_wrlock(&old_streams);
-  blas_handles_leave(device, stream);
-  pthread_rwlock_unlock(&old_streams);
-}
-
-/* Atomic additions round every partial sum to the output's type. */
-static hip_plan plan_of(const gpx_blas_problem *problem) {
-  const gpx_gemm_desc *g = problem->desc;
-  bool narrow = g->c_type == GPX_F16 || g->c_type == GPX_BF16;
-  bool allowed = !problem->reproducible && (!narrow || g->flags & GPX_GEMM_ALLOW_REDUCED_SUM);
-  return (hip_plan){.desc = *g, .atomics = allowed ? rb_atomics_allowed : rb_atomics_not_allowed};
-}
+/* hipGraphExecUpdate() does not pass a graph's user objects on to the instance, which may thus
+ * outlive them. So a workspace may serve another capture, but is never freed. */
+const struct blas_capture_api blas_capture = {"hipStreamGetCaptureInfo_v2", "hipUserObjectCreate",
+                                              "hipGraphRetainUserObject", .may_free = false};
 
 static bool parse_solution(const char *text, int32_t *solution) {
   uint64_t size = 0;
@@ -55,20 +24,34 @@ static bool parse_solution(const char *text, int32_t *solution) {
   return true;
 }
 
+/* What must not reach hipBLASLt. For a batch of pointers, rocBLAS reads the arrays on the host with
+ * hipMemcpy(), which does not wait for the stream; the core packs such a batch into a strided one.
+ * And rocBLAS does not pass the atomics mode on, so nothing rules out kernels that add atomically.
+ */
+static gpx_status check_hipblaslt(const gpx_backend_device *device,
+                                  const gpx_blas_problem *problem) {
+  if (!rocblas_uses_hipblaslt(device)) return GPX_OK;
+  if (problem->desc->batching == GPX_BATCH_POINTERS)
+    return gpx_fail(GPX_ERROR_UNSUPPORTED, "rocBLAS would read the arrays of pointers too early");
+  if (!problem->reproducible || gpxi_type_is_integer(problem->desc->type)) return GPX_OK;
+  return gpx_fail(GPX_ERROR_UNAVAILABLE,
+                  "GPUPLEX_TUNE=off asks for the same bits on every run, and on this GPU rocBLAS "
+                  "calls hipBLASLt, which does not promise them. Set ROCBLAS_USE_HIPBLASLT=0 too.");
+}
+
 static gpx_status plan_create(gpx_backend_device *device, const gpx_blas_problem *problem,
                               const char *algorithm, gpx_blas_plan_info *info, void **result) {
   const gpx_gemm_desc *g = problem->desc;
-  hip_plan plan = plan_of(problem);
+  hip_plan plan = {.desc = *g};
   if (!blas_takes(g) || !blas_fits_32_bits(g) || g->bias || g->activation ||
       !parse_solution(algorithm, &plan.solution))
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "rocBLAS lacks this GEMM");
-  blas_handle *handle = NULL;
   gpu_scope scope = gpu_enter_relaxed(device);
   if (scope.status == GPX_OK) scope.status = rocblas_open_for(device);
-  if (scope.status == GPX_OK) scope.status = take_handle(device, NULL, NULL, plan.atomics, &handle);
-  blas_handle_return(handle);
+  if (scope.status == GPX_OK) scope.status = check_hipblaslt(device, problem);
+  if (scope.status == GPX_OK) scope.status = blas_handles_start(device);
   GPXI_TRY(gpu_leave(&scope));
-  info->workspace_bytes = BLAS_WORKSPACE_BYTES;
+  info->workspace_bytes = rocblas_workspace_bytes(device);
   info->separate_output = 1;
   *result = gpxi_duplicate(&plan, sizeof plan);
   return *result ? GPX_OK : gpxi_no_memory();
@@ -97,7 +80,7 @@ static arguments arguments_of(const gpx_gemm_desc *g, const gpx_blas_call *call)
       [GPX_F32] = rb_datatype_f32_r,         [GPX_F64] = rb_datatype_f64_r,
       [GPX_I8] = rb_datatype_i8_r,           [GPX_I32] = rb_datatype_i32_r,
       [GPX_COMPLEX_F32] = rb_datatype_f32_c, [GPX_COMPLEX_F64] = rb_datatype_f64_c};
-  bool narrow = g->c_type == GPX_F16 || g->c_type == GPX_BF16;
+  bool narrow = gpxi_type_is_half(g->c_type);
   return (arguments){.op_a = operations[g->op_a],
                      .op_b = operations[g->op_b],
                      .m = (int32_t)g->m,
@@ -115,9 +98,9 @@ static arguments arguments_of(const gpx_gemm_desc *g, const gpx_blas_call *call)
 }
 
 #define STRIDED_PRODUCT(handle, x, g, call)                                                        \
-  (handle)->native, (x).op_a, (x).op_b, (x).m, (x).n, (x).k, &(x).alpha, (call)->a, (x).operand,   \
-      (x).lda, (g)->stride_a, (call)->b, (x).operand, (x).ldb, (g)->stride_b, &(x).beta,           \
-      (call)->c, (x).output, (x).ldd, (g)->stride_d, (call)->d, (x).output, (x).ldd,               \
+  blas_handle_native(handle), (x).op_a, (x).op_b, (x).m, (x).n, (x).k, &(x).alpha, (call)->a,      \
+      (x).operand, (x).lda, (g)->stride_a, (call)->b, (x).operand, (x).ldb, (g)->stride_b,         \
+      &(x).beta, (call)->c, (x).output, (x).ldd, (g)->stride_d, (call)->d, (x).output, (x).ldd,    \
       (g)->stride_d, (x).count, (x).compute
 
 static gpx_status multiply(const blas_handle *handle, const hip_plan *plan,
@@ -125,9 +108,9 @@ static gpx_status multiply(const blas_handle *handle, const hip_plan *plan,
   const gpx_gemm_desc *g = &plan->desc;
   arguments x = arguments_of(g, call);
   if (g->batching == GPX_BATCH_POINTERS)
-    return ROCBLAS_CALL(gemm_batched_ex, handle->native, x.op_a, x.op_b, x.m, x.n, x.k, &x.alpha,
-                        call->a, x.operand, x.lda, call->b, x.operand, x.ldb, &x.beta, call->c,
-                        x.output, x.ldd, call->d, x.output, x.ldd, x.count, x.compute,
+    return ROCBLAS_CALL(gemm_batched_ex, blas_handle_native(handle), x.op_a, x.op_b, x.m, x.n, x.k,
+                        &x.alpha, call->a, x.operand, x.lda, call->b, x.operand, x.ldb, &x.beta,
+                        call->c, x.output, x.ldd, call->d, x.output, x.ldd, x.count, x.compute,
                         rb_gemm_algo_standard, 0, 0);
   /* A solution may hold only for the alpha and beta that it was listed with. */
   if (plan->solution) {
@@ -146,7 +129,7 @@ static gpx_status run(gpx_backend_device *device, void *stream, void *opaque,
   blas_handle *handle = NULL;
   gpu_scope scope = gpu_enter_relaxed(device);
   if (scope.status == GPX_OK)
-    scope.status = take_handle(device, stream, call->workspace, plan->atomics, &handle);
+    scope.status = blas_handle_take(device, stream, call->workspace, &handle);
   if (scope.status == GPX_OK) scope.status = multiply(handle, plan, call);
   blas_handle_return(handle);
   return gpu_leave(&scope);
@@ -162,7 +145,7 @@ static gpx_status list_algorithms(gpx_backend_device *device, const gpx_blas_pro
   blas_handle *handle = NULL;
   gpu_scope scope = gpu_enter_relaxed(device);
   if (scope.status == GPX_OK)
-    scope.status = take_handle(device, NULL, call->workspace, plan_of(problem).atomics, &handle);
+    scope.status = blas_handle_take(device, NULL, call->workspace, &handle);
   if (scope.status == GPX_OK)
     scope.status =
         ROCBLAS_CALL(gemm_strided_batched_ex_get_solutions, STRIDED_PRODUCT(handle, x, g, call),
@@ -184,5 +167,6 @@ const gpx_backend_blas plugin_blas = {
     .plan_destroy = plan_destroy,
     .run = run,
     .list_algorithms = list_algorithms,
-    .forget_stream = forget_stream,
+    .forget_stream = blas_handles_forget,
+    .capture_workspace = blas_capture_workspace,
 };

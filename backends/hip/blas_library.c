@@ -70,6 +70,23 @@ gpx_status rocblas_check(rb_status result, const char *call) {
   return gpx_fail(status, "%s failed: %s (%u)", call, rocblas.status_to_string(result), result);
 }
 
+/* 0x90a for gfx90a, 0x1201 for gfx1201. */
+static unsigned long processor_number(const gpx_backend_device *device) {
+  return strtoul(device->target + strlen("gfx"), NULL, 16);
+}
+
+/* It does on MI350 and from RDNA4 on, unless its own variable says otherwise. */
+bool rocblas_uses_hipblaslt(const gpx_backend_device *device) {
+  const char *chosen = getenv("ROCBLAS_USE_HIPBLASLT");
+  unsigned long number = processor_number(device);
+  return chosen ? *chosen == '1' : number >= 0x1200 || (number >= 0x950 && number < 0x1000);
+}
+
+size_t rocblas_workspace_bytes(const gpx_backend_device *device) {
+  unsigned long number = processor_number(device);
+  return number >= 0x940 && number < 0x1000 ? 128 << 20 : 32 << 20;
+}
+
 /* Every catalogue and code object of a processor has its name, then '.', '-' or '_'. */
 static bool is_for(const char *file, const char *processor) {
   const char *at = strstr(file, processor);

@@ -14,6 +14,12 @@ extern struct rocblas_functions {
 /* GPX_ERROR_UNAVAILABLE if it has no kernels for the device: a GEMM would then abort. */
 gpx_status rocblas_open_for(const gpx_backend_device *device);
 
+/* Whether rocBLAS hands the device's GEMMs to hipBLASLt rather than to its own Tensile kernels. */
+bool rocblas_uses_hipblaslt(const gpx_backend_device *device);
+
+/* As much as rocBLAS would allocate for itself. With less, it passes over some of its kernels. */
+size_t rocblas_workspace_bytes(const gpx_backend_device *device);
+
 gpx_status rocblas_identity(gpx_text_fn emit, void *user);
 gpx_status rocblas_check(rb_status result, const char *call);
 #define ROCBLAS_CALL(name, ...) rocblas_check(rocblas.name(__VA_ARGS__), "rocblas_" #name)

@@ -1,87 +1,57 @@
-/* GEMMs by OpenBLAS, run on the stream's thread. */
-#include <stdio.h>
+/* GEMMs on the plugin's worker threads. D is cut into tiles, and OpenBLAS computes each tile on one
+ * thread. The tiles follow from the sizes alone, so the bits do not depend on how many threads
+ * there are, nor on which of them takes a tile. */
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "backends/common/library.h"
 #include "backends/host/blas_hooks.h"
+#include "backends/host/blas_library.h"
 #include "backends/host/stream.h"
-#include "gpuplex/backend/blas.h"
+#include "backends/host/workers.h"
+#include "core/base/types.h"
 
-enum { CBLAS_COLUMN_MAJOR = 102 };
-
-#define GEMM_PARAMETERS(scalar)                                                                    \
-  int order, int op_a, int op_b, int m, int n, int k, scalar alpha, const void *a, int lda,        \
-      const void *b, int ldb, scalar beta, void *c, int ldc
-
-static struct {
-  void (*sgemm)(GEMM_PARAMETERS(float));
-  void (*dgemm)(GEMM_PARAMETERS(double));
-  void (*cgemm)(GEMM_PARAMETERS(const void *));
-  void (*zgemm)(GEMM_PARAMETERS(const void *));
-  char *(*get_config)(void);
-  int (*get_parallel)(void);
-} openblas;
-
-static const library_symbol symbols[] = {
-    {"cblas_sgemm", &openblas.sgemm, false},
-    {"cblas_dgemm", &openblas.dgemm, false},
-    {"cblas_cgemm", &openblas.cgemm, false},
-    {"cblas_zgemm", &openblas.zgemm, false},
-    {"openblas_get_config", &openblas.get_config, false},
-    {"openblas_get_parallel", &openblas.get_parallel, false},
+enum {
+  TILE_STEP = 32,             /* a multiple of the rows and columns that its kernels take at once */
+  LEAST_SHARED_WORK = 1 << 19 /* in multiplications: less is not worth another thread */
 };
 
-/* Its configuration reads "OpenBLAS 0.3.21 NO_LAPACKE DYNAMIC_ARCH ...". */
-static gpx_status note_version(vendor_library *library) {
-  const char *config = openblas.get_config();
-  if (strstr(config, "USE64BITINT"))
-    return gpx_fail(GPX_ERROR_UNAVAILABLE, "OpenBLAS at %s takes 64-bit integers. %s",
-                    library->path, library->advice);
-  if (sscanf(config, "OpenBLAS %47s", library->version) != 1) library->version[0] = '\0';
-  return GPX_OK;
+typedef struct host_plan {
+  gpx_gemm_desc desc;
+  int64_t tile_m, tile_n;   /* the rows and columns of a tile */
+  int64_t tiles_m, tiles_n; /* the tiles along each side of D */
+} host_plan;
+
+static int64_t count_of(int64_t extent, int64_t tile) { return (extent + tile - 1) / tile; }
+
+/* Nearly equal parts, none larger than `most`. */
+static int64_t even_tile(int64_t extent, int64_t most) {
+  return count_of(count_of(extent, count_of(extent, most)), TILE_STEP) * TILE_STEP;
 }
 
-static vendor_library library = {
-    .title = "OpenBLAS",
-    .advice = "Install the usual OpenBLAS (libopenblas0 on Debian and Ubuntu).",
-    .names = (const char *const[]){"libopenblas.so.0", "libopenblasp.so.0", NULL},
-    .symbols = symbols,
-    .symbol_count = GPXI_COUNT(symbols),
-    .prepare = note_version,
-    LIBRARY_UNOPENED,
-};
-
-void host_blas_report(gpx_component_fn report, void *user) {
-  library_report(&library, "blas", report, user);
-}
-
-static gpx_status identity(gpx_text_fn emit, void *user) {
-  GPXI_TRY(library_open(&library));
-  GPXI_TRY(emit("OpenBLAS ", user));
-  return emit(library.version, user);
-}
-
-static size_t element_size(uint32_t type) {
-  switch (type) {
-  case GPX_F32: return 4;
-  case GPX_F64:
-  case GPX_COMPLEX_F32: return 8;
-  case GPX_COMPLEX_F64: return 16;
-  default: return 0;
-  }
+/* Each tile packs its own rows of A and columns of B, so large tiles waste least. Smaller ones are
+ * taken where there would be too few to share among threads. */
+static host_plan plan_tiles(const gpx_gemm_desc *g) {
+  static const struct {
+    int64_t side, least_count;
+  } choices[] = {{OPENBLAS_MOST_ROWS, 32}, {256, 4}, {128, 1}};
+  size_t i = 0;
+  while (count_of(g->m, choices[i].side) * count_of(g->n, choices[i].side) < choices[i].least_count)
+    i++;
+  int64_t rows = even_tile(g->m, choices[i].side), columns = even_tile(g->n, choices[i].side);
+  return (host_plan){*g, rows, columns, count_of(g->m, rows), count_of(g->n, columns)};
 }
 
 static gpx_status plan_create(gpx_backend_device *device, const gpx_blas_problem *problem,
-                              const char *algorithm, gpx_blas_plan_info *info, void **plan) {
+                              const char *algorithm, gpx_blas_plan_info *info, void **result) {
   (void)device, (void)info;
   const gpx_gemm_desc *g = problem->desc;
-  if (!element_size(g->type) || g->c_type != g->type || g->bias || g->activation || *algorithm ||
-      (g->m | g->n | g->k | g->lda | g->ldb | g->ldd) > INT32_MAX)
+  if (!openblas_has_type(g->type) || g->c_type != g->type || g->bias || g->activation ||
+      *algorithm || (g->lda | g->ldb | g->ldd) > INT32_MAX)
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "OpenBLAS lacks this GEMM");
-  GPXI_TRY(library_open(&library));
-  *plan = gpxi_duplicate(g, sizeof *g);
-  return *plan ? GPX_OK : gpxi_no_memory();
+  GPXI_TRY(openblas_open());
+  host_plan plan = plan_tiles(g);
+  *result = gpxi_duplicate(&plan, sizeof plan);
+  return *result ? GPX_OK : gpxi_no_memory();
 }
 
 static void plan_destroy(gpx_backend_device *device, void *plan) {
@@ -89,59 +59,98 @@ static void plan_destroy(gpx_backend_device *device, void *plan) {
   free(plan);
 }
 
+/* A real scalar is the first half of a complex one. */
+typedef union scalar {
+  float f32[2];
+  double f64[2];
+} scalar;
+
+static scalar scalar_of(gpx_scalar x, uint32_t type) {
+  if (type == GPX_F64 || type == GPX_COMPLEX_F64) return (scalar){.f64 = {x.real, x.imag}};
+  return (scalar){.f32 = {(float)x.real, (float)x.imag}};
+}
+
 typedef struct task {
-  gpx_gemm_desc desc;
+  host_plan plan;
   gpx_blas_call call;
+  atomic_bool out_of_memory;
 } task;
 
-static void *matrix_of(const gpx_gemm_desc *g, const void *operand, int64_t stride,
-                       int64_t number) {
-  if (g->batching == GPX_BATCH_POINTERS) return ((void *const *)operand)[number];
-  return (char *)operand + (size_t)(number * stride) * element_size(g->type);
+/* The element at `offset` in one matrix of the batch. */
+static char *element_of(const gpx_gemm_desc *g, const void *operand, int64_t stride, int64_t matrix,
+                        int64_t offset) {
+  int64_t size = gpxi_type(g->type)->size;
+  if (g->batching == GPX_BATCH_POINTERS) return ((char *const *)operand)[matrix] + offset * size;
+  return (char *)operand + (matrix * stride + offset) * size;
 }
 
-static void multiply(const gpx_gemm_desc *g, const gpx_blas_call *call, int64_t number) {
-  static const int operations[] = {[GPX_OP_NONE] = 111,
-                                   [GPX_OP_TRANSPOSE] = 112,
-                                   [GPX_OP_CONJUGATE_TRANSPOSE] = 113,
-                                   [GPX_OP_CONJUGATE] = 114};
-  const float alpha[] = {(float)call->alpha.real, (float)call->alpha.imag};
-  const float beta[] = {(float)call->beta.real, (float)call->beta.imag};
-#define GEMM(function, alpha, beta)                                                                \
-  function(CBLAS_COLUMN_MAJOR, operations[g->op_a], operations[g->op_b], (int)g->m, (int)g->n,     \
-           (int)g->k, alpha, matrix_of(g, call->a, g->stride_a, number), (int)g->lda,              \
-           matrix_of(g, call->b, g->stride_b, number), (int)g->ldb, beta,                          \
-           matrix_of(g, call->d, g->stride_d, number), (int)g->ldd)
-  if (g->type == GPX_F32) GEMM(openblas.sgemm, alpha[0], beta[0]);
-  else if (g->type == GPX_F64) GEMM(openblas.dgemm, call->alpha.real, call->beta.real);
-  else if (g->type == GPX_COMPLEX_F32) GEMM(openblas.cgemm, alpha, beta);
-  else GEMM(openblas.zgemm, &call->alpha, &call->beta);
-#undef GEMM
+static void multiply_tile(const task *t, int64_t tile, openblas_buffers *buffers) {
+  const host_plan *plan = &t->plan;
+  const gpx_gemm_desc *g = &plan->desc;
+  const scalar alpha = scalar_of(t->call.alpha, g->type), beta = scalar_of(t->call.beta, g->type);
+  const scalar one = scalar_of((gpx_scalar){1, 0}, g->type);
+  int64_t row = tile % plan->tiles_m * plan->tile_m;
+  int64_t column = tile / plan->tiles_m % plan->tiles_n * plan->tile_n;
+  int64_t matrix = tile / plan->tiles_m / plan->tiles_n;
+  openblas_product p = {.c = element_of(g, t->call.d, g->stride_d, matrix, row + column * g->ldd),
+                        .alpha = &alpha,
+                        .m = GPXI_MIN(plan->tile_m, g->m - row),
+                        .n = GPXI_MIN(plan->tile_n, g->n - column),
+                        .lda = g->lda,
+                        .ldb = g->ldb,
+                        .ldc = g->ldd};
+  for (int64_t k = 0; k < g->k; k += OPENBLAS_MOST_DEPTH) {
+    int64_t in_a = g->op_a & GPX_OP_TRANSPOSE ? k + row * g->lda : row + k * g->lda;
+    int64_t in_b = g->op_b & GPX_OP_TRANSPOSE ? column + k * g->ldb : k + column * g->ldb;
+    p.a = element_of(g, t->call.a, g->stride_a, matrix, in_a);
+    p.b = element_of(g, t->call.b, g->stride_b, matrix, in_b);
+    p.k = GPXI_MIN(OPENBLAS_MOST_DEPTH, g->k - k);
+    p.beta = k ? &one : &beta;
+    openblas_multiply(g, &p, buffers);
+  }
 }
 
-/* A build without threads is not safe to call from several. */
+/* However many streams multiply at once, no more threads hold buffers than there are workers. */
+static void multiply_tiles(void *user, uint64_t begin, uint64_t end) {
+  task *t = user;
+  openblas_buffers *buffers = openblas_buffers_take(host_worker_count());
+  if (!buffers) {
+    t->out_of_memory = true;
+    return;
+  }
+  for (uint64_t tile = begin; tile < end; tile++) multiply_tile(t, (int64_t)tile, buffers);
+  openblas_buffers_return(buffers);
+}
+
 static gpx_status run_task(void *payload) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  const task *t = payload;
-  bool alone = openblas.get_parallel() == 0;
-  if (alone) pthread_mutex_lock(&lock);
-  for (int64_t number = 0; number < t->desc.batch_count; number++)
-    multiply(&t->desc, &t->call, number);
-  if (alone) pthread_mutex_unlock(&lock);
-  return GPX_OK;
+  task *t = payload;
+  const host_plan *plan = &t->plan;
+  const gpx_gemm_desc *g = &plan->desc;
+  int64_t work = GPXI_MIN(plan->tile_m, g->m) * GPXI_MIN(plan->tile_n, g->n) *
+                 GPXI_MIN(g->k, LEAST_SHARED_WORK);
+  host_parallel_for((uint64_t)(plan->tiles_m * plan->tiles_n * g->batch_count),
+                    (uint64_t)count_of(LEAST_SHARED_WORK, work), multiply_tiles, t);
+  return t->out_of_memory ? gpxi_no_memory() : GPX_OK;
 }
 
 static gpx_status run(gpx_backend_device *device, void *stream, void *plan,
                       const gpx_blas_call *call) {
   (void)device;
-  task t = {*(const gpx_gemm_desc *)plan, *call};
+  task t = {*(const host_plan *)plan, *call, false};
   return host_stream_submit(stream, run_task, &t, sizeof t);
+}
+
+static gpx_status queue_check(gpx_backend_device *device, void *stream,
+                              gpx_status (*check)(void *data), const void *data, size_t bytes) {
+  (void)device;
+  return host_stream_submit(stream, check, data, bytes);
 }
 
 const gpx_backend_blas plugin_blas = {
     .struct_size = sizeof plugin_blas,
-    .identity = identity,
+    .identity = openblas_identity,
     .plan_create = plan_create,
     .plan_destroy = plan_destroy,
     .run = run,
+    .queue_check = queue_check,
 };

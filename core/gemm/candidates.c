@@ -5,8 +5,8 @@
 
 enum { KEPT_PER_FAMILY = 32, FAMILIES = 4 };
 
-static gpxi_strategy wrapped(gpxi_wrapping wrapping) {
-  return (gpxi_strategy){.kind = GPXI_STRATEGY_VENDOR, .wrapping = wrapping};
+static gpxi_strategy packed(gpxi_packing packing) {
+  return (gpxi_strategy){.kind = GPXI_STRATEGY_VENDOR, .packing = packing};
 }
 
 static gpxi_strategy generated(gpxi_tiling tiling) {
@@ -19,23 +19,35 @@ static bool needs_finishing(const gpx_gemm_desc *desc) {
          (desc->c_type != gpxi_sum_type(desc->type) && desc->c_type != desc->type);
 }
 
-size_t gpxi_fallback_strategies(const gpx_gemm_desc *desc,
-                                gpxi_strategy strategies[GPXI_MOST_FALLBACKS]) {
+/* Converts both operands to `type`, multiplies in that type and finishes with the epilogue. */
+static gpxi_packing widened(gpx_type type) {
+  return (gpxi_packing){{1, 1}, type, type, .own_epilogue = 1};
+}
+
+static size_t vendor_fallbacks(const gpx_gemm_desc *desc, gpxi_strategy *strategies) {
   uint32_t sum = gpxi_sum_type(desc->type);
   bool own = needs_finishing(desc);
   size_t count = 0;
-  strategies[count++] = wrapped((gpxi_wrapping){0});
+  if (gpxi_gemm_needs_wide_sum(desc)) {
+    strategies[count++] = packed(widened(GPX_F64));
+    return count;
+  }
+  strategies[count++] = packed((gpxi_packing){0});
   if (own)
     strategies[count++] =
-        wrapped((gpxi_wrapping){.product_type = sum == desc->c_type ? 0 : sum, .own_epilogue = 1});
+        packed((gpxi_packing){.product_type = sum == desc->c_type ? 0 : sum, .own_epilogue = 1});
   if (desc->type != GPX_F32 && desc->type != GPX_F64)
-    strategies[count++] = wrapped((gpxi_wrapping){
+    strategies[count++] = packed((gpxi_packing){
         {1, 1}, .product_type = own ? sum : desc->c_type, .pad = {1, 1, 1}, .own_epilogue = own});
   else if (desc->batching == GPX_BATCH_POINTERS)
-    strategies[count++] =
-        wrapped((gpxi_wrapping){{1, 1}, .product_type = sum, .own_epilogue = own});
-  if (gpxi_type_is_half(desc->type))
-    strategies[count++] = wrapped((gpxi_wrapping){{1, 1}, GPX_F32, GPX_F32, .own_epilogue = 1});
+    strategies[count++] = packed((gpxi_packing){{1, 1}, .product_type = sum, .own_epilogue = own});
+  if (gpxi_type_is_half(desc->type)) strategies[count++] = packed(widened(GPX_F32));
+  return count;
+}
+
+size_t gpxi_fallback_strategies(const gpx_gemm_desc *desc,
+                                gpxi_strategy strategies[GPXI_MOST_FALLBACKS]) {
+  size_t count = vendor_fallbacks(desc, strategies);
   strategies[count++] = (gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL};
   return count;
 }
@@ -46,11 +58,11 @@ static bool is_unaligned(int64_t elements, uint32_t type) {
 
 /* The least that lets the vendor use its aligned kernels, which need whole vectors in each column
  * as well as aligned columns; false if it can already. */
-static bool aligning_wrapping(const gpx_gemm_desc *g, gpxi_wrapping *w) {
+static bool aligning_packing(const gpx_gemm_desc *g, gpxi_packing *w) {
   bool a_along_k = gpxi_op_transposes(g->op_a), b_along_k = !gpxi_op_transposes(g->op_b);
-  *w = (gpxi_wrapping){.pad = {is_unaligned(g->m, g->type),
-                               !b_along_k && is_unaligned(g->n, g->type),
-                               (a_along_k || b_along_k) && is_unaligned(g->k, g->type)}};
+  *w =
+      (gpxi_packing){.pad = {is_unaligned(g->m, g->type), !b_along_k && is_unaligned(g->n, g->type),
+                             (a_along_k || b_along_k) && is_unaligned(g->k, g->type)}};
   w->copy[0] = w->pad[GPXI_M] || w->pad[GPXI_K] || is_unaligned(g->lda | g->stride_a, g->type);
   w->copy[1] = w->pad[GPXI_N] || w->pad[GPXI_K] || is_unaligned(g->ldb | g->stride_b, g->type);
   if (w->pad[GPXI_M] || w->pad[GPXI_N] || is_unaligned(g->ldd | g->stride_d, g->c_type))
@@ -60,7 +72,7 @@ static bool aligning_wrapping(const gpx_gemm_desc *g, gpxi_wrapping *w) {
   return true;
 }
 
-static gpxi_wrapping with_own_epilogue(const gpx_gemm_desc *desc, gpxi_wrapping w) {
+static gpxi_packing with_own_epilogue(const gpx_gemm_desc *desc, gpxi_packing w) {
   uint32_t sum = gpxi_sum_type(desc->type);
   if (w.own_epilogue) return w;
   w.own_epilogue = 1;
@@ -68,8 +80,8 @@ static gpxi_wrapping with_own_epilogue(const gpx_gemm_desc *desc, gpxi_wrapping 
   return w;
 }
 
-static void add_wrapping(const gpx_gemm_desc *desc, gpxi_wrapping w, gpxi_strategies *list) {
-  gpxi_strategy fused = wrapped(w), unfused = wrapped(with_own_epilogue(desc, w));
+static void add_packing(const gpx_gemm_desc *desc, gpxi_packing w, gpxi_strategies *list) {
+  gpxi_strategy fused = packed(w), unfused = packed(with_own_epilogue(desc, w));
   gpxi_strategies_add(list, &fused);
   if (needs_finishing(desc)) gpxi_strategies_add(list, &unfused);
 }
@@ -78,16 +90,17 @@ static double products(const gpx_gemm_desc *desc) {
   return (double)desc->m * (double)desc->n * (double)desc->k;
 }
 
-void gpxi_add_wrappings(const gpx_gemm_desc *desc, const gpxi_machine *machine,
-                        gpxi_strategies *list) {
-  gpxi_wrapping w;
-  add_wrapping(desc, (gpxi_wrapping){0}, list);
+void gpxi_add_packings(const gpx_gemm_desc *desc, const gpxi_machine *machine,
+                       gpxi_strategies *list) {
+  gpxi_packing w;
+  if (gpxi_gemm_needs_wide_sum(desc)) return;
+  add_packing(desc, (gpxi_packing){0}, list);
   /* With a matrix unit for it, f64 can be faster than f32, and is never less exact. */
   if (desc->type == GPX_F32 && machine->features & GPX_BLAS_HAS_MATRIX_F64 && products(desc) > 1e9)
-    add_wrapping(desc, (gpxi_wrapping){{1, 1}, GPX_F64, GPX_F64, .own_epilogue = 1}, list);
-  if (!aligning_wrapping(desc, &w)) return;
-  add_wrapping(desc, w, list);
-  add_wrapping(desc, (gpxi_wrapping){{1, 1}, .product_type = desc->c_type, .pad = {1, 1, 1}}, list);
+    add_packing(desc, widened(GPX_F64), list);
+  if (!aligning_packing(desc, &w)) return;
+  add_packing(desc, w, list);
+  add_packing(desc, (gpxi_packing){{1, 1}, .product_type = desc->c_type, .pad = {1, 1, 1}}, list);
 }
 
 typedef struct ranked {
@@ -239,19 +252,19 @@ static bool favours_generated(const gpx_gemm_desc *desc) {
 
 bool gpxi_guess_strategy(const gpx_gemm_desc *desc, const gpxi_machine *machine,
                          gpxi_strategy *strategy) {
-  if (machine->is_cpu || gpxi_gemm_is_empty(desc) || desc->k == 0) return false;
+  if (machine->is_cpu || !gpxi_gemm_has_product(desc)) return false;
   if (favours_generated(desc)) {
     search s = {.desc = desc, .machine = machine};
     explore(&s);
     *strategy = generated(best_of(&s).tiling);
     return isfinite(best_of(&s).cycles);
   }
-  gpxi_wrapping w;
+  gpxi_packing w;
   bool large = products(desc) > 5e8 && GPXI_MIN(desc->m, desc->n) >= 256 && desc->k >= 256;
   if (!large || !gpxi_type_is_half(desc->type) || !(machine->features & GPX_BLAS_HAS_MATRIX_16) ||
-      !aligning_wrapping(desc, &w))
+      !aligning_packing(desc, &w))
     return false;
-  *strategy = wrapped(needs_finishing(desc) ? with_own_epilogue(desc, w) : w);
+  *strategy = packed(needs_finishing(desc) ? with_own_epilogue(desc, w) : w);
   return true;
 }
 

@@ -1,4 +1,4 @@
-/* Which strategies suit a problem, judging by its properties alone. */
+/* Which strategies suit a GEMM, judging by its properties alone. */
 #ifndef GPX_CORE_GEMM_CANDIDATES_H
 #define GPX_CORE_GEMM_CANDIDATES_H
 
@@ -16,8 +16,8 @@ bool gpxi_guess_strategy(const gpx_gemm_desc *desc, const gpxi_machine *machine,
                          gpxi_strategy *strategy);
 
 /* Adds the vendor's call with copies around it that may pay for themselves. */
-void gpxi_add_wrappings(const gpx_gemm_desc *desc, const gpxi_machine *machine,
-                        gpxi_strategies *list);
+void gpxi_add_packings(const gpx_gemm_desc *desc, const gpxi_machine *machine,
+                       gpxi_strategies *list);
 
 /* Adds up to `count` unlike generated kernels that are expected to take less than `cycles`. */
 void gpxi_add_tilings(const gpx_gemm_desc *desc, const gpxi_machine *machine, double cycles,

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* Larger workspaces come from the pool for each call, which by then takes far longer than that. */
-enum { MOST_KEPT_BYTES = 96 << 20 };
-
 uint64_t gpxi_gemm_target_features(const gpxi_plugin *plugin, const char *target) {
   gpx_backend_blas blas;
   gpxi_table_copy(&blas, sizeof blas, plugin->vtable.blas);
@@ -15,6 +12,8 @@ GPXI_COLD static gpx_status create_context(gpx_device *device, gpxi_gemm_context
   gpxi_gemm_context *context = calloc(1, sizeof *context);
   if (!context) return gpxi_no_memory();
   context->device = device;
+  context->info = &device->info;
+  pthread_mutex_init(&context->lock, NULL);
   gpxi_table_copy(&context->blas, sizeof context->blas, device->vtable->blas);
   context->machine = gpxi_machine_of(
       &device->info, gpxi_gemm_target_features(device->plugin, device->info.target));
@@ -27,6 +26,7 @@ GPXI_COLD static gpx_status create_context(gpx_device *device, gpxi_gemm_context
     return GPX_OK;
   }
   gpx_cache_release(context->plans);
+  pthread_mutex_destroy(&context->lock);
   free(context);
   *result = first;
   return status;
@@ -35,106 +35,4 @@ GPXI_COLD static gpx_status create_context(gpx_device *device, gpxi_gemm_context
 gpx_status gpxi_gemm_context_of(gpx_device *device, gpxi_gemm_context **context) {
   *context = atomic_load_explicit(&device->slots[GPXI_SLOT_GEMM], memory_order_acquire);
   return *context ? GPX_OK : create_context(device, context);
-}
-
-typedef struct gpxi_stream_workspace {
-  gpxi_attachment attachment;
-  pthread_mutex_t lock; /* keeps one call's kernels together when threads share the stream */
-  void *memory;
-  size_t bytes;
-} stream_workspace;
-
-static gpx_memory_kind memory_kind(const gpx_device *device) {
-  return device->info.capabilities & GPX_CAN_POOL_MEMORY ? GPX_MEMORY_POOLED : GPX_MEMORY_PLAIN;
-}
-
-/* Workspaces bypass gpx_alloc(): only their own stream ever uses them, so they need none of its
- * bookkeeping, whose events would be out of place in a capture. */
-static gpx_status free_memory(gpx_stream *stream, void *memory) {
-  gpx_device *device = stream->device;
-  gpx_memory_kind kind = memory_kind(device);
-  if (!memory) return GPX_OK;
-  /* After a fault nothing runs any more, so the memory can go all the same. */
-  if (kind != GPX_MEMORY_POOLED) device->vtable->stream_sync(device->handle, stream->native);
-  return device->vtable->memory_free(device->handle, stream->native, kind, memory);
-}
-
-static gpx_status allocate(gpx_stream *stream, size_t bytes, bool has_counters, void **result) {
-  gpx_device *device = stream->device;
-  const uint32_t zero = 0;
-  void *memory = NULL;
-  GPXI_TRY(device->vtable->memory_alloc(device->handle, stream->native, memory_kind(device), bytes,
-                                        &memory));
-  gpx_status status = GPX_OK;
-  if (has_counters)
-    status = gpx_fill(stream, memory, &zero, sizeof zero, GEMM_COUNTER_BYTES / sizeof zero);
-  if (status == GPX_OK) *result = memory;
-  else free_memory(stream, memory);
-  return status;
-}
-
-static void release_workspace(gpxi_attachment *attachment, gpx_stream *stream) {
-  stream_workspace *kept = (stream_workspace *)attachment;
-  /* A graph cannot free memory from before its capture, and no other stream can be ordered after
-   * that memory's last use: if a wrapped stream is being captured now, the memory has to stay. */
-  if (kept->memory && !gpxi_stream_is_capturing(stream)) free_memory(stream, kept->memory);
-  pthread_mutex_destroy(&kept->lock);
-  free(kept);
-}
-
-static stream_workspace *workspace_of(gpx_stream *stream) {
-  gpxi_attachment *first = atomic_load(&stream->slots[GPXI_SLOT_GEMM]);
-  if (first) return (stream_workspace *)first;
-  stream_workspace *kept = calloc(1, sizeof *kept);
-  if (!kept) return NULL;
-  kept->attachment.release = release_workspace;
-  pthread_mutex_init(&kept->lock, NULL);
-  if (atomic_compare_exchange_strong(&stream->slots[GPXI_SLOT_GEMM], &first, &kept->attachment))
-    return kept;
-  release_workspace(&kept->attachment, stream);
-  return (stream_workspace *)first;
-}
-
-static gpx_status grow(gpx_stream *stream, stream_workspace *kept, size_t bytes) {
-  void *old = kept->memory;
-  kept->memory = NULL;
-  kept->bytes = 0;
-  GPXI_TRY(free_memory(stream, old));
-  bytes = gpxi_round_up(bytes, 1 << 20);
-  GPXI_TRY(allocate(stream, bytes, true, &kept->memory));
-  kept->bytes = bytes;
-  return GPX_OK;
-}
-
-/* A native handle that is a small number, as cudaStreamPerThread is, names no one stream. */
-static bool may_differ_by_thread(const gpx_stream *stream) {
-  return stream->native && (uintptr_t)stream->native < 16;
-}
-
-gpx_status gpxi_workspace_take(gpx_stream *stream, bool capturing, size_t bytes, bool has_counters,
-                               gpxi_workspace *workspace) {
-  *workspace = (gpxi_workspace){0};
-  /* A graph outlives its stream and may run beside it, so it must own its workspace. */
-  if (capturing && memory_kind(stream->device) != GPX_MEMORY_POOLED)
-    return gpx_fail(GPX_ERROR_UNSUPPORTED,
-                    "this GEMM needs a workspace, which a graph cannot own on a device without "
-                    "memory pools: queue it outside the capture");
-  if (capturing || bytes > MOST_KEPT_BYTES || may_differ_by_thread(stream))
-    return allocate(stream, bytes, has_counters, &workspace->memory);
-  stream_workspace *kept = workspace_of(stream);
-  if (!kept) return gpxi_no_memory();
-  pthread_mutex_lock(&kept->lock);
-  gpx_status status = kept->bytes < bytes ? grow(stream, kept, bytes) : GPX_OK;
-  if (status == GPX_OK) *workspace = (gpxi_workspace){kept->memory, kept};
-  else pthread_mutex_unlock(&kept->lock);
-  return status;
-}
-
-gpx_status gpxi_workspace_return(gpx_stream *stream, gpxi_workspace *workspace, gpx_status status) {
-  if (workspace->held) {
-    pthread_mutex_unlock(&workspace->held->lock);
-    return status;
-  }
-  gpx_status freed = free_memory(stream, workspace->memory);
-  return freed == GPX_OK ? status : freed;
 }

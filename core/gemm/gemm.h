@@ -1,4 +1,9 @@
-/* GEMMs for programs, which are compiled ahead of time and replayed as graphs. */
+/* What the runtime needs of the GEMM layer, to compile ahead of time and to replay as graphs.
+ *
+ * The layer has four concepts. A descriptor (desc.h) says what to compute. A strategy (strategy.h)
+ * is plain data that says how. A routine (routine.h) is a strategy loaded on a device. A plan
+ * (plan.h) is the cached handle that holds a descriptor's routines. A call passes through once:
+ * args.c validates it, choose.c chooses its routine the first time, and routine.c runs it. */
 #ifndef GPX_CORE_GEMM_GEMM_H
 #define GPX_CORE_GEMM_GEMM_H
 
@@ -17,18 +22,17 @@ gpx_status gpxi_gemm_prebuild(const gpx_gemm_desc *desc, bool exact_shape,
 /* Makes such kernels known to this process, so that plans find them instead of compiling. */
 gpx_status gpxi_gemm_adopt(const void *prebuilt, size_t size);
 
-/* As gpx_gemm_plan_create(), which falls back to the vendor where it can neither find nor compile
- * a kernel. Unless `exact_shape`, nothing is compiled for these sizes in particular. */
+/* As gpx_gemm_plan_create() with `exact_shape`. Without it, the plan that gpx_gemm() would use,
+ * which compiles nothing for these sizes in particular. */
 gpx_status gpxi_gemm_plan_get(gpx_device *device, const gpx_gemm_desc *desc, bool exact_shape,
                               gpx_gemm_plan **plan);
 
-/* One fixed way to compute a plan: immutable, loaded, and valid while the plan is. */
+/* A strategy that is loaded and ready to run. It never changes, and is valid while its plan is. */
 typedef struct gpxi_gemm_routine gpxi_gemm_routine;
 
-/* The plan's present routine for arguments with this alpha (zero or not), with this beta (zero or
- * not), and with pointers that are multiples of 16 or not, as those of `args` are. Reads no
- * operand. Call it before a capture begins: it may compile and load. Each call counts as a
- * use of the plan, toward tuning in the background. */
+/* Checks `args` and puts out the plan's routine for them. That depends only on whether alpha is 0,
+ * on whether the pointers are multiples of 16, and on gpx_gemm_plan_tune(). Reads no operand. The
+ * first call for each routine may compile and load, so call it before a capture begins. */
 gpx_status gpxi_gemm_choose(gpx_gemm_plan *plan, const gpx_gemm_args *args,
                             const gpxi_gemm_routine **routine);
 

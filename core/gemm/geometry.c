@@ -121,7 +121,8 @@ static void lay_out_threads(const gpx_gemm_desc *desc, gpxi_geometry *g) {
   g->lanes_k = t->lanes[GPXI_K] * (t->matrix_unit ? 4 : 1);
   g->block_k = g->lanes_k * g->tile_k * t->unroll;
   g->threads = t->lanes[0] * t->lanes[1] * t->lanes[2] * t->batch_lanes * (t->matrix_unit ? 32 : 1);
-  g->sum_type = t->matrix_unit && desc->type == GPX_F32 ? GPX_F64 : gpxi_sum_type(desc->type);
+  bool wide = (t->matrix_unit && desc->type == GPX_F32) || gpxi_gemm_needs_wide_sum(desc);
+  g->sum_type = wide ? GPX_F64 : gpxi_sum_type(desc->type);
   for (int i = GPXI_M; i <= GPXI_N; i++) {
     gpxi_side *side = &g->sides[i];
     side->tile = t->tile[i];
@@ -184,7 +185,7 @@ static uint32_t prefetch_depth(const gpx_gemm_desc *desc, const gpxi_machine *ma
 
 bool gpxi_geometry_exact(const gpx_gemm_desc *desc, const gpxi_machine *machine,
                          const gpxi_tiling *tiling, gpxi_geometry *g) {
-  if (gpxi_gemm_is_empty(desc) || !desc->k || !is_well_formed(desc, machine, tiling)) return false;
+  if (!gpxi_gemm_has_product(desc) || !is_well_formed(desc, machine, tiling)) return false;
   *g = (gpxi_geometry){.tiling = *tiling, .exact = true};
   g->sides[GPXI_M].vector = vector_of(desc, gpxi_matrix_a(desc), desc->type);
   g->sides[GPXI_N].vector = vector_of(desc, gpxi_matrix_b(desc), desc->type);

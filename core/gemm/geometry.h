@@ -1,4 +1,4 @@
-/* What follows from a tiling and a problem: the constants of the kernel and of its launch. */
+/* What follows from a tiling and a descriptor: the constants of the kernel and of its launch. */
 #ifndef GPX_CORE_GEMM_GEOMETRY_H
 #define GPX_CORE_GEMM_GEOMETRY_H
 
@@ -38,7 +38,7 @@ typedef struct gpxi_geometry {
   uint64_t workspace_bytes;
 } gpxi_geometry;
 
-/* False if the tiling cannot compute the problem there. Operands are taken to be aligned to 16
+/* False if the tiling cannot compute the GEMM there. Operands are taken to be aligned to 16
  * bytes, except those in pointer arrays. */
 bool gpxi_geometry_exact(const gpx_gemm_desc *desc, const gpxi_machine *machine,
                          const gpxi_tiling *tiling, gpxi_geometry *geometry);

@@ -1,24 +1,23 @@
+/* The public entry points: find the plan, validate the call, choose its routine and run it. */
 #include "core/gemm/plan.h"
 
 #include <stdlib.h>
 
 #include "core/base/log.h"
 #include "core/base/process.h"
-#include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
-#include "core/gemm/candidates.h"
-#include "core/gemm/prebuilt.h"
-#include "core/gemm/timing.h"
-#include "core/gemm/tuner.h"
+#include "core/gemm/choose.h"
+#include "core/gemm/workspace.h"
 
-static uint64_t tune_mode(void) { return gpxi_setting_number(GPXI_SETTING_TUNE); }
-
-/* A plan made in the reproducible mode is never changed, so it is not shared with other modes. */
+/* Plans that may choose differently are kept apart, so that making one never changes another. */
 typedef struct plan_key {
-  gpxi_problem problem;
-  uint64_t reproducible;
+  gpx_gemm_desc desc;
+  uint16_t swapped, exact_shape;
+  uint32_t reproducible;
 } plan_key;
+
+_Static_assert(sizeof(plan_key) == sizeof(gpx_gemm_desc) + 8, "a key must have no padding");
 
 gpx_gemm_plan *gpx_gemm_plan_retain(gpx_gemm_plan *plan) {
   if (plan) atomic_fetch_add_explicit(&plan->references, 1, memory_order_relaxed);
@@ -29,10 +28,9 @@ void gpx_gemm_plan_release(gpx_gemm_plan *plan) {
   if (!plan || gpxi_forked || atomic_fetch_sub(&plan->references, 1) != 1) return;
   for (gpxi_gemm_routine *routine = plan->owned, *next; routine; routine = next) {
     next = routine->next;
-    gpxi_routine_destroy(routine);
+    gpxi_gemm_routine_destroy(routine);
   }
   pthread_mutex_destroy(&plan->lock);
-  pthread_mutex_destroy(&plan->tuning_lock);
   free(plan);
 }
 
@@ -47,29 +45,17 @@ GPXI_COLD static void fill_entry(gpxi_gemm_context *context, const plan_key *key
   }
   plan->references = 1;
   plan->context = context;
-  plan->problem = key->problem;
+  plan->desc = key->desc;
+  plan->swapped = key->swapped;
+  plan->exact_shape = key->exact_shape;
   plan->reproducible = key->reproducible;
-  plan->watched_since_ns = gpxi_now_ns();
-  bool fixed = key->reproducible || gpxi_gemm_is_empty(&key->problem.desc) || !key->problem.desc.k;
-  plan->settled = plan->looked_in_store = fixed;
-  plan->origin = fixed ? GPXI_BY_TUNING : GPXI_BY_DEFAULT;
   pthread_mutex_init(&plan->lock, NULL);
-  pthread_mutex_init(&plan->tuning_lock, NULL);
   gpxi_count(GPXI_STAT_GEMM_PLANS);
   gpx_future_resolve(entry, plan, release_cached);
 }
 
-/* The plan has no routine yet if it is new. */
-static gpx_status find_plan(gpx_device *device, const gpx_gemm_desc *desc, gpx_gemm_plan **plan) {
-  plan_key key = {.reproducible = tune_mode() == GPXI_TUNE_OFF};
-  gpxi_gemm_context *context;
-  gpx_future *entry;
-  bool must_fill;
-  GPXI_TRY(gpxi_process_check());
-  GPXI_TRY(gpxi_problem_from(desc, &key.problem));
-  GPXI_TRY(gpxi_gemm_context_of(device, &context));
-  GPXI_TRY(gpx_cache_allocate(context->plans, &key, sizeof key, &entry, &must_fill, NULL));
-  if (must_fill) fill_entry(context, &key, entry);
+/* Puts out a reference to the plan of a cache's entry, and releases the entry. */
+static gpx_status plan_in(gpx_future *entry, gpx_gemm_plan **plan) {
   void *value = NULL;
   gpx_status status = gpx_future_wait(entry, GPX_FOREVER, &value);
   if (status == GPX_OK) *plan = gpx_gemm_plan_retain(value);
@@ -77,142 +63,72 @@ static gpx_status find_plan(gpx_device *device, const gpx_gemm_desc *desc, gpx_g
   return status;
 }
 
-/* Whether another strategy is worth trying after this failure. */
-static bool is_lack(gpx_status status) {
-  return status == GPX_ERROR_UNSUPPORTED || status == GPX_ERROR_UNAVAILABLE;
+/* The plan has no routine yet if it is new. */
+static gpx_status find_plan(gpx_device *device, const gpx_gemm_desc *desc, bool exact_shape,
+                            gpx_gemm_plan **plan) {
+  plan_key key = {.exact_shape = exact_shape, .reproducible = gpxi_tune_mode() == GPXI_TUNE_OFF};
+  gpxi_gemm_context *context;
+  gpx_future *entry;
+  bool swapped, must_fill;
+  GPXI_TRY(gpxi_process_check());
+  GPXI_TRY(gpxi_gemm_normalize(desc, &key.desc, &swapped));
+  key.swapped = swapped;
+  GPXI_TRY(gpxi_gemm_context_of(device, &context));
+  GPXI_TRY(gpx_cache_allocate(context->plans, &key, sizeof key, &entry, &must_fill, NULL));
+  if (must_fill) fill_entry(context, &key, entry);
+  return plan_in(entry, plan);
 }
 
-static void warn_of_missing_blas(gpxi_gemm_context *context, const char *reason) {
-  if (!atomic_exchange(&context->warned_of_blas, true))
-    gpxi_log(GPX_LOG_WARNING,
-             "GEMMs on %s use gpuplex's general kernel, which is slow for large ones: %s",
-             context->device->info.name, reason);
-}
-
-gpx_status gpxi_default_routine(gpxi_gemm_context *context, const gpxi_problem *problem,
-                                bool aligned, gpxi_gemm_routine **routine) {
-  gpxi_strategy strategies[GPXI_MOST_FALLBACKS];
-  size_t count = gpxi_fallback_strategies(&problem->desc, strategies);
-  gpx_status status = GPX_ERROR_UNSUPPORTED;
-  char *missing = NULL;
-  for (size_t i = 0; i < count && is_lack(status); i++) {
-    if (status == GPX_ERROR_UNAVAILABLE && !missing) missing = gpxi_format("%s", gpx_last_error());
-    status = gpxi_routine_create(context, problem, &strategies[i], aligned, routine);
-  }
-  if (missing && status == GPX_OK && !(*routine)->vendor) warn_of_missing_blas(context, missing);
-  if (missing && is_lack(status))
-    status = gpx_fail(GPX_ERROR_UNAVAILABLE, "%s\nNor can gpuplex's own kernel be used: %s",
-                      missing, gpx_last_error());
-  free(missing);
-  return status;
-}
-
-/* The functions from here to `routine_of` hold the plan's lock. */
-static void install(gpx_gemm_plan *plan, gpxi_call_kind variant, gpxi_gemm_routine *routine) {
+/* The caller holds the plan's lock. gpx_gemm() may be the last to release its plan, and must not
+ * unload anything then. Its kernels for exact shapes come only from tuning, so they are few. */
+static void install(gpx_gemm_plan *plan, gpxi_call_kind kind, gpxi_gemm_routine *routine) {
+  if (!plan->exact_shape) gpxi_gemm_kernel_keep(&routine->kernel);
+  routine->swapped = plan->swapped;
   routine->next = plan->owned;
   plan->owned = routine;
-  plan->routines[variant] = routine;
-  char name[GPXI_PROBLEM_NAME_SIZE];
-  gpxi_gemm_name(&plan->problem.desc, name);
+  plan->routines[kind] = routine;
+  char name[GPXI_GEMM_NAME_SIZE];
+  gpxi_gemm_name(&plan->desc, name);
   gpxi_log(GPX_LOG_DEBUG, "GEMM %s: %s", name, routine->name);
 }
 
-/* Whatever goes wrong here, the default can still serve. */
-static bool try_strategy(gpx_gemm_plan *plan, const gpxi_strategy *strategy, gpxi_origin origin) {
-  gpxi_gemm_routine *routine;
-  if (gpxi_routine_create(plan->context, &plan->problem, strategy, true, &routine) != GPX_OK) {
-    gpxi_log(GPX_LOG_INFO, "a GEMM falls back to its default strategy: %s", gpx_last_error());
-    return false;
-  }
-  install(plan, GPXI_FOR_ALIGNED, routine);
-  plan->origin = origin;
-  return true;
+static gpx_status make_routine(const gpx_gemm_plan *plan, gpxi_call_kind kind,
+                               gpxi_gemm_routine **routine) {
+  const gpxi_strategy no_product = {.kind = GPXI_STRATEGY_NO_PRODUCT};
+  if (kind == GPXI_CALL_NO_PRODUCT)
+    return gpxi_gemm_routine_create(plan->context, &plan->desc, &no_product, false, routine);
+  if (kind == GPXI_CALL_ALIGNED && !plan->reproducible)
+    return gpxi_choose_routine(plan->context, &plan->desc, plan->exact_shape, routine);
+  return gpxi_gemm_default_routine(plan->context, &plan->desc, kind == GPXI_CALL_ALIGNED, routine);
 }
 
-static void try_stored(gpx_gemm_plan *plan) {
-  gpxi_strategy strategy;
-  if (plan->looked_in_store) return;
-  plan->looked_in_store = true;
-  if (gpxi_choice_load(plan->context, &plan->problem.desc, &strategy) &&
-      try_strategy(plan, &strategy, GPXI_BY_TUNING))
-    plan->settled = true;
-}
-
-static void try_guess(gpx_gemm_plan *plan) {
-  const gpx_gemm_desc *desc = &plan->problem.desc;
-  gpxi_strategy strategy;
-  if (plan->origin != GPXI_BY_DEFAULT) return;
-  plan->origin = GPXI_BY_GUESS;
-  if (gpxi_prebuilt_strategy(plan->context, desc, &strategy) &&
-      try_strategy(plan, &strategy, GPXI_BY_GUESS))
-    return;
-  if (gpxi_guess_strategy(desc, &plan->context->machine, &strategy))
-    try_strategy(plan, &strategy, GPXI_BY_GUESS);
-}
-
-static gpx_status make_routine(gpx_gemm_plan *plan, gpxi_call_kind variant, bool guess) {
-  if (variant == GPXI_FOR_ALIGNED) try_stored(plan);
-  if (variant == GPXI_FOR_ALIGNED && guess) try_guess(plan);
-  if (plan->routines[variant]) return GPX_OK;
-  gpxi_gemm_routine *routine;
-  if (variant == GPXI_FOR_NO_PRODUCT)
-    GPXI_TRY(gpxi_routine_create(plan->context, &plan->problem,
-                                 &(gpxi_strategy){.kind = GPXI_STRATEGY_NO_PRODUCT}, false,
-                                 &routine));
-  else
-    GPXI_TRY(
-        gpxi_default_routine(plan->context, &plan->problem, variant == GPXI_FOR_ALIGNED, &routine));
-  install(plan, variant, routine);
-  return GPX_OK;
-}
-
-GPXI_COLD static gpx_status prepare(gpx_gemm_plan *plan, gpxi_call_kind variant, bool guess) {
+GPXI_COLD static gpx_status prepare(gpx_gemm_plan *plan, gpxi_call_kind kind) {
+  gpxi_gemm_routine *routine = NULL;
   pthread_mutex_lock(&plan->lock);
-  gpx_status status = make_routine(plan, variant, guess);
+  gpx_status status = plan->routines[kind] ? GPX_OK : make_routine(plan, kind, &routine);
+  if (routine) install(plan, kind, routine);
   pthread_mutex_unlock(&plan->lock);
   return status;
 }
 
-static gpx_status routine_of(gpx_gemm_plan *plan, gpxi_call_kind variant,
+static gpx_status routine_of(gpx_gemm_plan *plan, gpxi_call_kind kind,
                              gpxi_gemm_routine **routine) {
-  if (GPXI_UNLIKELY(!plan->routines[variant])) GPXI_TRY(prepare(plan, variant, false));
-  *routine = plan->routines[variant];
+  if (GPXI_UNLIKELY(!plan->routines[kind])) GPXI_TRY(prepare(plan, kind));
+  *routine = plan->routines[kind];
   return GPX_OK;
 }
 
-void gpxi_plan_adopt_tuned(gpx_gemm_plan *plan, gpxi_gemm_routine *routine) {
-  pthread_mutex_lock(&plan->lock);
-  const gpxi_gemm_routine *present = plan->routines[GPXI_FOR_ALIGNED];
-  bool same = present && gpxi_strategy_equal(&present->strategy, &routine->strategy);
-  if (!same) install(plan, GPXI_FOR_ALIGNED, routine);
-  plan->origin = GPXI_BY_TUNING;
-  plan->settled = plan->looked_in_store = true;
-  pthread_mutex_unlock(&plan->lock);
-  if (same) gpxi_routine_destroy(routine);
-}
-
-bool gpxi_plan_use_stored(gpx_gemm_plan *plan) {
-  pthread_mutex_lock(&plan->lock);
-  plan->looked_in_store = plan->origin == GPXI_BY_TUNING;
-  try_stored(plan);
-  bool tuned = plan->origin == GPXI_BY_TUNING;
-  pthread_mutex_unlock(&plan->lock);
-  return tuned;
-}
-
-static gpxi_call_kind main_variant(const gpx_gemm_plan *plan) {
-  const gpx_gemm_desc *desc = &plan->problem.desc;
-  return gpxi_gemm_is_empty(desc) || !desc->k ? GPXI_FOR_NO_PRODUCT : GPXI_FOR_ALIGNED;
+static gpxi_call_kind usual_kind(const gpx_gemm_plan *plan) {
+  return gpxi_gemm_has_product(&plan->desc) ? GPXI_CALL_ALIGNED : GPXI_CALL_NO_PRODUCT;
 }
 
 gpx_status gpxi_gemm_plan_get(gpx_device *device, const gpx_gemm_desc *desc, bool exact_shape,
-                              gpx_gemm_plan **result) {
-  gpx_gemm_plan *plan = *result = NULL;
-  GPXI_TRY(find_plan(device, desc, &plan));
-  gpx_status status = prepare(plan, main_variant(plan), exact_shape);
-  if (status == GPX_OK && exact_shape && tune_mode() == GPXI_TUNE_WAIT) gpxi_tune_before_use(plan);
-  if (status == GPX_OK) *result = plan;
-  else gpx_gemm_plan_release(plan);
+                              gpx_gemm_plan **plan) {
+  gpx_gemm_plan *found = *plan = NULL;
+  GPXI_TRY(find_plan(device, desc, exact_shape, &found));
+  gpx_status status = routine_of(found, usual_kind(found), &(gpxi_gemm_routine *){NULL});
+  if (status == GPX_OK) *plan = found;
+  else gpx_gemm_plan_release(found);
   return status;
 }
 
@@ -226,70 +142,154 @@ gpx_status gpx_gemm_plan_create(gpx_device *device, const gpx_gemm_desc *desc,
 }
 
 const char *gpx_gemm_plan_strategy(const gpx_gemm_plan *plan) {
-  const gpxi_gemm_routine *routine = plan ? plan->routines[main_variant(plan)] : NULL;
+  const gpxi_gemm_routine *routine = plan ? plan->routines[usual_kind(plan)] : NULL;
   return routine ? routine->name : "";
+}
+
+static gpx_status switch_to(gpx_gemm_plan *plan, gpxi_call_kind kind,
+                            const gpxi_strategy *strategy) {
+  gpxi_gemm_routine *routine = NULL;
+  gpx_status status = GPX_OK;
+  pthread_mutex_lock(&plan->lock);
+  const gpxi_gemm_routine *present = plan->routines[kind];
+  if (!present || !gpxi_strategy_equal(&present->strategy, strategy))
+    status = gpxi_gemm_routine_create(plan->context, &plan->desc, strategy,
+                                      kind == GPXI_CALL_ALIGNED, &routine);
+  if (routine) install(plan, kind, routine);
+  pthread_mutex_unlock(&plan->lock);
+  return status;
+}
+
+/* Switches the cached plan of this key, if there is one. */
+static gpx_status switch_cached(gpxi_gemm_context *context, const plan_key *key,
+                                const gpxi_strategy *strategy) {
+  gpx_future *entry;
+  gpx_gemm_plan *plan = NULL;
+  GPXI_TRY(gpx_cache_find(context->plans, key, sizeof *key, &entry));
+  if (!entry) return GPX_OK;
+  GPXI_TRY(plan_in(entry, &plan));
+  gpx_status status = switch_to(plan, GPXI_CALL_ALIGNED, strategy);
+  gpx_gemm_plan_release(plan);
+  return status;
+}
+
+/* The cache's other plans for this GEMM switch now, rather than whenever they are made again. */
+gpx_status gpxi_gemm_plan_tune(gpx_gemm_plan *plan, gpxi_tuning *tuning) {
+  if (!gpxi_gemm_has_product(&plan->desc)) return GPX_OK;
+  GPXI_TRY(gpxi_choose_by_tuning(plan->context, &plan->desc, tuning));
+  GPXI_TRY(switch_to(plan, GPXI_CALL_ALIGNED, &tuning->best));
+  plan_key key = {.desc = plan->desc};
+  for (key.swapped = 0; key.swapped < 2; key.swapped++)
+    for (key.exact_shape = 0; key.exact_shape < 2; key.exact_shape++)
+      GPXI_TRY(switch_cached(plan->context, &key, &tuning->best));
+  return GPX_OK;
+}
+
+gpx_status gpx_gemm_plan_tune(gpx_gemm_plan *plan, const gpx_gemm_tune_options *options,
+                              gpx_gemm_tuning *result) {
+  GPXI_REQUIRE(plan);
+  GPXI_TRY(gpxi_process_check());
+  gpxi_tuning tuning = {.result.struct_size = sizeof tuning.result};
+  const size_t first_size = GPXI_SIZE_THROUGH(gpx_gemm_tuning, stored);
+  GPXI_TRY(gpxi_struct_in(&tuning.options, sizeof tuning.options, options,
+                          GPXI_SIZE_THROUGH(gpx_gemm_tune_options, user), "gpx_gemm_tune_options"));
+  if (result)
+    GPXI_TRY(gpxi_struct_out(result, &tuning.result, sizeof tuning.result, first_size,
+                             "gpx_gemm_tuning"));
+  if (plan->reproducible || gpxi_tune_mode() == GPXI_TUNE_OFF)
+    return gpx_fail(GPX_ERROR_PRECONDITION, "GPUPLEX_TUNE=off forbids tuning: unset it first");
+  GPXI_TRY(gpxi_gemm_plan_tune(plan, &tuning));
+  if (!result) return GPX_OK;
+  return gpxi_struct_out(result, &tuning.result, sizeof tuning.result, first_size,
+                         "gpx_gemm_tuning");
+}
+
+static void note_use(gpxi_gemm_routine *routine) {
+  if (!atomic_load_explicit(&routine->in_use, memory_order_relaxed)) routine->in_use = true;
 }
 
 gpx_status gpxi_gemm_choose(gpx_gemm_plan *plan, const gpx_gemm_args *args,
                             const gpxi_gemm_routine **routine) {
-  gpx_blas_call call = gpxi_gemm_call(&plan->problem, args);
-  gpxi_call_kind variant;
-  GPXI_TRY(gpxi_check_call(&plan->problem, &call, &variant));
-  if (variant == GPXI_FOR_ALIGNED) gpxi_gemm_plan_note_use(plan);
-  return routine_of(plan, variant, (gpxi_gemm_routine **)routine);
-}
-
-/* A library may refuse a call only once it sees it. */
-GPXI_COLD static gpx_status give_up_on_vendor(gpx_gemm_plan *plan, gpxi_call_kind variant,
-                                              gpxi_gemm_routine **routine) {
-  gpxi_log(GPX_LOG_INFO, "a GEMM falls back to the general kernel: %s", gpx_last_error());
-  GPXI_TRY(gpxi_routine_create(plan->context, &plan->problem,
-                               &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL}, false, routine));
-  pthread_mutex_lock(&plan->lock);
-  install(plan, variant, *routine);
-  pthread_mutex_unlock(&plan->lock);
+  gpx_blas_call call = gpxi_gemm_call(args, plan->swapped, plan->desc.c_type);
+  gpxi_call_kind kind;
+  gpxi_gemm_routine *chosen;
+  GPXI_TRY(gpxi_gemm_check_call(&plan->desc, plan->swapped, &call, &kind));
+  GPXI_TRY(routine_of(plan, kind, &chosen));
+  note_use(chosen);
+  *routine = chosen;
   return GPX_OK;
 }
 
-static gpx_status queue(gpx_stream *stream, bool capturing, gpx_gemm_plan *plan,
-                        gpxi_call_kind variant, gpxi_gemm_routine *routine, gpx_blas_call *call) {
-  gpx_status status = gpxi_routine_queue_on(stream, capturing, routine, call);
-  if (status == GPX_OK) return GPX_OK;
-  /* Copies that paid off on an empty device must not fail a call on a full one. */
-  bool lacks_workspace = routine->workspace_bytes && !call->workspace;
-  if (status == GPX_ERROR_OUT_OF_MEMORY && lacks_workspace && variant == GPXI_FOR_ALIGNED)
-    GPXI_TRY(routine_of(plan, GPXI_FOR_UNALIGNED, &routine));
-  else if (status == GPX_ERROR_UNSUPPORTED && !lacks_workspace &&
-           gpxi_routine_can_start_over(routine))
-    GPXI_TRY(give_up_on_vendor(plan, variant, &routine));
-  else return status;
-  return gpxi_routine_queue_on(stream, capturing, routine, call);
+/* `call->workspace` stays NULL if a workspace is needed and cannot be had. */
+static gpx_status queue(gpx_stream *stream, const gpx_gemm_plan *plan, gpxi_gemm_routine *routine,
+                        gpx_blas_call *call) {
+  bool capturing = gpxi_stream_is_capturing(stream);
+  /* The graph may launch the kernel at any time from now on. */
+  if (capturing) gpxi_gemm_kernel_keep(&routine->kernel);
+  gpxi_workspace workspace;
+  GPXI_TRY(gpxi_workspace_take(plan->context, stream, capturing, routine->workspace_bytes,
+                               !routine->vendor, &workspace));
+  call->workspace = workspace.memory;
+  GPXI_TRY(
+      gpxi_workspace_return(stream, &workspace, gpxi_gemm_routine_queue(stream, routine, call)));
+  note_use(routine);
+  return GPX_OK;
+}
+
+static gpx_status switch_to_default(gpx_gemm_plan *plan) {
+  gpxi_gemm_routine *routine;
+  GPXI_TRY(gpxi_choice_remember(plan->context, &plan->desc, plan->exact_shape, NULL));
+  GPXI_TRY(gpxi_gemm_default_routine(plan->context, &plan->desc, true, &routine));
+  pthread_mutex_lock(&plan->lock);
+  const gpxi_gemm_routine *present = plan->routines[GPXI_CALL_ALIGNED];
+  bool same = gpxi_strategy_equal(&present->strategy, &routine->strategy);
+  if (!same) install(plan, GPXI_CALL_ALIGNED, routine);
+  pthread_mutex_unlock(&plan->lock);
+  if (same) gpxi_gemm_routine_destroy(routine);
+  return GPX_OK;
+}
+
+/* Two failures show only at a call, and the plan then takes another routine for good. A library may
+ * refuse a GEMM once it sees it. And a workspace that paid off on an empty device may not fit on a
+ * full one; that is an error if the routine has run before, since the bits would change. */
+GPXI_COLD static gpx_status recover(gpx_stream *stream, gpx_gemm_plan *plan, gpxi_call_kind kind,
+                                    const gpxi_gemm_routine *failed, gpx_blas_call *call,
+                                    gpx_status status) {
+  bool lacks_workspace = failed->workspace_bytes && !call->workspace;
+  bool too_large = status == GPX_ERROR_OUT_OF_MEMORY && lacks_workspace && !failed->in_use &&
+                   kind == GPXI_CALL_ALIGNED && !plan->reproducible;
+  bool refused = status == GPX_ERROR_UNSUPPORTED && !lacks_workspace &&
+                 gpxi_gemm_routine_can_start_over(failed);
+  if (!too_large && !refused) return status;
+  gpxi_log(GPX_LOG_INFO, "a GEMM gives up the strategy `%s`: %s", failed->name, gpx_last_error());
+  GPXI_TRY(too_large ? switch_to_default(plan)
+                     : switch_to(plan, kind, &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERAL}));
+  return queue(stream, plan, plan->routines[kind], call);
 }
 
 static void trace_call(uint64_t began, const gpx_gemm_plan *plan) {
-  char name[GPXI_PROBLEM_NAME_SIZE];
-  gpxi_gemm_name(&plan->problem.desc, name);
+  char name[GPXI_GEMM_NAME_SIZE];
+  gpxi_gemm_name(&plan->desc, name);
   gpxi_trace_end(began, "gemm", name);
 }
 
 static gpx_status run(gpx_stream *stream, gpx_gemm_plan *plan, const gpx_gemm_args *given) {
   uint64_t began = gpxi_trace_begin();
+  const gpx_gemm_desc *desc = &plan->desc;
   gpx_gemm_args args;
   GPXI_TRY(gpxi_struct_in(&args, sizeof args, given, GPXI_SIZE_THROUGH(gpx_gemm_args, beta),
                           "gpx_gemm_args"));
-  gpx_blas_call call = gpxi_gemm_call(&plan->problem, &args);
-  gpxi_call_kind variant;
+  gpx_blas_call call = gpxi_gemm_call(&args, plan->swapped, desc->c_type);
+  gpxi_call_kind kind;
+  GPXI_TRY(gpxi_gemm_check_call(desc, plan->swapped, &call, &kind));
+  if (desc->batching == GPX_BATCH_POINTERS)
+    GPXI_TRY(gpxi_gemm_check_pointers(plan->context, stream, desc, plan->swapped, &call, kind));
+
   gpxi_gemm_routine *routine;
-  GPXI_TRY(gpxi_check_call(&plan->problem, &call, &variant));
-  GPXI_TRY(routine_of(plan, variant, &routine));
-  bool capturing = gpxi_stream_is_capturing(stream);
-  if (GPXI_UNLIKELY(!plan->settled) && variant == GPXI_FOR_ALIGNED && !capturing) {
-    if (tune_mode() == GPXI_TUNE_WAIT) gpxi_tune_before_use(plan);
-    else gpxi_gemm_plan_note_use(plan);
-    routine = plan->routines[variant];
-  }
-  if (GPXI_UNLIKELY(plan->context->turn) && !capturing) gpxi_lend_stream(plan->context, stream);
-  gpx_status status = queue(stream, capturing, plan, variant, routine, &call);
+  GPXI_TRY(routine_of(plan, kind, &routine));
+
+  gpx_status status = queue(stream, plan, routine, &call);
+  if (GPXI_UNLIKELY(status != GPX_OK)) status = recover(stream, plan, kind, routine, &call, status);
   if (status == GPX_OK) gpxi_count(GPXI_STAT_GEMMS);
   if (GPXI_UNLIKELY(began)) trace_call(began, plan);
   return status;
@@ -313,7 +313,7 @@ gpx_status gpx_gemm_with(gpx_stream *stream, const gpx_gemm_desc *desc, const gp
   GPXI_REQUIRE(desc);
   GPXI_REQUIRE(args);
   gpx_gemm_plan *plan = NULL;
-  GPXI_TRY(find_plan(stream->device, desc, &plan));
+  GPXI_TRY(find_plan(stream->device, desc, false, &plan));
   gpx_status status = run(stream, plan, args);
   gpx_gemm_plan_release(plan);
   return status;

@@ -1,7 +1,5 @@
-/* GEMM kernels compiled ahead of time. The stored form is a run of entries, each a u32 kind and:
- *   ENTRY_MODULE    the digest of a source, a target, and a module package as a blob;
- *   ENTRY_STRATEGY  the digest of a problem, backend and features, and a strategy.
- * A release whose kernels differ finds none of the digests, and compiles or calls the vendor. */
+/* The GEMM kernels and strategies that saved executables carry. docs/formats/tuning.md gives the
+ * layout. */
 #include "core/gemm/prebuilt.h"
 
 #include <stdlib.h>
@@ -32,7 +30,7 @@ static void write_digest(gpxi_buffer *out, gpxi_digest digest) {
 static gpx_status strategy_key(const char *backend, uint64_t features, const gpx_gemm_desc *desc,
                                gpxi_digest *key) {
   gpxi_buffer text = {0};
-  write_digest(&text, gpxi_gemm_source_version());
+  write_digest(&text, GPXI_GEMM_INTERFACE);
   gpxi_write_string(&text, backend);
   gpxi_write_u64(&text, features);
   gpxi_gemm_write_desc(&text, desc);
@@ -45,10 +43,13 @@ static gpx_status strategy_key(const char *backend, uint64_t features, const gpx
 typedef struct building {
   const char *target;
   gpxi_buffer *out;
+  gpxi_map added; /* the sources that `out` has for this target */
 } building;
 
 static gpx_status add_module(const gpxi_buffer *source, void *user) {
-  const building *b = user;
+  building *b = user;
+  if (gpxi_map_get(&b->added, source->data, source->size)) return GPX_OK;
+  GPXI_TRY(gpxi_map_put(&b->added, source->data, source->size, b));
   gpx_module *module = NULL;
   void *package = NULL;
   size_t size = 0;
@@ -77,7 +78,17 @@ static gpx_status add_strategy(const char *backend, const gpxi_machine *machine,
   return gpxi_strategy_sources(desc, machine, &strategy, add_module, b);
 }
 
-/* Which of the vendor's calls will exist is not known, so the fallbacks go in too. */
+/* Which of the vendor's calls will exist is not known, so every fallback goes in. */
+static gpx_status add_fallbacks(const gpx_gemm_desc *desc, const gpxi_machine *machine,
+                                building *b) {
+  gpxi_strategy needed[GPXI_MOST_FALLBACKS + 1];
+  size_t count = gpxi_fallback_strategies(desc, needed);
+  needed[count++] = (gpxi_strategy){.kind = GPXI_STRATEGY_NO_PRODUCT};
+  for (size_t i = 0; i < count; i++)
+    GPXI_TRY(gpxi_strategy_sources(desc, machine, &needed[i], add_module, b));
+  return GPX_OK;
+}
+
 static gpx_status add_target(const gpx_gemm_desc *desc, bool exact_shape, building *b) {
   const gpxi_plugin *plugin;
   char *target = NULL;
@@ -86,23 +97,24 @@ static gpx_status add_target(const gpx_gemm_desc *desc, bool exact_shape, buildi
                                               gpxi_gemm_target_features(plugin, target));
   free(target);
   if (exact_shape) GPXI_TRY(add_strategy(plugin->name, &machine, desc, b));
-  gpxi_strategy needed[GPXI_MOST_FALLBACKS + 1];
-  size_t count = gpxi_fallback_strategies(desc, needed);
-  needed[count++] = (gpxi_strategy){.kind = GPXI_STRATEGY_NO_PRODUCT};
-  gpxi_gemm_source_filter filter = {.visit = add_module, .user = b};
-  gpx_status status = GPX_OK;
-  for (size_t i = 0; i < count && status == GPX_OK; i++)
-    status = gpxi_strategy_sources(desc, &machine, &needed[i], gpxi_visit_new_source, &filter);
-  gpxi_map_clear(&filter.seen, NULL);
-  return status;
+  GPXI_TRY(add_fallbacks(desc, &machine, b));
+  /* The type of the sums may depend on k, which is then known only at run time. */
+  gpx_gemm_desc other = *desc;
+  other.k = gpxi_gemm_needs_wide_sum(desc) ? 1 : INT32_MAX;
+  bool differs = gpxi_gemm_needs_wide_sum(&other) != gpxi_gemm_needs_wide_sum(desc);
+  return !exact_shape && differs ? add_fallbacks(&other, &machine, b) : GPX_OK;
 }
 
 gpx_status gpxi_gemm_prebuild(const gpx_gemm_desc *desc, bool exact_shape,
                               const char *const *targets, size_t target_count, gpxi_buffer *out) {
-  gpxi_problem problem;
-  GPXI_TRY(gpxi_problem_from(desc, &problem));
-  for (size_t i = 0; i < target_count; i++)
-    GPXI_TRY(add_target(&problem.desc, exact_shape, &(building){targets[i], out}));
+  gpx_gemm_desc normal;
+  GPXI_TRY(gpxi_gemm_normalize(desc, &normal, &(bool){false}));
+  for (size_t i = 0; i < target_count; i++) {
+    building b = {.target = targets[i], .out = out};
+    gpx_status status = add_target(&normal, exact_shape, &b);
+    gpxi_map_clear(&b.added, NULL);
+    GPXI_TRY(status);
+  }
   return gpxi_buffer_status(out);
 }
 
@@ -178,8 +190,7 @@ size_t gpxi_prebuilt_images(gpxi_digest digest, gpx_image images[GPXI_MOST_PREBU
 bool gpxi_prebuilt_strategy(const gpxi_gemm_context *context, const gpx_gemm_desc *desc,
                             gpxi_strategy *strategy) {
   gpxi_digest key;
-  if (strategy_key(context->device->plugin->name, context->machine.features, desc, &key))
-    return false;
+  if (strategy_key(context->info->backend, context->machine.features, desc, &key)) return false;
   pthread_mutex_lock(&lock);
   const gpxi_strategy *kept = gpxi_map_get(&strategies, &key, sizeof key);
   if (kept) *strategy = *kept;

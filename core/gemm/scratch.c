@@ -8,15 +8,17 @@ enum { THREADS = 256, MOST_BLOCKS = 4096, L2_MULTIPLE = 3 };
 typedef struct gpxi_scratch_operand operand;
 
 static gpx_type part_of(uint32_t type) {
-  return type == GPX_COMPLEX_F32 ? GPX_F32 : type == GPX_COMPLEX_F64 ? GPX_F64 : (gpx_type)type;
+  if (!gpxi_type_is_complex(type)) return (gpx_type)type;
+  return type == GPX_COMPLEX_F32 ? GPX_F32 : GPX_F64;
 }
 
-static gpx_status launch(const gpxi_scratch *s, gpx_stream *stream, const char *name, int64_t items,
+static gpx_status launch(const gpxi_scratch *s, const char *name, int64_t items,
                          const gpx_arg *args, size_t arg_count) {
   gpx_kernel *kernel;
   GPXI_TRY(gpx_module_kernel(s->kernels.module, name, &kernel));
   uint64_t threads = GPXI_MIN((uint64_t)items, (uint64_t)THREADS * MOST_BLOCKS);
-  return gpx_launch(stream, kernel, gpx_dims_1d(threads, items > 1 ? THREADS : 1), args, arg_count);
+  return gpx_launch(s->stream, kernel, gpx_dims_1d(threads, items > 1 ? THREADS : 1), args,
+                    arg_count);
 }
 
 /* The matrices of a batch of pointers lie one after another. */
@@ -49,7 +51,7 @@ static gpx_status allocate(gpxi_scratch *s, operand *o, size_t sets, uint32_t ty
                            const char *filler) {
   GPXI_TRY(gpx_alloc(s->stream, o->set_bytes * sets, &o->memory));
   int64_t count = (int64_t)(o->set_bytes * sets / gpx_type_size(part_of(type)));
-  if (filler) GPXI_TRY(launch(s, s->stream, filler, count, GPX_ARGS(o->memory, count)));
+  if (filler) GPXI_TRY(launch(s, filler, count, GPX_ARGS(o->memory, count)));
   return s->desc.batching == GPX_BATCH_POINTERS && o != &s->bias ? point_at_matrices(s, o) : GPX_OK;
 }
 
@@ -78,8 +80,7 @@ gpx_status gpxi_scratch_init(gpxi_scratch *s, gpx_device *device, const gpx_gemm
   gpxi_buffer source = {0};
   gpxi_gemm_source_scratch(&source, part_of(desc->type), part_of(desc->c_type));
   GPXI_TRY(gpxi_gemm_kernel_load(device, &source, true, "gpuplex_gemm_delay", &s->kernels));
-  gpx_stream_options urgent = {sizeof urgent, .priority = INT32_MAX};
-  GPXI_TRY(gpx_stream_create_with(device, &urgent, &s->stream));
+  GPXI_TRY(gpx_stream_create(device, &s->stream));
   GPXI_TRY(allocate(s, &s->a, s->sets, desc->type, "gpuplex_gemm_random_inputs"));
   GPXI_TRY(allocate(s, &s->b, s->sets, desc->type, "gpuplex_gemm_random_inputs"));
   GPXI_TRY(allocate(s, &s->bias, 1, desc->c_type, "gpuplex_gemm_random_outputs"));
@@ -104,7 +105,8 @@ void gpxi_scratch_free(gpxi_scratch *s) {
   *s = (gpxi_scratch){0};
 }
 
-gpx_status gpxi_scratch_fit(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
+/* Makes the workspace large enough for `routine`. */
+static gpx_status fit_workspace(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
   if (routine->workspace_bytes > s->workspace_bytes) {
     void *old = s->workspace;
     const uint32_t zero = 0;
@@ -115,7 +117,7 @@ gpx_status gpxi_scratch_fit(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
     GPXI_TRY(gpx_free(s->stream, old));
     GPXI_TRY(gpx_fill(s->stream, larger, &zero, sizeof zero, GEMM_COUNTER_BYTES / sizeof zero));
   }
-  return gpx_stream_sync(s->stream);
+  return GPX_OK;
 }
 
 static void *set_of(const operand *o, size_t set) {
@@ -140,10 +142,10 @@ gpx_blas_call gpxi_scratch_call(gpxi_scratch *s) {
 static gpx_status compute_into(gpxi_scratch *s, const gpxi_gemm_routine *routine,
                                const operand *output) {
   const uint32_t not_a_number = UINT32_MAX;
-  GPXI_TRY(gpxi_scratch_fit(s, routine));
+  GPXI_TRY(fit_workspace(s, routine));
   GPXI_TRY(gpx_fill(s->stream, output->memory, &not_a_number, 4, output->set_bytes / 4));
   gpx_blas_call call = call_on(s, 0, output);
-  return gpxi_routine_queue(s->stream, routine, &call);
+  return gpxi_gemm_routine_queue(s->stream, routine, &call);
 }
 
 gpx_status gpxi_scratch_expect(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
@@ -176,7 +178,7 @@ gpx_status gpxi_scratch_check(gpxi_scratch *s, const gpxi_gemm_routine *routine)
   int64_t count = (int64_t)(s->d.set_bytes / gpx_type_size(part_of(s->desc.c_type)));
   GPXI_TRY(compute_into(s, routine, &s->d));
   GPXI_TRY(gpx_fill(s->stream, s->differs, &differs, sizeof differs, 1));
-  GPXI_TRY(launch(s, s->stream, "gpuplex_gemm_compare", count,
+  GPXI_TRY(launch(s, "gpuplex_gemm_compare", count,
                   GPX_ARGS(s->d.memory, s->expected.memory, count, absolute_tolerance(&s->desc),
                            4 * unit_roundoff(s->desc.c_type), s->differs)));
   GPXI_TRY(gpx_copy(s->stream, &differs, s->differs, sizeof differs));
@@ -184,8 +186,9 @@ gpx_status gpxi_scratch_check(gpxi_scratch *s, const gpxi_gemm_routine *routine)
   return differs ? gpx_fail(GPX_ERROR_VENDOR, "its result differs from the default's") : GPX_OK;
 }
 
-gpx_status gpxi_scratch_delay(const gpxi_scratch *s, gpx_stream *stream, double seconds) {
-  int64_t cycles = (int64_t)(seconds * 1e3 * stream->device->info.clock_khz);
-  if (stream->device->info.capabilities & GPX_IS_CPU) return GPX_OK;
-  return launch(s, stream, "gpuplex_gemm_delay", 1, GPX_ARGS(cycles));
+gpx_status gpxi_scratch_delay(const gpxi_scratch *s, double seconds) {
+  const gpx_device_info *info = &s->stream->device->info;
+  int64_t cycles = (int64_t)(seconds * 1e3 * info->clock_khz);
+  if (info->capabilities & GPX_IS_CPU) return GPX_OK;
+  return launch(s, "gpuplex_gemm_delay", 1, GPX_ARGS(cycles));
 }

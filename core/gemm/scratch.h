@@ -25,17 +25,15 @@ gpx_status gpxi_scratch_init(gpxi_scratch *scratch, gpx_device *device, const gp
                              uint64_t most_bytes);
 void gpxi_scratch_free(gpxi_scratch *scratch);
 
-/* Makes the workspace large enough for `routine`, and waits until any stream can use it. */
-gpx_status gpxi_scratch_fit(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
-
 /* A call on the next set. */
 gpx_blas_call gpxi_scratch_call(gpxi_scratch *scratch);
 
-/* Keeps the result of `routine`; and checks another's against it, within rounding. */
+/* The first keeps the result of `routine`, and the second checks another's against it, within
+ * rounding. After either, the workspace is large enough for that routine. */
 gpx_status gpxi_scratch_expect(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
 gpx_status gpxi_scratch_check(gpxi_scratch *scratch, const gpxi_gemm_routine *routine);
 
-/* Keeps `stream` busy for that long. */
-gpx_status gpxi_scratch_delay(const gpxi_scratch *scratch, gpx_stream *stream, double seconds);
+/* Keeps the stream busy for that long. */
+gpx_status gpxi_scratch_delay(const gpxi_scratch *scratch, double seconds);
 
 #endif

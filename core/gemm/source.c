@@ -117,12 +117,8 @@ void gpxi_gemm_source_scratch(gpxi_buffer *source, uint32_t type, uint32_t c_typ
   end(source, "scratch.cu");
 }
 
-gpxi_digest gpxi_gemm_source_version(void) {
-  return (gpxi_digest){0x85cbb031d2d4e8c8, 0xa6707f9b52388514};
-}
-
 gpxi_digest gpxi_gemm_source_digest(const gpxi_buffer *source) {
-  gpxi_digest parts[] = {gpxi_gemm_source_version(), gpxi_hash128(source->data, source->size)};
+  gpxi_digest parts[] = {GPXI_GEMM_INTERFACE, gpxi_hash128(source->data, source->size)};
   return gpxi_hash128(parts, sizeof parts);
 }
 

@@ -43,7 +43,7 @@ static void name_tiling(const gpxi_tiling *t, char name[GPXI_STRATEGY_NAME_SIZE]
   append_if(t->prefetch, name, " prefetch");
 }
 
-static void name_wrapping(const gpxi_wrapping *w, char name[GPXI_STRATEGY_NAME_SIZE]) {
+static void name_packing(const gpxi_packing *w, char name[GPXI_STRATEGY_NAME_SIZE]) {
   const char *operands = gpx_type_name((gpx_type)w->operand_type);
   const char *product = gpx_type_name((gpx_type)w->product_type);
   append_if(w->copy[0] || w->copy[1], name, " copy=%s%s", w->copy[0] ? "A" : "",
@@ -62,7 +62,7 @@ void gpxi_strategy_name(const gpxi_strategy *strategy, char name[GPXI_STRATEGY_N
            strategy->kind < GPXI_COUNT(kinds) ? kinds[strategy->kind] : "unknown");
   if (strategy->kind == GPXI_STRATEGY_GENERATED) name_tiling(&strategy->tiling, name);
   append_if(*strategy->algorithm, name, " algorithm=%s", strategy->algorithm);
-  name_wrapping(&strategy->wrapping, name);
+  name_packing(&strategy->packing, name);
 }
 
 void gpxi_strategy_write(gpxi_buffer *out, const gpxi_strategy *strategy) {

@@ -62,13 +62,14 @@ gpx_status gpx_gemm_table_set(gpx_gemm_table *table, uint64_t id, const gpx_gemm
   GPXI_REQUIRE(table);
   GPXI_REQUIRE(desc);
   GPXI_TRY(gpxi_process_check());
-  gpxi_problem problem;
-  GPXI_TRY(gpxi_problem_from(desc, &problem));
+  gpx_gemm_desc normal;
+  bool swapped;
+  GPXI_TRY(gpxi_gemm_normalize(desc, &normal, &swapped));
   gpx_gemm_plan *kept = gpx_gemm_table_get(table, id);
   if (!kept) GPXI_TRY(add_plan(table, id, desc, &kept));
-  if (memcmp(&kept->problem, &problem, sizeof problem) != 0) {
-    char name[GPXI_PROBLEM_NAME_SIZE];
-    gpxi_gemm_name(&kept->problem.desc, name);
+  if (swapped != kept->swapped || memcmp(&kept->desc, &normal, sizeof normal) != 0) {
+    char name[GPXI_GEMM_NAME_SIZE];
+    gpxi_gemm_name(&kept->desc, name);
     return gpx_fail(GPX_ERROR_ALREADY_EXISTS,
                     "id %" PRIu64
                     " has a plan for another descriptor (column-major %s): use a new id",

@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "core/base/log.h"
-#include "core/base/process.h"
-#include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/gemm/candidates.h"
@@ -21,23 +19,19 @@ enum {
   REFINEMENTS = 3,
   FINALISTS = 4,
   SAMPLES = 5,
-  FINAL_ROUNDS = 13,
-  BACKGROUND_COMPILES = 2, /* at once */
-  POLL_NS = 20000000
+  FINAL_ROUNDS = 13
 };
 
-static const double LEAST_GAIN = 1.02;  /* a smaller one may be noise */
-static const double MOST_SPREAD = 1.15; /* between the quartiles of timings that can be trusted */
+static const double LEAST_GAIN = 1.02; /* a smaller one may be noise */
 
 typedef struct finalist {
   gpxi_gemm_routine *routine;
-  gpxi_pace pace;
+  gpxi_timing timing;
   double seconds; /* the median of its first few samples */
   double samples[FINAL_ROUNDS];
 } finalist;
 
 typedef struct tuner {
-  gpx_gemm_plan *plan;
   gpxi_gemm_context *context;
   const gpx_gemm_desc *desc;
   gpxi_tuning *tuning;
@@ -49,64 +43,38 @@ typedef struct tuner {
   finalist best[FINALISTS]; /* fastest first; the rest have no routine */
   gpxi_tiling best_tiling;
   double best_tiling_seconds;
-  gpx_future *compiling[BACKGROUND_COMPILES];
-  size_t compiles;
   uint64_t pool_bytes; /* what the pool held before */
 } tuner;
 
-static gpx_status check_stop(const tuner *t) {
-  if (!t->tuning->stop || !*t->tuning->stop) return GPX_OK;
-  return gpx_fail(GPX_ERROR_INTERRUPTED, "the process is exiting");
-}
-
 /* A failure to compile shows when the candidate is tried. */
-static gpx_status await_compile(tuner *t, gpx_future **compiling) {
-  gpx_status status = GPX_OK;
-  while (*compiling && !gpx_future_is_ready(*compiling) && status == GPX_OK) {
-    gpx_future_wait(*compiling, POLL_NS, NULL);
-    status = check_stop(t);
-  }
-  gpx_future_release(*compiling);
-  *compiling = NULL;
-  return status;
-}
-
-static gpx_status start_compile(const gpxi_buffer *source, void *user) {
-  tuner *t = user;
-  gpx_future **slot = t->tuning->stop ? &t->compiling[t->compiles++ % BACKGROUND_COMPILES] : NULL;
-  if (slot) GPXI_TRY(await_compile(t, slot));
+static gpx_status start_compile(const gpxi_buffer *source, void *device) {
   gpx_module *module;
   GPXI_TRY(gpxi_gemm_source_module(source, NULL, 0, &module));
-  gpx_module_prepare(module, t->context->device, slot);
+  gpx_module_prepare(module, device, NULL);
   gpx_module_release(module);
   return GPX_OK;
 }
 
-static gpx_status compile_untried(tuner *t) {
-  gpx_status status = GPX_OK;
-  for (size_t i = t->tried; i < t->candidates.count && status == GPX_OK; i++)
+/* Starts them all, so that they compile side by side. */
+static gpx_status compile_untried(const tuner *t) {
+  for (size_t i = t->tried; i < t->candidates.count; i++)
     if (t->candidates.items[i].kind == GPXI_STRATEGY_GENERATED)
-      status = gpxi_strategy_sources(t->desc, &t->context->machine, &t->candidates.items[i],
-                                     start_compile, t);
-  for (size_t i = 0; i < BACKGROUND_COMPILES; i++) {
-    gpx_status waited = await_compile(t, &t->compiling[i]);
-    if (status == GPX_OK) status = waited;
-  }
-  return status;
+      GPXI_TRY(gpxi_strategy_sources(t->desc, &t->context->machine, &t->candidates.items[i],
+                                     start_compile, t->context->device));
+  return GPX_OK;
 }
 
 static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The first sample only warms up and sets the pace. One that is far behind needs no more. */
+/* The first sample only warms up. A candidate that is far behind gets no more than one other. */
 static gpx_status measure(tuner *t, finalist *f) {
   double samples[1 + SAMPLES], to_beat = t->best[0].routine ? t->best[0].seconds : INFINITY;
   size_t count = 0;
-  f->pace = (gpxi_pace){.routine = f->routine};
-  while (count < 2 || (count <= SAMPLES && f->pace.device_seconds < 1.5 * to_beat)) {
-    GPXI_TRY(check_stop(t));
-    GPXI_TRY(gpxi_take_sample(&t->timer, &f->pace, &samples[count++]));
+  f->timing = (gpxi_timing){.routine = f->routine};
+  while (count < 2 || (count <= SAMPLES && f->timing.device_seconds < 1.5 * to_beat)) {
+    GPXI_TRY(gpxi_take_sample(&t->timer, &f->timing, &samples[count++]));
   }
   qsort(samples + 1, count - 1, sizeof *samples, ascending);
   f->seconds = samples[count / 2];
@@ -118,7 +86,7 @@ static void report(const tuner *t, const gpxi_strategy *strategy, const finalist
   if (!t->tuning->options.progress) return;
   char name[GPXI_STRATEGY_NAME_SIZE];
   char *problem = status == GPX_OK ? NULL : gpxi_format("%s", gpx_last_error());
-  gpxi_strategy_name(strategy, name);
+  gpxi_gemm_routine_name(t->desc, strategy, name);
   gpx_gemm_trial trial = {.struct_size = sizeof trial,
                           .index = t->tried,
                           .count = t->candidates.count,
@@ -145,21 +113,19 @@ static void admit(tuner *t, finalist entrant) {
     t->best[i] = entrant;
     entrant = displaced;
   }
-  gpxi_routine_destroy(entrant.routine);
+  gpxi_gemm_routine_destroy(entrant.routine);
 }
 
 static gpx_status try_candidate(tuner *t, const gpxi_strategy *strategy) {
   finalist f = {0};
-  gpx_status status =
-      gpxi_routine_create(t->context, &t->plan->problem, strategy, true, &f.routine);
+  gpx_status status = gpxi_gemm_routine_create(t->context, t->desc, strategy, true, &f.routine);
   if (status == GPX_OK) status = gpxi_scratch_check(&t->scratch, f.routine);
   if (status == GPX_OK) status = measure(t, &f);
   if (status != GPX_OK)
     gpxi_log(GPX_LOG_DEBUG, "a GEMM candidate is dropped: %s", gpx_last_error());
   report(t, strategy, &f, status);
   if (status == GPX_OK) admit(t, f);
-  else gpxi_routine_destroy(f.routine);
-  GPXI_TRY(check_stop(t));
+  else gpxi_gemm_routine_destroy(f.routine);
   return gpx_stream_sync(t->scratch.stream);
 }
 
@@ -183,7 +149,7 @@ static gpx_status add_algorithm(const char *name, void *user) {
   return GPX_OK;
 }
 
-/* The library's other algorithms, inside whichever wrapping has done best. */
+/* The library's other algorithms, inside whichever packing has done best. */
 static void add_algorithms(tuner *t) {
   const finalist *f = &t->standard;
   for (size_t i = FINALISTS; i-- > 0;)
@@ -205,7 +171,7 @@ static double least_seconds(const tuner *t) {
 static gpx_status search(tuner *t) {
   const gpxi_machine *machine = &t->context->machine;
   gpxi_strategy guess;
-  gpxi_add_wrappings(t->desc, machine, &t->candidates);
+  gpxi_add_packings(t->desc, machine, &t->candidates);
   if (gpxi_guess_strategy(t->desc, machine, &guess)) gpxi_strategies_add(&t->candidates, &guess);
   GPXI_TRY(try_untried(t));
   add_algorithms(t);
@@ -241,7 +207,7 @@ static bool beats(const finalist *f, const finalist *standard) {
 
 /* A lucky sample can put anything first, so the best are timed afresh, in turns with the default.
  */
-static gpx_status confirm(tuner *t, finalist **winner) {
+static gpx_status confirm(tuner *t, const finalist **winner) {
   finalist *field[FINALISTS + 1] = {&t->standard};
   size_t count = 1;
   for (size_t i = 0; i < FINALISTS && t->best[i].routine; i++)
@@ -249,17 +215,12 @@ static gpx_status confirm(tuner *t, finalist **winner) {
   for (size_t round = 0; round < FINAL_ROUNDS; round++)
     for (size_t i = 0; i < count; i++) {
       finalist *f = field[(round + i) % count];
-      GPXI_TRY(check_stop(t));
-      GPXI_TRY(gpxi_take_sample(&t->timer, &f->pace, &f->samples[round]));
+      GPXI_TRY(gpxi_take_sample(&t->timer, &f->timing, &f->samples[round]));
     }
   *winner = &t->standard;
   for (size_t i = 1; i < count; i++)
     if (beats(field[i], &t->standard) && quartile(field[i], 2) < quartile(*winner, 2))
       *winner = field[i];
-  bool clear_win = quartile(*winner, 3) < quartile(&t->standard, 1);
-  bool steady = quartile(&t->standard, 3) < MOST_SPREAD * quartile(&t->standard, 1);
-  if (t->tuning->stop && !t->context->machine.is_cpu && !clear_win && !steady)
-    return gpx_fail(GPX_ERROR_INTERRUPTED, "the device is too busy for timings to agree");
   return GPX_OK;
 }
 
@@ -269,11 +230,11 @@ static gpx_status begin(tuner *t) {
   GPXI_TRY(gpx_memory_get_usage(device, &usage));
   t->pool_bytes = usage.pool_reserved_bytes;
   uint64_t unused = usage.free_bytes + usage.pool_reserved_bytes - usage.pool_used_bytes;
-  GPXI_TRY(gpxi_scratch_init(&t->scratch, device, t->desc, t->tuning->stop ? unused / 8 : unused));
-  t->timer = (gpxi_timer){t->context, &t->scratch, .in_background = t->tuning->stop != NULL};
+  GPXI_TRY(gpxi_scratch_init(&t->scratch, device, t->desc, unused));
+  t->timer = (gpxi_timer){.scratch = &t->scratch};
   GPXI_TRY(gpx_event_create(device, GPX_EVENT_TIMING, &t->timer.start));
   GPXI_TRY(gpx_event_create(device, GPX_EVENT_TIMING, &t->timer.end));
-  GPXI_TRY(gpxi_default_routine(t->context, &t->plan->problem, true, &t->standard.routine));
+  GPXI_TRY(gpxi_gemm_default_routine(t->context, t->desc, true, &t->standard.routine));
   GPXI_TRY(gpxi_scratch_expect(&t->scratch, t->standard.routine));
   GPXI_TRY(measure(t, &t->standard));
   gpxi_strategies_add(&t->candidates, &t->standard.routine->strategy);
@@ -282,40 +243,33 @@ static gpx_status begin(tuner *t) {
   return GPX_OK;
 }
 
-static void keep(tuner *t, finalist *winner) {
+static void note_winner(const tuner *t, const finalist *winner) {
   gpx_gemm_tuning *result = &t->tuning->result;
   result->default_seconds = quartile(&t->standard, 2);
   result->seconds = quartile(winner, 2);
-  char name[GPXI_PROBLEM_NAME_SIZE];
+  char name[GPXI_GEMM_NAME_SIZE];
   gpxi_gemm_name(t->desc, name);
   gpxi_log(GPX_LOG_INFO, "GEMM %s is tuned from %.0f to %.0f ns: %s", name,
            result->default_seconds * 1e9, result->seconds * 1e9, winner->routine->name);
-  result->stored = gpxi_choice_store(t->context, t->desc, &winner->routine->strategy) == GPX_OK;
-  gpxi_plan_adopt_tuned(t->plan, winner->routine);
-  winner->routine = NULL;
+  t->tuning->best = winner->routine->strategy;
   gpxi_count(GPXI_STAT_GEMM_TUNINGS);
 }
 
 static gpx_status run_tuner(tuner *t) {
   const gpxi_strategies *only = t->tuning->only;
-  finalist *winner = NULL;
+  const finalist *winner = NULL;
   GPXI_TRY(begin(t));
   for (size_t i = 0; only && i < only->count; i++)
     gpxi_strategies_add(&t->candidates, &only->items[i]);
   GPXI_TRY(only ? try_untried(t) : search(t));
   GPXI_TRY(confirm(t, &winner));
-  keep(t, winner);
+  note_winner(t, winner);
   return GPX_OK;
 }
 
-gpx_status gpxi_tune(gpx_gemm_plan *plan, gpxi_tuning *tuning) {
-  tuner t = {.plan = plan,
-             .context = plan->context,
-             .desc = &plan->problem.desc,
-             .tuning = tuning,
-             .best_tiling_seconds = INFINITY};
-  tuning->result = (gpx_gemm_tuning){.struct_size = sizeof tuning->result};
-  if (gpxi_gemm_is_empty(t.desc) || t.desc->k == 0) return GPX_OK;
+gpx_status gpxi_gemm_tune(gpxi_gemm_context *context, const gpx_gemm_desc *desc,
+                          gpxi_tuning *tuning) {
+  tuner t = {.context = context, .desc = desc, .tuning = tuning, .best_tiling_seconds = INFINITY};
   uint64_t began = gpxi_trace_begin();
   gpx_status status = run_tuner(&t);
   char *detail = status == GPX_OK ? NULL : gpxi_format("%s", gpx_last_error());
@@ -325,32 +279,11 @@ gpx_status gpxi_tune(gpx_gemm_plan *plan, gpxi_tuning *tuning) {
   if (allocated) gpx_memory_trim(t.context->device, t.pool_bytes);
   gpx_event_release(t.timer.start);
   gpx_event_release(t.timer.end);
-  gpxi_routine_destroy(t.standard.routine);
-  for (size_t i = 0; i < FINALISTS; i++) gpxi_routine_destroy(t.best[i].routine);
+  gpxi_gemm_routine_destroy(t.standard.routine);
+  for (size_t i = 0; i < FINALISTS; i++) gpxi_gemm_routine_destroy(t.best[i].routine);
   free(t.candidates.items);
   gpxi_trace_end(began, "gemm", "tuning");
   if (detail) gpx_fail(status, "%s", detail);
   free(detail);
   return status;
-}
-
-gpx_status gpx_gemm_plan_tune(gpx_gemm_plan *plan, const gpx_gemm_tune_options *options,
-                              gpx_gemm_tuning *result) {
-  GPXI_REQUIRE(plan);
-  GPXI_TRY(gpxi_process_check());
-  gpxi_tuning tuning = {.result.struct_size = sizeof tuning.result};
-  const size_t first_size = GPXI_SIZE_THROUGH(gpx_gemm_tuning, stored);
-  GPXI_TRY(gpxi_struct_in(&tuning.options, sizeof tuning.options, options,
-                          GPXI_SIZE_THROUGH(gpx_gemm_tune_options, user), "gpx_gemm_tune_options"));
-  if (result)
-    GPXI_TRY(gpxi_struct_out(result, &tuning.result, sizeof tuning.result, first_size,
-                             "gpx_gemm_tuning"));
-  if (plan->reproducible || gpxi_setting_number(GPXI_SETTING_TUNE) == GPXI_TUNE_OFF)
-    return gpx_fail(GPX_ERROR_PRECONDITION, "GPUPLEX_TUNE=off forbids tuning: unset it first");
-  pthread_mutex_lock(&plan->tuning_lock);
-  gpx_status status = gpxi_tune(plan, &tuning);
-  pthread_mutex_unlock(&plan->tuning_lock);
-  if (status != GPX_OK || !result) return status;
-  return gpxi_struct_out(result, &tuning.result, sizeof tuning.result, first_size,
-                         "gpx_gemm_tuning");
 }

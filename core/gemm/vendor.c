@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/settings.h"
-
 enum {
   LINE_BYTES = 128, /* columns of copies start on cache lines */
   PANEL_STEP = 16,  /* panels start at such columns, which keeps B aligned */
@@ -21,29 +19,35 @@ struct gpxi_vendor_calls {
   gpxi_gemm_context *context;
   gpx_gemm_desc desc;
   gpx_gemm_desc inner; /* what the library computes for a full panel */
-  gpxi_wrapping wrapping;
+  gpxi_packing packing;
   gpx_blas_problem problem;
   void *plans[2]; /* for a full panel and for the last one, if that is narrower */
   int64_t padded_n;
   bool separate_output;
-  size_t copy_at[2], product_at, library_at; /* in the workspace */
+  /* The workspace holds the counters, then the library's own bytes, then the packed matrices. The
+   * library's part thus has one address in each workspace, by which a plugin may know it. */
+  size_t library_bytes, packed_bytes;
+  size_t copy_at[2], product_at; /* among the packed matrices */
   gpxi_gemm_kernel helpers[HELPER_COUNT];
+  pthread_mutex_t lock; /* for loading COPY_OUTPUT late */
+  atomic_bool can_copy_output;
 };
 
-static uint32_t operand_type(const gpx_gemm_desc *desc, const gpxi_wrapping *w) {
+static uint32_t operand_type(const gpx_gemm_desc *desc, const gpxi_packing *w) {
   return w->operand_type ? w->operand_type : desc->type;
 }
 
-static uint32_t product_type(const gpx_gemm_desc *desc, const gpxi_wrapping *w) {
+static uint32_t product_type(const gpx_gemm_desc *desc, const gpxi_packing *w) {
   return w->product_type ? w->product_type : desc->c_type;
 }
 
-/* No wrapping may round an operand, or a sum before the epilogue. */
-static bool is_sound(const gpx_gemm_desc *desc, const gpxi_wrapping *w) {
+/* No packing may round an operand, or a sum before the epilogue. */
+static bool is_sound(const gpx_gemm_desc *desc, const gpxi_packing *w) {
   uint32_t operands = operand_type(desc, w), product = product_type(desc, w);
   bool copies_both = w->copy[0] && w->copy[1], copies = w->copy[0] || w->copy[1];
   bool widens = (gpxi_type_is_half(desc->type) && operands == GPX_F32) ||
-                (desc->type == GPX_F32 && operands == GPX_F64);
+                ((desc->type == GPX_F32 || desc->type == GPX_I8) && operands == GPX_F64);
+  if (gpxi_gemm_needs_wide_sum(desc) && !widens) return false;
   if (w->operand_type && !(widens && copies_both)) return false;
   if (w->pad[GPXI_K] && !copies_both) return false;
   for (int side = GPXI_M; side <= GPXI_N; side++) {
@@ -59,7 +63,7 @@ static bool is_sound(const gpx_gemm_desc *desc, const gpxi_wrapping *w) {
   return true;
 }
 
-static bool helper_source(const gpx_gemm_desc *desc, const gpxi_wrapping *w, int helper,
+static bool helper_source(const gpx_gemm_desc *desc, const gpxi_packing *w, int helper,
                           gpxi_buffer *source) {
   if (helper == COPY_OPERANDS && (w->copy[0] || w->copy[1]))
     gpxi_gemm_source_copy(source, desc->type, operand_type(desc, w));
@@ -67,16 +71,18 @@ static bool helper_source(const gpx_gemm_desc *desc, const gpxi_wrapping *w, int
     gpxi_gemm_source_copy(source, desc->c_type, desc->c_type);
   else if (helper == FINISH && w->own_epilogue)
     gpxi_gemm_source_finish(source, product_type(desc, w), desc->c_type);
+  else if (helper == FINISH && gpxi_vendor_needs_relu_pass(desc, w))
+    gpxi_gemm_source_finish(source, gpxi_sum_type(desc->type), desc->c_type);
   else return false;
   return true;
 }
 
-gpx_status gpxi_vendor_sources(const gpx_gemm_desc *desc, const gpxi_wrapping *wrapping,
+gpx_status gpxi_vendor_sources(const gpx_gemm_desc *desc, const gpxi_packing *packing,
                                gpxi_gemm_source_fn visit, void *user) {
   gpx_status status = GPX_OK;
   for (int helper = 0; helper < HELPER_COUNT && status == GPX_OK; helper++) {
     gpxi_buffer source = {0};
-    if (!helper_source(desc, wrapping, helper, &source)) continue;
+    if (!helper_source(desc, packing, helper, &source)) continue;
     status = gpxi_buffer_status(&source);
     if (status == GPX_OK) status = visit(&source, user);
     gpxi_buffer_free(&source);
@@ -86,7 +92,7 @@ gpx_status gpxi_vendor_sources(const gpx_gemm_desc *desc, const gpxi_wrapping *w
 
 static gpx_status load_helper(const gpxi_vendor_calls *v, int helper, gpxi_gemm_kernel *kernel) {
   gpxi_buffer source = {0};
-  if (!helper_source(&v->desc, &v->wrapping, helper, &source)) return GPX_OK;
+  if (!helper_source(&v->desc, &v->packing, helper, &source)) return GPX_OK;
   return gpxi_gemm_kernel_load(v->context->device, &source, true,
                                helper == FINISH ? "gpuplex_gemm_finish" : "gpuplex_gemm_copy",
                                kernel);
@@ -117,7 +123,7 @@ static size_t place(gpxi_matrix matrix, int64_t count, uint32_t type, int64_t *l
   return at;
 }
 
-static int64_t panel_columns(const gpx_gemm_desc *inner, const gpxi_wrapping *w) {
+static int64_t panel_columns(const gpx_gemm_desc *inner, const gpxi_packing *w) {
   uint64_t limit = (uint64_t)(w->panel_kib ? w->panel_kib : DEFAULT_PANEL_KIB) << 10;
   uint64_t most = limit / gpx_type_size(inner->c_type) / (uint64_t)inner->batch_count /
                   (uint64_t)aligned_ld(inner->m, inner->c_type);
@@ -128,14 +134,15 @@ static int64_t panel_columns(const gpx_gemm_desc *inner, const gpxi_wrapping *w)
 
 /* Fills `inner` and the places in the workspace. False if they would be too large. */
 static bool lay_out(gpxi_vendor_calls *v) {
-  const gpxi_wrapping *w = &v->wrapping;
+  const gpxi_packing *w = &v->packing;
   gpx_gemm_desc *in = &v->inner;
-  double end = GEMM_COUNTER_BYTES;
+  double end = 0;
   *in = v->desc;
   in->type = operand_type(&v->desc, w);
   in->c_type = product_type(&v->desc, w);
   if (w->operand_type) in->flags &= ~(uint64_t)GPX_GEMM_ALLOW_TF32;
   if (w->own_epilogue) in->bias = in->activation = 0, in->stride_bias = 0;
+  if (gpxi_vendor_needs_relu_pass(&v->desc, w)) in->activation = 0;
   if (w->pad[GPXI_M]) in->m = round_to(in->m, GPXI_GEMM_ALIGNMENT, in->type);
   if (w->pad[GPXI_N]) in->n = round_to(in->n, GPXI_GEMM_ALIGNMENT, in->type);
   if (w->pad[GPXI_K]) in->k = round_to(in->k, GPXI_GEMM_ALIGNMENT, in->type);
@@ -158,24 +165,22 @@ static bool lay_out(gpxi_vendor_calls *v) {
   }
   in->ldc = in->ldd;
   in->stride_c = in->stride_d;
-  v->library_at = gpxi_round_up((size_t)GPXI_MIN(end, MOST_COPIED_BYTES), 256);
+  v->packed_bytes = gpxi_round_up((size_t)GPXI_MIN(end, MOST_COPIED_BYTES), 256);
   return end <= MOST_COPIED_BYTES;
 }
 
-static gpx_status create_plans(gpxi_vendor_calls *v, const char *algorithm, bool aligned,
-                               size_t *workspace_bytes) {
-  const gpxi_wrapping *w = &v->wrapping;
+static gpx_status create_plans(gpxi_vendor_calls *v, const char *algorithm, bool aligned) {
+  const gpxi_packing *w = &v->packing;
   if (v->desc.batching == GPX_BATCH_POINTERS)
     aligned = aligned && v->desc.flags & GPX_GEMM_ALIGNED_POINTERS;
   if (w->copy[0] && w->copy[1] && w->product_type && !v->inner.bias) aligned = true;
   size_t element = GPXI_MIN(gpx_type_size(v->inner.type), gpx_type_size(v->inner.c_type));
   v->problem = (gpx_blas_problem){.struct_size = sizeof v->problem,
                                   .alignment = aligned ? GPXI_GEMM_ALIGNMENT : (uint32_t)element,
-                                  .reproducible = gpxi_setting_number(GPXI_SETTING_TUNE) == 0,
+                                  .reproducible = gpxi_tune_mode() == GPXI_TUNE_OFF,
                                   .desc = &v->inner};
   v->separate_output =
       !w->product_type && v->desc.ldc == v->desc.ldd && v->desc.stride_c == v->desc.stride_d;
-  uint64_t library_bytes = 0;
   for (int last = 0; last < 2; last++) {
     gpx_gemm_desc panel = v->inner;
     gpx_blas_problem problem = v->problem;
@@ -185,11 +190,9 @@ static gpx_status create_plans(gpxi_vendor_calls *v, const char *algorithm, bool
     if (panel.n == 0) break;
     GPXI_TRY(v->context->blas.plan_create(v->context->device->handle, &problem, algorithm, &info,
                                           &v->plans[last]));
-    library_bytes = GPXI_MAX(library_bytes, info.workspace_bytes);
+    v->library_bytes = GPXI_MAX(v->library_bytes, gpxi_round_up(info.workspace_bytes, 256));
     v->separate_output = v->separate_output && info.separate_output;
   }
-  bool needs_any = library_bytes || v->library_at > GEMM_COUNTER_BYTES;
-  *workspace_bytes = needs_any ? v->library_at + library_bytes : 0;
   return GPX_OK;
 }
 
@@ -201,13 +204,17 @@ gpx_status gpxi_vendor_create(gpxi_gemm_context *context, const gpx_gemm_desc *d
                     context->device->info.backend);
   gpxi_vendor_calls *v = *calls = calloc(1, sizeof *v);
   if (!v) return gpxi_no_memory();
-  *v = (gpxi_vendor_calls){.context = context, .desc = *desc, .wrapping = strategy->wrapping};
-  if (!is_sound(desc, &v->wrapping) || !lay_out(v))
+  *v = (gpxi_vendor_calls){.context = context, .desc = *desc, .packing = strategy->packing};
+  pthread_mutex_init(&v->lock, NULL);
+  if (!is_sound(desc, &v->packing) || !lay_out(v))
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "these copies do not suit this GEMM");
-  GPXI_TRY(create_plans(v, strategy->algorithm, aligned, workspace_bytes));
+  GPXI_TRY(create_plans(v, strategy->algorithm, aligned));
+  size_t bytes = v->library_bytes + v->packed_bytes;
+  *workspace_bytes = bytes ? GEMM_COUNTER_BYTES + bytes : 0;
   /* A plain call needs no compiler unless it comes to be given a separate C. */
+  v->can_copy_output = v->packing.product_type;
   for (int helper = 0; helper < HELPER_COUNT; helper++)
-    if (helper != COPY_OUTPUT || v->wrapping.product_type)
+    if (helper != COPY_OUTPUT || v->can_copy_output)
       GPXI_TRY(load_helper(v, helper, &v->helpers[helper]));
   return GPX_OK;
 }
@@ -217,6 +224,7 @@ void gpxi_vendor_destroy(gpxi_vendor_calls *v) {
   for (int i = 0; i < 2; i++)
     if (v->plans[i]) v->context->blas.plan_destroy(v->context->device->handle, v->plans[i]);
   for (int i = 0; i < HELPER_COUNT; i++) gpxi_gemm_kernel_release(&v->helpers[i]);
+  pthread_mutex_destroy(&v->lock);
   free(v);
 }
 
@@ -257,6 +265,10 @@ static gpx_status queue_copies(gpx_stream *stream, const gpxi_gemm_kernel *kerne
                                 copies);
 }
 
+static char *packed_at(const gpxi_vendor_calls *v, const gpx_blas_call *call, size_t offset) {
+  return (char *)call->workspace + GEMM_COUNTER_BYTES + v->library_bytes + offset;
+}
+
 static gpx_status copy_operands(gpx_stream *stream, const gpxi_vendor_calls *v,
                                 const gpx_blas_call *call) {
   gpx_gemm_desc whole = v->inner;
@@ -264,12 +276,11 @@ static gpx_status copy_operands(gpx_stream *stream, const gpxi_vendor_calls *v,
   gemm_copies copies = {0};
   uint64_t count = 0;
   for (int b = 0; b < 2; b++) {
-    if (!v->wrapping.copy[b]) continue;
+    if (!v->packing.copy[b]) continue;
     gpxi_matrix (*matrix)(const gpx_gemm_desc *) = b ? gpxi_matrix_b : gpxi_matrix_a;
     gemm_copy *copy = &copies.of[count++];
-    *copy =
-        copy_of(b ? call->b : call->a, matrix(&v->desc), (char *)call->workspace + v->copy_at[b],
-                matrix(&whole), distinct_matrices(&v->desc, matrix(&v->desc).stride));
+    *copy = copy_of(b ? call->b : call->a, matrix(&v->desc), packed_at(v, call, v->copy_at[b]),
+                    matrix(&whole), distinct_matrices(&v->desc, matrix(&v->desc).stride));
     copy->from_pointers = v->desc.batching == GPX_BATCH_POINTERS;
     copy->conjugate = gpxi_op_conjugates(b ? v->desc.op_b : v->desc.op_a);
   }
@@ -285,11 +296,10 @@ typedef struct panel {
 
 static panel panel_at(const gpxi_vendor_calls *v, const gpx_blas_call *call, int64_t first) {
   const gpx_gemm_desc *in = &v->inner;
-  char *workspace = call->workspace;
   panel p = {first, GPXI_MIN(in->n, v->desc.n - first), *call};
-  if (v->wrapping.copy[0]) p.call.a = workspace + v->copy_at[0];
-  if (v->wrapping.copy[1]) p.call.b = workspace + v->copy_at[1];
-  if (v->wrapping.product_type) p.call.d = workspace + v->product_at;
+  if (v->packing.copy[0]) p.call.a = packed_at(v, call, v->copy_at[0]);
+  if (v->packing.copy[1]) p.call.b = packed_at(v, call, v->copy_at[1]);
+  if (v->packing.product_type) p.call.d = packed_at(v, call, v->product_at);
   int64_t b_offset = gpxi_op_transposes(in->op_b) ? first : first * in->ldb;
   p.call.b = (const char *)p.call.b + (size_t)b_offset * gpx_type_size(in->type);
   if (in->bias == GPX_BIAS_PER_COLUMN)
@@ -297,7 +307,7 @@ static panel panel_at(const gpxi_vendor_calls *v, const gpx_blas_call *call, int
   if (in->c_type != v->desc.c_type)
     p.call.alpha = (gpx_scalar){1, 0}, p.call.beta = (gpx_scalar){0, 0};
   if (in->c_type != v->desc.c_type || !call->c || !v->separate_output) p.call.c = p.call.d;
-  p.call.workspace = workspace ? workspace + v->library_at : NULL;
+  p.call.workspace = call->workspace ? (char *)call->workspace + GEMM_COUNTER_BYTES : NULL;
   return p;
 }
 
@@ -315,12 +325,15 @@ static gpx_status copy_panel(gpx_stream *stream, const gpxi_vendor_calls *v,
   *(inward ? &copy->from_offset : &copy->to_offset) = p->first * theirs.ld;
   copy->from_pointers = (inward ? &v->desc : &v->inner)->batching == GPX_BATCH_POINTERS;
   copy->to_pointers = (inward ? &v->inner : &v->desc)->batching == GPX_BATCH_POINTERS;
-  gpxi_gemm_kernel late = {0};
-  const gpxi_gemm_kernel *kernel =
-      v->helpers[COPY_OUTPUT].module ? &v->helpers[COPY_OUTPUT] : &late;
-  if (kernel == &late) GPXI_TRY(load_helper(v, COPY_OUTPUT, &late));
-  gpx_status status = queue_copies(stream, kernel, v->desc.c_type, &copies, 1);
-  gpxi_gemm_kernel_release(&late);
+  return queue_copies(stream, &v->helpers[COPY_OUTPUT], v->desc.c_type, &copies, 1);
+}
+
+GPXI_COLD static gpx_status load_output_copy(gpxi_vendor_calls *v) {
+  gpx_status status = GPX_OK;
+  pthread_mutex_lock(&v->lock);
+  if (!v->can_copy_output) status = load_helper(v, COPY_OUTPUT, &v->helpers[COPY_OUTPUT]);
+  v->can_copy_output = status == GPX_OK;
+  pthread_mutex_unlock(&v->lock);
   return status;
 }
 
@@ -339,19 +352,31 @@ static gpx_status finish_panel(gpx_stream *stream, const gpxi_vendor_calls *v,
                                 gpxi_finish_dims(shape.m, shape.n, shape.batch), &params);
 }
 
-gpx_status gpxi_vendor_queue(gpx_stream *stream, const gpxi_vendor_calls *v,
-                             const gpx_blas_call *call) {
+/* D = relu(D), by the epilogue with no product and with D as its C. */
+static gpx_status queue_relu(gpx_stream *stream, const gpxi_vendor_calls *v, void *d) {
+  gemm_shape shape = gpxi_gemm_shape(&v->desc);
+  shape.c = shape.d;
+  shape.flags &= ~GEMM_BIAS;
+  gemm_params params = gpxi_gemm_params(&(gpx_blas_call){.c = d, .d = d, .beta = {1, 0}}, &shape);
+  return gpxi_gemm_kernel_queue(stream, &v->helpers[FINISH],
+                                gpxi_finish_dims(shape.m, shape.n, shape.batch), &params);
+}
+
+gpx_status gpxi_vendor_queue(gpx_stream *stream, gpxi_vendor_calls *v, const gpx_blas_call *call) {
   GPXI_TRY(copy_operands(stream, v, call));
   for (int64_t first = 0; first < v->desc.n; first += v->inner.n) {
     panel p = panel_at(v, call, first);
-    if (call->c && call->c != p.call.c && v->inner.c_type == v->desc.c_type)
+    if (call->c && call->c != p.call.c && v->inner.c_type == v->desc.c_type) {
+      if (!v->can_copy_output) GPXI_TRY(load_output_copy(v));
       GPXI_TRY(copy_panel(stream, v, call, &p, true));
+    }
     GPXI_TRY(v->context->blas.run(stream->device->handle, stream->native,
                                   v->plans[first + v->inner.n > v->padded_n], &p.call));
-    if (v->wrapping.own_epilogue) GPXI_TRY(finish_panel(stream, v, call, &p));
-    else if (v->wrapping.product_type) GPXI_TRY(copy_panel(stream, v, call, &p, false));
+    if (v->packing.own_epilogue) GPXI_TRY(finish_panel(stream, v, call, &p));
+    else if (v->packing.product_type) GPXI_TRY(copy_panel(stream, v, call, &p, false));
   }
-  return GPX_OK;
+  return gpxi_vendor_needs_relu_pass(&v->desc, &v->packing) ? queue_relu(stream, v, call->d)
+                                                            : GPX_OK;
 }
 
 gpx_status gpxi_vendor_algorithms(const gpxi_vendor_calls *v, const gpx_blas_call *call,

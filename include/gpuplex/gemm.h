@@ -84,18 +84,19 @@ typedef struct gpx_gemm_args {
   const gpx_scalar *beta;  /* on the host; by default 0 */
 } gpx_gemm_args;
 
-/* Queues c = activation(op(a) * op(b)). Both forms keep their plans in the device's cache. */
+/* Queues c = activation(op(a) * op(b)). Neither form compiles a kernel for the shape, unless tuning
+ * has chosen one. */
 GPX_API gpx_status gpx_gemm(gpx_stream *stream, const gpx_gemm_desc *desc, const void *a,
                             const void *b, void *c);
 GPX_API gpx_status gpx_gemm_with(gpx_stream *stream, const gpx_gemm_desc *desc,
                                  const gpx_gemm_args *args);
 
-/* A checked descriptor and the way to compute it on one device. What it computes never changes;
- * tuning may change how. Any number of streams may run it at once. */
+/* A checked descriptor and the way to compute it on one device. It gives the same bits on every
+ * run, until gpx_gemm_plan_tune() is called. Any number of streams may run it at once. */
 typedef struct gpx_gemm_plan gpx_gemm_plan;
 
 /* Descriptors that mean the same give the same plan while it is in the cache. May compile a kernel
- * for the shape, which gpx_gemm() never waits for. */
+ * for the shape, so its last bits may differ from gpx_gemm()'s. */
 GPX_API gpx_status gpx_gemm_plan_create(gpx_device *device, const gpx_gemm_desc *desc,
                                         gpx_gemm_plan **plan);
 GPX_API gpx_gemm_plan *gpx_gemm_plan_retain(gpx_gemm_plan *plan);

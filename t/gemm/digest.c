@@ -8,6 +8,7 @@ static void print_digests(const t_fixture *t) {
   const gpx_gemm_desc descs[] = {
       TRIAL_DESC(.type = GPX_F32, .op_a = GPX_OP_TRANSPOSE, .m = 16, .n = 4, .k = 20000),
       TRIAL_DESC(.type = GPX_F64, .m = 70, .n = 60, .k = 300),
+      TRIAL_DESC(.type = GPX_F32, .m = 140, .n = 9, .k = 1500),
   };
   for (size_t i = 0; i < GPXI_COUNT(descs); i++) {
     trial *x = trial_prepare(t, descs[i], TRIAL_PLAIN);

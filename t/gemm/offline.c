@@ -1,9 +1,6 @@
 /* With no GPU: the vendors' compilers take every kind of generated kernel, and kernels compiled
  * ahead of time serve a process that has no compiler. */
-#include <string.h>
-
 #include "core/gemm/candidates.h"
-#include "core/gemm/prebuilt.h"
 #include "core/gemm/routine.h"
 #include "t/gemm/samples.h"
 
@@ -29,9 +26,8 @@ static gpx_status start_compile(const gpxi_buffer *source, void *user) {
 }
 
 static void add_sample(batch *b, const gpxi_machine *machine, sample s) {
-  gpxi_problem problem;
-  OK(gpxi_problem_from(&s.desc, &problem));
-  OK(gpxi_strategy_sources(&problem.desc, machine, &s.strategy, start_compile, b));
+  gpx_gemm_desc normal = sample_normalized(&s.desc);
+  OK(gpxi_strategy_sources(&normal, machine, &s.strategy, start_compile, b));
 }
 
 static void add_helpers(batch *b) {
@@ -85,49 +81,17 @@ static void every_class_of_shapes_gets_a_guess_that_fits(const t_fixture *t) {
     for (size_t i = 0; i < GPXI_COUNT(shapes) * 7; i++) {
       gpxi_machine machine = gpxi_machine_typical(false, features);
       const int64_t *size = shapes[i % GPXI_COUNT(shapes)];
-      gpxi_problem p;
       gpxi_strategy guess;
       gpxi_geometry g;
-      OK(gpxi_problem_from(&TRIAL_DESC(.type = trial_types[i % 7][0], .op_a = i / 2 % 2,
-                                       .op_b = i / 4 % 2, .m = size[0], .n = size[1], .k = size[2]),
-                           &p));
-      CHECK(gpxi_guess_strategy(&p.desc, &machine, &guess) &&
-            gpxi_geometry_exact(&p.desc, &machine, &guess.tiling, &g));
+      gpx_gemm_desc desc = sample_normalized(&TRIAL_DESC(.type = trial_types[i % 7][0],
+                                                         .op_a = i / 2 % 2, .op_b = i / 4 % 2,
+                                                         .m = size[0], .n = size[1], .k = size[2]));
+      CHECK(gpxi_guess_strategy(&desc, &machine, &guess) &&
+            gpxi_geometry_exact(&desc, &machine, &guess.tiling, &g));
     }
 }
 
 static void free_buffer(void *buffer) { gpxi_buffer_free(buffer); }
-
-static void stored_choices_keep_their_meaning(const t_fixture *t) {
-  (void)t;
-  const char *const names[] = {
-      "generated tile=4x2 mma-warps=1x2x8 unroll=2 stages=3 cluster=4 prefetch",
-      "vendor algorithm=lt3 copy=AB:f32 pad=mk via=f32 panel=64K +epilogue"};
-  size_t size;
-  const char *bytes = t_read_file(t_source_path("t/gemm/stored/choices.v1"), &size);
-  gpxi_reader in = {.next = bytes, .left = size};
-  gpxi_buffer *again = t_defer(free_buffer, t_malloc(sizeof *again));
-  for (size_t i = 0; i < GPXI_COUNT(names); i++) {
-    gpxi_strategy strategy;
-    char name[GPXI_STRATEGY_NAME_SIZE];
-    gpxi_strategy_read(&in, &strategy);
-    gpxi_strategy_name(&strategy, name);
-    CHECK_CONTAINS(name, names[i]);
-    gpxi_strategy_write(again, &strategy);
-  }
-  CHECK(again->size == size && memcmp(again->data, bytes, size) == 0);
-}
-
-static void stored_kernels_are_found_by_their_digest(const t_fixture *t) {
-  (void)t;
-  size_t size;
-  const char *bytes = t_read_file(t_source_path("t/gemm/stored/prebuilt.v1"), &size);
-  gpx_image images[GPXI_MOST_PREBUILT_IMAGES];
-  OK(gpxi_gemm_adopt(bytes, size));
-  REQUIRE(gpxi_prebuilt_images((gpxi_digest){1, 2}, images) == 1);
-  CHECK_CONTAINS(images[0].data, "a module package");
-  CHECK_EQ(gpxi_prebuilt_images((gpxi_digest){2, 1}, images), 0);
-}
 
 static void prebuilt_kernels_need_no_compiler(const t_fixture *t) {
   gpx_gemm_desc g = TRIAL_DESC(.type = GPX_F32, .order = GPX_ROW_MAJOR, .m = 8, .n = 64, .k = 96,
@@ -158,8 +122,6 @@ int main(void) {
       T_CASE(the_kernels_compile_for_gfx90a),
       T_CASE(the_kernels_compile_for_gfx942),
       T_CASE(the_kernels_compile_for_gfx1100),
-      T_CASE(stored_choices_keep_their_meaning),
-      T_CASE(stored_kernels_are_found_by_their_digest),
       T_CASE(every_class_of_shapes_gets_a_guess_that_fits),
   };
   static const t_case cases[] = {T_CASE(prebuilt_kernels_need_no_compiler)};

@@ -41,9 +41,24 @@ static void descriptors_that_mean_the_same_share_a_plan(const t_fixture *t) {
   gpx_gemm_plan *plan = plan_of(t, g);
   CHECK(plan_of(t, spelt_out) == plan);
   CHECK(plan_of(t, other) != plan);
-  trial_run(t, g, TRIAL_PLAIN);
+  check_plan(t, plan, g, TRIAL_PLAIN);
   CHECK_EQ(t_stat("gemm_plans") - made, 2);
   CHECK_EQ(t_stat("gemms") - queued, 1);
+}
+
+static void *bits_of(const trial *x) {
+  OK(gpx_gemm_with(x->t->stream, &x->desc, &x->args));
+  return t_download(x->t, x->d.device, (size_t)x->d.count * sizeof(float));
+}
+
+/* On a GPU the plan gets a generated kernel, which adds in another order than the vendor's. */
+static void making_a_plan_does_not_change_the_short_form(const t_fixture *t) {
+  gpx_gemm_desc g =
+      TRIAL_DESC(.type = GPX_F32, .op_a = GPX_OP_TRANSPOSE, .m = 16, .n = 2, .k = 3000);
+  trial *x = trial_prepare(t, g, TRIAL_PLAIN);
+  const void *before = bits_of(x);
+  check_plan(t, plan_of(t, g), g, TRIAL_PLAIN);
+  CHECK(memcmp(bits_of(x), before, (size_t)x->d.count * sizeof(float)) == 0);
 }
 
 static void the_cache_is_bounded_and_held_plans_outlive_it(const t_fixture *t) {
@@ -125,7 +140,6 @@ static void check_at_once(const t_fixture *t, gpx_gemm_desc desc, gpx_stream *sh
 
 /* Each of these goes through a workspace: to split k, in the vendor's library, and to convert. */
 static void eight_streams_at_once_equal_one_after_another(const t_fixture *t) {
-  t_setting("GPUPLEX_TUNE", "stored");
   check_at_once(t, TRIAL_DESC(.type = GPX_F32, .c_type = GPX_F32, .m = 4, .n = 4, .k = 40000),
                 NULL);
   check_at_once(t, TRIAL_DESC(.type = GPX_F32, .c_type = GPX_F32, .m = 24, .n = 24, .k = 2048),
@@ -134,7 +148,6 @@ static void eight_streams_at_once_equal_one_after_another(const t_fixture *t) {
 }
 
 static void threads_may_share_a_stream(const t_fixture *t) {
-  t_setting("GPUPLEX_TUNE", "stored");
   check_at_once(t, TRIAL_DESC(.type = GPX_F32, .c_type = GPX_F16, .m = 96, .n = 80, .k = 64),
                 t->stream);
 }
@@ -143,7 +156,6 @@ static void release_stream(void *stream) { gpx_stream_release(stream); }
 
 static void threads_may_share_the_per_thread_stream(const t_fixture *t) {
   gpx_stream *stream;
-  t_setting("GPUPLEX_TUNE", "stored");
   OK(gpx_stream_wrap(t->device, (void *)2, &stream));
   check_at_once(t, TRIAL_DESC(.type = GPX_F32, .c_type = GPX_F32, .m = 4, .n = 4, .k = 40000),
                 t_defer(release_stream, stream));
@@ -207,7 +219,7 @@ static void one_of_the_threads_that_set_an_id_wins(const t_fixture *t) {
   for (int i = 0; i < STREAMS; i++) pthread_join(threads[i], NULL);
   for (int i = 0; i < STREAMS; i++) {
     winners += racers[i].status == GPX_OK;
-    bool holds = gpx_gemm_table_get(table, 7)->problem.desc.m == 100 + i;
+    bool holds = gpx_gemm_table_get(table, 7)->desc.m == 100 + i;
     CHECK_EQ(racers[i].status, holds ? GPX_OK : GPX_ERROR_ALREADY_EXISTS);
   }
   CHECK_EQ(winners, 1);
@@ -216,6 +228,7 @@ static void one_of_the_threads_that_set_an_id_wins(const t_fixture *t) {
 int main(void) {
   static const t_case cases[] = {
       T_CASE(descriptors_that_mean_the_same_share_a_plan),
+      T_CASE(making_a_plan_does_not_change_the_short_form),
       T_CASE(the_cache_is_bounded_and_held_plans_outlive_it),
       T_CASE(a_plan_takes_pointers_offset_by_one_element),
       T_CASE(planned_shapes_of_every_class_are_right),

@@ -1,5 +1,6 @@
 /* Bad descriptors and arguments: each is refused, naming the field and the rule. */
 #include <math.h>
+#include <semaphore.h>
 
 #include "t/gemm/trial.h"
 
@@ -107,6 +108,73 @@ static void an_output_that_overlaps_an_input(const t_fixture *t) {
   CHECK_REFUSED(spaced, touching, args.d = x + 11, "gpx_gemm_args.a overlaps the output");
 }
 
+/* Two products of 2 by 2 matrices, at these offsets in one array. */
+typedef struct layout {
+  int a[2], c[2], d[2];
+  const char *refusal;
+} layout;
+
+static gpx_status multiply_by_pointers(gpx_stream *stream, float *cells, const layout *l,
+                                       float *arrays[4][2]) {
+  gpx_gemm_desc g =
+      TRIAL_DESC(.type = GPX_F32, .m = 2, .n = 2, .k = 2, .ldc = 4, .bias = GPX_BIAS_PER_ROW,
+                 .batching = GPX_BATCH_POINTERS, .batch_count = 2);
+  for (int i = 0; i < 2; i++) {
+    arrays[0][i] = l->a[i] < 0 ? NULL : cells + l->a[i];
+    arrays[1][i] = cells + 40;
+    arrays[2][i] = cells + l->c[i];
+    arrays[3][i] = cells + l->d[i];
+  }
+  gpx_gemm_args args = {sizeof args,
+                        arrays[0],
+                        arrays[1],
+                        arrays[2],
+                        arrays[3],
+                        .bias = cells + 50,
+                        .beta = &(gpx_scalar){1, 0}};
+  return gpx_gemm_with(stream, &g, &args);
+}
+
+static void overlaps_behind_pointers_are_refused_on_host(const t_fixture *t) {
+  const layout layouts[] = {
+      {{0, 4}, {8, 10}, {8, 10}, NULL}, /* the outputs interleave */
+      {{0, 4}, {30, 30}, {24, 8}, NULL},
+      {{0, 8}, {8, 16}, {8, 16}, "a[1] overlaps an output"},
+      {{0, 21}, {8, 16}, {8, 16}, "a[1] overlaps an output"},
+      {{0, 4}, {16, 8}, {8, 16}, "c[0] overlaps an output"},
+      {{0, 4}, {8, 35}, {8, 35}, "b[0] overlaps an output"},
+      {{0, 4}, {8, 46}, {8, 46}, "bias overlaps an output"},
+      {{0, 4}, {30, 30}, {12, 9}, "d points to matrices that overlap"},
+      {{0, -1}, {8, 16}, {8, 16}, "a[1] is NULL"},
+  };
+  float *cells = t_malloc(sizeof(float[64])), *arrays[4][2];
+  for (const layout *l = layouts; l < layouts + GPXI_COUNT(layouts); l++) {
+    gpx_status status = multiply_by_pointers(t->stream, cells, l, arrays);
+    if (l->refusal) CHECK_FAILS(status, GPX_ERROR_INVALID_ARGUMENT, l->refusal);
+    else CHECK_OK(status);
+    OK(gpx_stream_sync(t->stream));
+  }
+}
+
+static void wait_for_semaphore(void *semaphore) { sem_wait(semaphore); }
+
+/* Earlier work may yet write the arrays, so the check waits its turn. */
+static void an_overlap_behind_other_work_stops_the_stream(const t_fixture *t) {
+  float *cells = t_malloc(sizeof(float[64])), *arrays[4][2];
+  gpx_stream *stream;
+  OK(gpx_stream_create(t->device, &stream));
+  sem_t *open = t_malloc(sizeof *open);
+  sem_init(open, 0, 0);
+  cells[8] = cells[50] = 1;
+  OK(gpx_stream_callback(stream, wait_for_semaphore, open));
+  CHECK_OK(multiply_by_pointers(stream, cells, &(layout){{0, 4}, {8, 16}, {8, 16}, NULL}, arrays));
+  arrays[0][0] = cells + 8;
+  sem_post(open);
+  CHECK_FAILS(gpx_stream_sync(stream), GPX_ERROR_INVALID_ARGUMENT, "a[0] overlaps an output");
+  CHECK(cells[8] == 1);
+  gpx_stream_release(stream);
+}
+
 static void missing_handles(const t_fixture *t) {
   gpx_gemm_desc g = SMALL(.type = GPX_F32);
   gpx_gemm_plan *plan;
@@ -140,8 +208,13 @@ static void types_have_names_and_sizes(const t_fixture *t) {
 
 int main(void) {
   static const t_case units[] = {T_CASE(types_have_names_and_sizes)};
-  static const t_case cases[] = {T_CASE(bad_descriptors), T_CASE(bad_arguments),
-                                 T_CASE(an_output_that_overlaps_an_input), T_CASE(missing_handles)};
+  static const t_case cases[] = {
+      T_CASE(bad_descriptors),
+      T_CASE(bad_arguments),
+      T_CASE(an_output_that_overlaps_an_input),
+      T_CASE(missing_handles),
+      T_CASE_IF(overlaps_behind_pointers_are_refused_on_host, GPX_IS_CPU),
+      T_CASE_IF(an_overlap_behind_other_work_stops_the_stream, GPX_IS_CPU)};
   t_run_unit(units, GPXI_COUNT(units));
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();

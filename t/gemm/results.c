@@ -1,5 +1,6 @@
 /* What GEMMs compute, through the public API and with the default strategies. */
 #include <math.h>
+#include <string.h>
 
 #include "t/gemm/trial.h"
 
@@ -77,6 +78,86 @@ static void activations_keep_a_nan(const t_fixture *t) {
       OK(gpx_gemm_with(t->stream, &g, &x->args));
       trial_verify(x, "NaN in A");
     }
+}
+
+/* cuBLASLt's ReLU loses a NaN in only some of its kernels, which these sizes reach. */
+static void relu_keeps_a_nan_at_every_size(const t_fixture *t) {
+  const int64_t shapes[][3] = {{64, 64, 64},    {1022, 514, 258},   {4096, 8, 4096},
+                               {64, 64, 65536}, {1024, 1024, 1024}, {1023, 1025, 1027}};
+  const gpx_type types[] = {GPX_F32, GPX_F16, GPX_BF16};
+  size_t count = t->info->capabilities & GPX_CAN_OVERLAP_LAUNCHES ? GPXI_COUNT(shapes) : 1;
+  size_t part = count > 1 ? 64 << 20 : 1 << 14;
+  const uint32_t zero = 0, nan = 0x7fff7fff;
+  char *memory = t_upload(t, NULL, 4 * part);
+  OK(gpx_fill(t->stream, memory, &zero, sizeof zero, part));
+  OK(gpx_fill(t->stream, memory, &nan, sizeof nan, 1));
+  for (size_t i = 0; i < count * GPXI_COUNT(types) * 4; i++) {
+    const int64_t *size = shapes[i % count];
+    size_t form = i / count / GPXI_COUNT(types);
+    gpx_gemm_desc g = TRIAL_DESC(.type = types[i / count % GPXI_COUNT(types)], .m = size[0],
+                                 .n = size[1], .k = size[2], .op_a = form % 2,
+                                 .bias = (uint32_t)form / 2, .activation = GPX_ACTIVATION_RELU);
+    gpx_gemm_args args = {sizeof args, .a = memory, .b = memory + part, .d = memory + 2 * part,
+                          .bias = g.bias ? memory + 3 * part : NULL};
+    OK(gpx_fill(t->stream, args.d, &zero, sizeof zero, 1));
+    OK(gpx_gemm_with(t->stream, &g, &args));
+    CHECKF(isnan(creall(trial_element(t_download(t, args.d, 4), g.type, 0))), "case %zu", i);
+  }
+}
+
+static void nan_and_infinity_follow_the_reference_blas(const t_fixture *t) {
+  const int64_t depths[] = {0, 1, 16};
+  for (size_t pair = 0; pair < TRIAL_TYPE_PAIRS; pair++)
+    for (int i = 0; i < 3 * TRIAL_NON_FINITE_OPTIONS; i++) {
+      gpx_gemm_desc g =
+          TRIAL_DESC(.type = trial_types[pair][0], .c_type = trial_types[pair][1],
+                     .op_a = (uint32_t)i / 2 % 2, .m = 16, .n = 8, .k = depths[i % 3]);
+      trial_options options = trial_non_finite_options(&g, i / 3);
+      if (g.k == 0 && g.c_type != GPX_I32 && options.alpha.real < 0) options.alpha.real = NAN;
+      if (!trial_run(t, g, options)) break;
+    }
+}
+
+static void with_nothing_to_add_c_keeps_its_bits(const t_fixture *t) {
+  const uint32_t c[] = {0x80000000, 0x7f800000, 0x7fa12345, 0x00000001,
+                        0x80008000, 0xff800000, 0x7c017c01, 0x3f800000};
+  const gpx_scalar zero = {0, 0}, one = {1, 0};
+  for (size_t pair = 0; pair < 5; pair++) {
+    gpx_type type = trial_types[pair][0];
+    gpx_gemm_desc g =
+        TRIAL_DESC(.type = type, .m = (int64_t)(sizeof c / gpx_type_size(type)), .n = 1, .k = 3);
+    gpx_gemm_args args = {sizeof args, .d = t_upload(t, c, sizeof c), .alpha = &zero, .beta = &one};
+    OK(gpx_gemm_with(t->stream, &g, &args));
+    CHECKF(memcmp(t_download(t, args.d, sizeof c), c, sizeof c) == 0, "%s", gpx_type_name(type));
+  }
+}
+
+static void a_scalar_too_small_for_f32_is_zero(const t_fixture *t) {
+  const gpx_scalar tiny = {1e-60, 0};
+  gpx_gemm_desc g = TRIAL_DESC(.type = GPX_F32, .c_type = GPX_F16, .m = 8, .n = 8, .k = 8);
+  for (int i = 0; i < 2; i++) {
+    trial *x = trial_prepare(t, g, (trial_options){.alpha = {i, 0}});
+    *(i ? &x->args.beta : &x->args.alpha) = &tiny;
+    OK(gpx_gemm_with(t->stream, &g, &x->args));
+    trial_verify(x, "a tiny scalar");
+  }
+}
+
+/* 131072 products of -128 and -128 are the first to overflow i32. */
+static void long_i8_sums_do_not_wrap_in_f32(const t_fixture *t) {
+  enum { LONGEST = 140000 };
+  void *ones = t_upload(t, memset(t_malloc(LONGEST), -128, LONGEST), LONGEST);
+  const int64_t depths[] = {131071, 131072, LONGEST};
+  for (size_t i = 0; i < 2 * GPXI_COUNT(depths); i++) {
+    gpx_gemm_desc g = TRIAL_DESC(.type = GPX_I8, .c_type = GPX_F32, .op_a = GPX_OP_TRANSPOSE,
+                                 .m = 1, .n = 1, .k = depths[i / 2]);
+    gpx_gemm_args args = {sizeof args, .a = ones, .b = ones, .d = t_upload(t, NULL, sizeof(float))};
+    gpx_gemm_plan *plan = NULL;
+    if (i % 2) OK(gpx_gemm_plan_create(t->device, &g, &plan));
+    CHECK_OK(plan ? gpx_gemm_run(t->stream, plan, &args) : gpx_gemm_with(t->stream, &g, &args));
+    gpx_gemm_plan_release(plan);
+    CHECK_EQ(*(float *)t_download(t, args.d, sizeof(float)), 128 * 128 * g.k);
+  }
 }
 
 static void f32_is_not_rounded_to_tf32_unasked(const t_fixture *t) {
@@ -166,6 +247,11 @@ int main(void) {
       T_CASE(without_a_product_only_c_and_the_bias_count),
       T_CASE(beta_zero_ignores_nan_under_every_epilogue),
       T_CASE(activations_keep_a_nan),
+      T_CASE(relu_keeps_a_nan_at_every_size),
+      T_CASE(nan_and_infinity_follow_the_reference_blas),
+      T_CASE(with_nothing_to_add_c_keeps_its_bits),
+      T_CASE(a_scalar_too_small_for_f32_is_zero),
+      T_CASE(long_i8_sums_do_not_wrap_in_f32),
       T_CASE(f32_is_not_rounded_to_tf32_unasked),
       T_CASE(precision_can_be_traded_on_request),
       T_CASE(batches_may_interleave_and_share_c),

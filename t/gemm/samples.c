@@ -1,5 +1,7 @@
 #include "t/gemm/samples.h"
 
+#include <stdlib.h>
+
 typedef struct family {
   gpx_type type; /* none: each in turn */
   bool staged, matrix_unit, lanes_k, batch_lanes;
@@ -49,6 +51,31 @@ static void deepen(gpx_gemm_desc *g, int64_t k) {
   if (g->stride_b) g->stride_b = g->n * k;
 }
 
+gpx_gemm_desc sample_normalized(const gpx_gemm_desc *desc) {
+  gpx_gemm_desc normal;
+  OK(gpxi_gemm_normalize(desc, &normal, &(bool){false}));
+  return normal;
+}
+
+void sample_evict_plans(const t_fixture *t) {
+  for (int64_t n = 1; n <= GPXI_CACHED_PLANS; n++)
+    OK(gpx_gemm(t->stream, &TRIAL_DESC(.type = GPX_F32, .n = n), NULL, NULL, NULL));
+}
+
+gpxi_gemm_context *sample_context(const t_fixture *t) {
+  gpxi_gemm_context *context;
+  OK(gpxi_gemm_context_of(t->device, &context));
+  return context;
+}
+
+void sample_forget_choices(const t_fixture *t) {
+  gpxi_gemm_context *context = sample_context(t);
+  sample_evict_plans(t);
+  gpxi_map_clear(&context->chosen_strategies, free);
+  free(context->chosen_defaults);
+  context->chosen_defaults = NULL;
+}
+
 sample sample_generated(const gpxi_machine *machine, size_t number) {
   const family *f = &families[number % SAMPLE_FAMILIES];
   const gpx_type *types = trial_types[(number + number / SAMPLE_FAMILIES * 4) % TRIAL_TYPE_PAIRS];
@@ -61,11 +88,10 @@ sample sample_generated(const gpxi_machine *machine, size_t number) {
     if (f->split > 1 || f->lanes_k || f->staged)
       deepen(&s.desc, step * (int64_t)((uint64_t)(f->split + 1) * (20 + t_random(&state) % 40) /
                                        (uint64_t)step));
-    gpxi_problem problem;
+    gpx_gemm_desc normal = sample_normalized(&s.desc);
     gpxi_geometry g;
-    OK(gpxi_problem_from(&s.desc, &problem));
     if ((!f->batch_lanes || s.desc.batch_count == 3) &&
-        gpxi_geometry_exact(&problem.desc, machine, &s.strategy.tiling, &g) && g.threads <= 256)
+        gpxi_geometry_exact(&normal, machine, &s.strategy.tiling, &g) && g.threads <= 256)
       return s;
   }
   t_fatal("no tiling of this family fits", __FILE__, __LINE__);

@@ -1,21 +1,19 @@
-/* Each strategy in turn, forced on random problems. The kernels are compiled side by side first. */
+/* Each strategy in turn, forced on random GEMMs. The kernels are compiled side by side first. */
 #include <stdio.h>
+#include <string.h>
 
+#include "core/gemm/args.h"
 #include "core/gemm/candidates.h"
+#include "core/gemm/routine.h"
 #include "core/gemm/vendor.h"
+#include "core/gemm/workspace.h"
 #include "t/gemm/samples.h"
 
-static void destroy_routine(void *routine) { gpxi_routine_destroy(routine); }
-
-static gpxi_gemm_context *context_of(const t_fixture *t) {
-  gpxi_gemm_context *context;
-  OK(gpxi_gemm_context_of(t->device, &context));
-  return context;
-}
+static void destroy_routine(void *routine) { gpxi_gemm_routine_destroy(routine); }
 
 /* A processor runs the matrix unit's layouts by shuffles. */
 static gpxi_gemm_context *capable_context_of(const t_fixture *t) {
-  gpxi_gemm_context *context = t_malloc(sizeof *context), *real = context_of(t);
+  gpxi_gemm_context *context = t_malloc(sizeof *context), *real = sample_context(t);
   *context = (gpxi_gemm_context){.device = t->device, .blas = real->blas, .machine = real->machine};
   context->machine.features |= GPX_BLAS_HAS_MATRIX_16 | GPX_BLAS_HAS_MATRIX_F64;
   return context;
@@ -29,22 +27,28 @@ static gpx_status start_compile(const gpxi_buffer *source, void *device) {
   return status;
 }
 
-static gpxi_problem problem_of(const gpx_gemm_desc *desc) {
-  gpxi_problem problem;
-  OK(gpxi_problem_from(desc, &problem));
-  return problem;
+static bool check_call(const t_fixture *t, const gpxi_gemm_routine *routine,
+                       const gpx_gemm_desc *desc, trial_options options) {
+  trial *x = trial_prepare(t, *desc, options);
+  gpxi_workspace workspace;
+  OK(gpxi_workspace_take(sample_context(t), t->stream, false, routine->workspace_bytes,
+                         !routine->vendor, &workspace));
+  OK(gpxi_workspace_return(t->stream, &workspace,
+                           gpxi_gemm_routine_run(t->stream, routine, &x->args, workspace.memory)));
+  return trial_verify(x, routine->name);
 }
 
-/* Twice, so that what the first call leaves in the workspace counts. */
+/* Several calls, so that what one leaves in the workspace counts. After the first, the operands
+ * hold NaN and infinity, and beta is 1, neither and 0 in turn. */
 static void check_routine(const t_fixture *t, gpxi_gemm_routine *routine, const gpx_gemm_desc *desc,
                           uint64_t *state, int offset) {
-  for (int round = 0; round < 2; round++) {
-    trial_options options = trial_random_options(state, desc);
+  routine->swapped = desc->order == GPX_ROW_MAJOR;
+  int first = t_random(state) % 2 ? 3 : 0;
+  for (int round = 0; round < 4; round++) {
+    trial_options options = round ? trial_non_finite_options(desc, first + round - 1)
+                                  : trial_random_options(state, desc);
     options.offset = offset;
-    trial *x = trial_prepare(t, *desc, options);
-    gpx_blas_call call = gpxi_gemm_call(&routine->problem, &x->args);
-    OK(gpxi_routine_queue_on(t->stream, false, routine, &call));
-    if (!trial_verify(x, routine->name)) return;
+    if (!check_call(t, routine, desc, options)) return;
   }
 }
 
@@ -52,15 +56,16 @@ static void check_samples(const t_fixture *t, gpxi_gemm_context *context, const 
                           size_t count) {
   uint64_t state = 3;
   for (size_t i = 0; i < count; i++) {
-    gpxi_problem problem = problem_of(&samples[i].desc);
-    OK(gpxi_strategy_sources(&problem.desc, &context->machine, &samples[i].strategy, start_compile,
+    gpx_gemm_desc normal = sample_normalized(&samples[i].desc);
+    OK(gpxi_strategy_sources(&normal, &context->machine, &samples[i].strategy, start_compile,
                              t->device));
   }
   for (size_t i = 0; i < count; i++) {
-    gpxi_problem problem = problem_of(&samples[i].desc);
+    gpx_gemm_desc normal = sample_normalized(&samples[i].desc);
     gpxi_gemm_routine *routine;
     bool general = samples[i].strategy.kind == GPXI_STRATEGY_GENERAL;
-    if (!CHECK_OK(gpxi_routine_create(context, &problem, &samples[i].strategy, !general, &routine)))
+    if (!CHECK_OK(
+            gpxi_gemm_routine_create(context, &normal, &samples[i].strategy, !general, &routine)))
       continue;
     check_routine(t, t_defer(destroy_routine, routine), &samples[i].desc, &state, general);
   }
@@ -77,7 +82,7 @@ static void generated_kernels_of_every_family(const t_fixture *t) {
 /* A processor is also given the kernel that GPUs get. */
 static void the_general_kernel(const t_fixture *t) {
   size_t count = 3 * (size_t)trial_effort();
-  for (int as_gpu = 0; as_gpu <= context_of(t)->machine.is_cpu; as_gpu++) {
+  for (int as_gpu = 0; as_gpu <= sample_context(t)->machine.is_cpu; as_gpu++) {
     gpxi_gemm_context *context = capable_context_of(t);
     sample *samples = t_malloc(count * sizeof *samples);
     if (as_gpu) context->machine.is_cpu = false;
@@ -89,8 +94,9 @@ static void the_general_kernel(const t_fixture *t) {
 /* False if the library, or the rules of precision, leave it out. */
 static bool try_vendor(const t_fixture *t, const gpx_gemm_desc *desc, gpxi_strategy strategy,
                        uint64_t *state, gpxi_gemm_routine **routine) {
-  gpxi_problem problem = problem_of(desc);
-  gpx_status status = gpxi_routine_create(context_of(t), &problem, &strategy, true, routine);
+  gpx_gemm_desc normal = sample_normalized(desc);
+  gpx_status status =
+      gpxi_gemm_routine_create(sample_context(t), &normal, &strategy, true, routine);
   if (status == GPX_ERROR_UNAVAILABLE) t_skip("%s", gpx_last_error());
   if (status == GPX_ERROR_UNSUPPORTED) return false;
   OK(status);
@@ -98,10 +104,10 @@ static bool try_vendor(const t_fixture *t, const gpx_gemm_desc *desc, gpxi_strat
   return true;
 }
 
-static void every_wrapping_of_the_vendor(const t_fixture *t) {
+static void every_packing_of_the_vendor(const t_fixture *t) {
   const struct {
     gpx_type type, c_type;
-    gpxi_wrapping wrapping;
+    gpxi_packing packing;
   } kinds[] = {
       {GPX_F32, GPX_F32, {.own_epilogue = 1}},
       {GPX_F32, GPX_F32, {.copy = {1, 0}}},
@@ -124,10 +130,10 @@ static void every_wrapping_of_the_vendor(const t_fixture *t) {
     for (int i = 0; i < 200 && ran < 4 * trial_effort(); i++) {
       gpx_gemm_desc g = trial_random_desc(&state, kinds[kind].type, kinds[kind].c_type, 50, 1);
       gpxi_gemm_routine *routine;
-      ran += try_vendor(t, &g, (gpxi_strategy){.wrapping = kinds[kind].wrapping}, &state, &routine);
+      ran += try_vendor(t, &g, (gpxi_strategy){.packing = kinds[kind].packing}, &state, &routine);
     }
-    if (kind < IN_EVERY_LIBRARY || !context_of(t)->machine.is_cpu)
-      CHECKF(ran, "wrapping %zu never applied", kind);
+    if (kind < IN_EVERY_LIBRARY || !sample_context(t)->machine.is_cpu)
+      CHECKF(ran, "packing %zu never applied", kind);
   }
 }
 
@@ -171,7 +177,7 @@ static size_t check_algorithms(const t_fixture *t, const gpx_gemm_desc *desc, ui
   gpxi_strategy strategy = {0};
   if (!try_vendor(t, desc, strategy, state, &routine)) return 0;
   trial *x = trial_prepare(t, *desc, TRIAL_PLAIN);
-  gpx_blas_call call = gpxi_gemm_call(&routine->problem, &x->args);
+  gpx_blas_call call = gpxi_gemm_call(&x->args, routine->swapped, routine->c_type);
   gpxi_strings names = {0};
   if (routine->workspace_bytes) call.workspace = t_upload(t, NULL, routine->workspace_bytes);
   CHECK_OK(gpxi_vendor_algorithms(routine->vendor, &call, add_name, &names));
@@ -186,7 +192,7 @@ static size_t check_algorithms(const t_fixture *t, const gpx_gemm_desc *desc, ui
 }
 
 static void every_algorithm_of_the_vendor(const t_fixture *t) {
-  if (!context_of(t)->blas.list_algorithms) t_skip("its library has one algorithm");
+  if (!sample_context(t)->blas.list_algorithms) t_skip("its library has one algorithm");
   uint64_t state = 5;
   size_t count = 0;
   for (size_t i = 0; i < 12 * (size_t)trial_effort(); i++) {
@@ -200,11 +206,36 @@ static void every_algorithm_of_the_vendor(const t_fixture *t) {
   CHECK(count > 0);
 }
 
+static void every_strategy_for_long_i8_sums(const t_fixture *t) {
+  const gpx_gemm_desc g = TRIAL_DESC(.type = GPX_I8, .c_type = GPX_F32, .op_a = GPX_OP_TRANSPOSE,
+                                     .m = 1, .n = 1, .k = 140000);
+  const gpxi_tiling dot = {{1, 1}, {1, 1, 32}, .batch_lanes = 1, .unroll = 1, .split = 2};
+  const gpxi_strategy strategies[] = {{.kind = GPXI_STRATEGY_GENERATED, .tiling = dot},
+                                      {.kind = GPXI_STRATEGY_GENERAL}};
+  gpx_gemm_desc normal = sample_normalized(&g);
+  gpxi_gemm_routine *routine;
+  void *ones = t_upload(t, memset(t_malloc((size_t)g.k), 127, (size_t)g.k), (size_t)g.k);
+  gpx_gemm_args args = {sizeof args, .a = ones, .b = ones, .d = t_upload(t, NULL, sizeof(float))};
+  /* On a GPU the general kernel takes 4096 times the work, which the simulated one is too slow for.
+   */
+  bool quick = t->info->capabilities & (GPX_IS_CPU | GPX_CAN_OVERLAP_LAUNCHES);
+  for (size_t i = 0; i < (quick ? GPXI_COUNT(strategies) : 1); i++) {
+    OK(gpxi_gemm_routine_create(sample_context(t), &normal, &strategies[i], true, &routine));
+    t_defer(destroy_routine, routine);
+    size_t bytes = routine->workspace_bytes + 1;
+    OK(gpxi_gemm_routine_run(t->stream, routine, &args, t_upload(t, t_malloc(bytes), bytes)));
+    CHECK(*(float *)t_download(t, args.d, sizeof(float)) == (float)(127 * 127 * g.k));
+  }
+  const gpxi_strategy narrow = {.packing = {.product_type = GPX_I32, .own_epilogue = 1}};
+  CHECK_EQ(gpxi_gemm_routine_create(sample_context(t), &normal, &narrow, true, &routine),
+           GPX_ERROR_UNSUPPORTED);
+}
+
 static void unsound_strategies_are_refused(const t_fixture *t) {
   const gpxi_tiling good = {{1, 1}, {8, 4, 1}, .batch_lanes = 1, .unroll = 1, .split = 1};
   gpxi_strategy bad[8] = {{.kind = 99},
-                          {.wrapping = {.product_type = GPX_F16, .own_epilogue = 1}},
-                          {.wrapping = {{1, 1}, .operand_type = GPX_BF16}},
+                          {.packing = {.product_type = GPX_F16, .own_epilogue = 1}},
+                          {.packing = {{1, 1}, .operand_type = GPX_BF16}},
                           {.algorithm = "no such"}};
   for (size_t i = 4; i < GPXI_COUNT(bad); i++)
     bad[i] = (gpxi_strategy){GPXI_STRATEGY_GENERATED, good, .algorithm = ""};
@@ -212,10 +243,11 @@ static void unsound_strategies_are_refused(const t_fixture *t) {
   bad[5].tiling.unroll = 0;
   bad[6].tiling.split = 100; /* some blocks would have no k */
   bad[7].tiling.tile[GPXI_M] = UINT32_MAX;
-  gpxi_problem problem = problem_of(&TRIAL_DESC(.type = GPX_F32, .m = 8, .n = 8, .k = 8));
+  gpx_gemm_desc normal = sample_normalized(&TRIAL_DESC(.type = GPX_F32, .m = 8, .n = 8, .k = 8));
   for (size_t i = 0; i < GPXI_COUNT(bad); i++) {
     gpxi_gemm_routine *routine;
-    gpx_status status = gpxi_routine_create(context_of(t), &problem, &bad[i], true, &routine);
+    gpx_status status =
+        gpxi_gemm_routine_create(sample_context(t), &normal, &bad[i], true, &routine);
     CHECKF(status == GPX_ERROR_UNSUPPORTED || status == GPX_ERROR_UNAVAILABLE, "%zu gave %d", i,
            status);
     CHECK(!routine);
@@ -225,8 +257,9 @@ static void unsound_strategies_are_refused(const t_fixture *t) {
 int main(void) {
   static const t_case cases[] = {
       T_CASE(generated_kernels_of_every_family), T_CASE(the_general_kernel),
-      T_CASE(every_wrapping_of_the_vendor),      T_CASE(unaligned_copies_keep_every_bit),
+      T_CASE(every_packing_of_the_vendor),       T_CASE(unaligned_copies_keep_every_bit),
       T_CASE(every_algorithm_of_the_vendor),     T_CASE(unsound_strategies_are_refused),
+      T_CASE(every_strategy_for_long_i8_sums),
   };
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { GUARD = 16 }; /* elements after each operand */
+
+/* In place of a bound: each part of a complex number is finite or not as the reference's is. */
+enum { EACH_PART = -1 };
 
 typedef long double complex number;
 
@@ -24,10 +26,17 @@ const gpx_type trial_types[TRIAL_TYPE_PAIRS][2] = {
     {GPX_I8, GPX_F32},
 };
 
-int trial_effort(void) {
-  uint64_t effort;
-  const char *text = getenv("T_GEMM_EFFORT");
-  return text && gpxi_parse_u64(text, &effort) && effort && effort < 1000 ? (int)effort : 1;
+int trial_effort(void) { return t_long() ? 8 : 1; }
+
+static void note_missing_blas(const gpx_component *component, void *problem) {
+  if (component->problem && strcmp(component->role, "blas") == 0)
+    *(const char **)problem = t_format("%s", component->problem);
+}
+
+void trial_need_blas(const char *backend) {
+  const char *problem = NULL;
+  OK(gpx_backend_list_components(backend, note_missing_blas, &problem));
+  if (problem) t_skip("there is no BLAS: %s", problem);
 }
 
 static bool is_complex(uint32_t type) { return type == GPX_COMPLEX_F32 || type == GPX_COMPLEX_F64; }
@@ -35,7 +44,7 @@ static bool is_complex(uint32_t type) { return type == GPX_COMPLEX_F32 || type =
 static long double from_16_bits(uint16_t bits, int fraction_bits) {
   int top = (1 << (15 - fraction_bits)) - 1, exponent = bits >> fraction_bits & top;
   int fraction = bits & ((1 << fraction_bits) - 1);
-  if (exponent == top) return fraction ? NAN : INFINITY;
+  if (exponent == top) return fraction ? NAN : bits >> 15 ? -INFINITY : INFINITY;
   long double size = ldexpl(exponent ? fraction + (1 << fraction_bits) : fraction,
                             GPXI_MAX(exponent, 1) - top / 2 - fraction_bits);
   return bits >> 15 ? -size : size;
@@ -45,6 +54,7 @@ static long double from_16_bits(uint16_t bits, int fraction_bits) {
 static uint16_t to_16_bits(long double value, int fraction_bits) {
   int bias = (1 << (14 - fraction_bits)) - 1;
   if (isnan(value)) return UINT16_MAX;
+  if (isinf(value)) return (uint16_t)((value < 0) << 15 | (2 * bias + 1) << fraction_bits);
   int exponent = value == 0 ? 1 - bias : GPXI_MAX(ilogbl(value), 1 - bias);
   int digits = (int)ldexpl(fabsl(value), fraction_bits - exponent);
   return (uint16_t)((value < 0) << 15 | (((exponent + bias - 1) << fraction_bits) + digits));
@@ -101,6 +111,28 @@ static trial_operand lay_out(const trial *x, uint32_t type, uint32_t op, int64_t
   return o;
 }
 
+/* Changes only the real part, in the first matrix. */
+static void plant(const trial_operand *o, int64_t i, int64_t j, long double value) {
+  if (o->type == GPX_I8 || o->type == GPX_I32 || !o->rows || !o->columns) return;
+  int64_t index = index_of(o, i, j, 0);
+  trial_set_element(o->host, o->type, index,
+                    CMPLXL(value, cimagl(trial_element(o->host, o->type, index))));
+}
+
+/* The first and last rows of D, and its last column, get non-finite products. */
+static void plant_non_finite(const trial *x, const trial_operand *o) {
+  if (o == &x->a) {
+    plant(o, 0, 0, NAN);
+    plant(o, o->rows - 1, o->columns - 1, INFINITY);
+  } else if (o == &x->b) {
+    if (o->rows > 0) trial_set_element(o->host, o->type, index_of(o, o->rows - 1, 0, 0), 0);
+    plant(o, 0, o->columns - 1, -INFINITY);
+  } else if (o != &x->bias) {
+    plant(o, o->rows / 2, 0, NAN);
+    plant(o, o->rows / 2, o->columns / 2, INFINITY);
+  }
+}
+
 static void upload(trial *x, trial_operand *o, bool readable, bool by_pointers, uint64_t *state) {
   int64_t products = products_in(&x->desc);
   size_t size = gpx_type_size(o->type);
@@ -113,6 +145,7 @@ static void upload(trial *x, trial_operand *o, bool readable, bool by_pointers, 
         double real = t_random_signed(state) * scale, imag = t_random_signed(state);
         trial_set_element(o->host, o->type, index_of(o, i, j, p), real + I * imag);
       }
+  if (readable && x->options.non_finite) plant_non_finite(x, o);
   o->device = t_upload(x->t, o->host, (size_t)o->count * size);
   o->argument = o->device + (size_t)o->offset * size;
   if (!by_pointers) return;
@@ -199,13 +232,16 @@ static number reference(const trial *x, int64_t i, int64_t j, int64_t p, long do
   }
   number c = beta != 0 ? at(x->options.separate ? &x->c : &x->d, i, j, p, 0) : 0,
          bias = g->bias ? at(&x->bias, i, j, p, 0) : 0;
-  number before = alpha * value + beta * c + bias, result = before;
+  /* As in the reference BLAS, alpha is not used without a product, and a beta of 1 only adds. */
+  number before = (g->k ? alpha * value : 0) + (beta == 1 ? c : beta * c) + bias, result = before;
+  if (!g->k) alpha = 0;
   long double v = creall(before);
   if (g->activation == GPX_ACTIVATION_RELU && v < 0) result = 0;
   if (g->activation == GPX_ACTIVATION_GELU)
     result = v / 2 * (1 + tanhl(sqrtl(2 / M_PIl) * (v + 0.044715L * v * v * v)));
   *bound = error_bound(x, size_of(alpha) * sum + size_of(beta) * size_of(c) + size_of(bias),
                        before - bias, before, result);
+  if (!isfinite(size_of(before))) *bound = isfinite(size_of(value)) && beta == 1 ? EACH_PART : 0;
   return result;
 }
 
@@ -221,6 +257,18 @@ static const char *name_of(const trial *x, const char *what) {
       g->activation, g->flags, o->alpha.real, o->beta.real, o->separate, o->offset);
 }
 
+static bool same_class(long double got, long double want) {
+  return isnan(want) ? isnan(got) : isinf(want) ? got == want : isfinite(got);
+}
+
+/* Once a complex product has an infinite part, BLAS libraries differ on which parts are NaN. */
+static bool agrees(gpx_type type, number got, number want, long double bound) {
+  if (isfinite(size_of(want))) return size_of(got - want) <= GPXI_MAX(bound, 0);
+  if (is_complex(type) && bound != EACH_PART) return !isfinite(size_of(got));
+  return same_class(creall(got), creall(want)) &&
+         (!is_complex(type) || same_class(cimagl(got), cimagl(want)));
+}
+
 bool trial_verify(const trial *x, const char *what) {
   const trial_operand *d = &x->d;
   size_t size = gpx_type_size(d->type);
@@ -231,12 +279,12 @@ bool trial_verify(const trial *x, const char *what) {
         long double bound;
         int64_t index = index_of(d, i, j, p);
         number want = reference(x, i, j, p, &bound), value = trial_element(got, d->type, index);
-        bool both_nan = isnan(creall(want)) && isnan(creall(value));
-        if (!both_nan && !(size_of(value - want) <= bound))
+        if (!agrees(d->type, value, want, bound))
           return CHECKF(false,
                         "%s: (%" PRId64 ", %" PRId64 ") of product %" PRId64
-                        " is %.10Lg, not %.10Lg within %.3Lg",
-                        name_of(x, what), i, j, p, creall(value), creall(want), bound);
+                        " is %.10Lg%+.3Lgi, not %.10Lg%+.3Lgi within %.3Lg",
+                        name_of(x, what), i, j, p, creall(value), cimagl(value), creall(want),
+                        cimagl(want), bound);
         memcpy(got + (size_t)index * size, d->host + (size_t)index * size, size);
       }
   bool untouched = memcmp(got, d->host, (size_t)d->count * size) == 0;
@@ -295,4 +343,13 @@ trial_options trial_random_options(uint64_t *state, const gpx_gemm_desc *g) {
   o.separate = g->ldd || below(state, 3) == 0;
   o.seed = t_random(state);
   return o;
+}
+
+trial_options trial_non_finite_options(const gpx_gemm_desc *g, int index) {
+  const gpx_scalar factors[] = {{1, 0}, {-2, is_complex(g->type) ? 0.5 : 0}, {0, 0}};
+  return (trial_options){.alpha = factors[index / 3],
+                         .beta = factors[index % 3],
+                         .separate = g->ldd || index % 2,
+                         .seed = (uint64_t)index,
+                         .non_finite = true};
 }

@@ -13,6 +13,7 @@ typedef struct trial_options {
   bool separate; /* C is not D */
   int offset;    /* in elements, of every operand from an aligned address */
   uint64_t seed;
+  bool non_finite; /* A, B and C each hold a NaN or an infinity, and B a 0 opposite one */
 } trial_options;
 
 /* Its matrices' elements (i, j) of product p are at offset + i * row + j * column + p * batch. */
@@ -46,6 +47,11 @@ gpx_gemm_desc trial_random_desc(uint64_t *state, gpx_type type, gpx_type c_type,
                                 int64_t step);
 trial_options trial_random_options(uint64_t *state, const gpx_gemm_desc *desc);
 
+/* Options with `non_finite`, whose alpha and beta are 0, 1 or neither as `index` says. The
+ * first six have a product, and the rest an alpha of 0. */
+enum { TRIAL_NON_FINITE_OPTIONS = 9 };
+trial_options trial_non_finite_options(const gpx_gemm_desc *desc, int index);
+
 long double complex trial_element(const void *memory, gpx_type type, int64_t index);
 void trial_set_element(void *memory, gpx_type type, int64_t index, long double complex value);
 
@@ -53,8 +59,11 @@ void trial_set_element(void *memory, gpx_type type, int64_t index, long double c
 enum { TRIAL_TYPE_PAIRS = 12 };
 extern const gpx_type trial_types[TRIAL_TYPE_PAIRS][2];
 
-/* T_GEMM_EFFORT, which multiplies the number of random trials; 1 if it is unset. */
+/* What the number of random trials is multiplied by: 1, or more in the long checks. */
 int trial_effort(void);
+
+/* Skips the case if the backend's BLAS is not installed. */
+void trial_need_blas(const char *backend);
 
 #define TRIAL_DESC(...) ((gpx_gemm_desc){.struct_size = sizeof(gpx_gemm_desc), __VA_ARGS__})
 #define TRIAL_PLAIN ((trial_options){.alpha = {1, 0}})

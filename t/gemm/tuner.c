@@ -3,8 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/gemm/tuner.h"
-#include "t/gemm/trial.h"
+#include "core/gemm/plan.h"
+#include "core/gemm/stored.h"
+#include "t/gemm/samples.h"
 
 enum { SLOW_MICROSECONDS = 3000 };
 
@@ -21,8 +22,6 @@ typedef struct staged_plan {
 } staged_plan;
 
 static atomic_bool luck_has_run_out;
-static _Atomic(void *) watched_stream;
-static atomic_int calls_on_watched_stream;
 
 static gpx_status staged_create(gpx_backend_device *on, const gpx_blas_problem *problem,
                                 const char *algorithm, gpx_blas_plan_info *info, void **result) {
@@ -57,7 +56,6 @@ static gpx_status staged_run(gpx_backend_device *on, void *stream, void *opaque,
                                                                            : 0;
   if (strcmp(plan->algorithm, "wrong") == 0) ours.alpha.real *= 2;
   if (strcmp(plan->algorithm, "fickle") == 0) return gpx_fail(GPX_ERROR_UNSUPPORTED, "not now");
-  if (stream == watched_stream) calls_on_watched_stream++;
   for (int i = 0; i < delays; i++)
     GPXI_TRY(device->vtable->stream_callback(on, stream, dawdle, NULL));
   return plan->library.run(on, stream, plan->real, &ours);
@@ -72,18 +70,11 @@ static gpx_status only_quick(gpx_backend_device *on, const gpx_blas_problem *pro
   return emit("quick", user);
 }
 
-static gpx_status ignore_text(const char *text, void *user) {
-  (void)text, (void)user;
-  return GPX_OK;
-}
-
 /* Stays for the rest of the process, as plans in the cache depend on it. */
 static gpxi_gemm_context *stage_library(const t_fixture *t) {
-  gpxi_gemm_context *context;
-  OK(gpxi_gemm_context_of(t->device, &context));
+  gpxi_gemm_context *context = sample_context(t);
   gpxi_table_copy(&real, sizeof real, t->device->vtable->blas);
-  if (!real.identity || real.identity(ignore_text, NULL) != GPX_OK)
-    t_skip("there is no BLAS: %s", gpx_last_error());
+  trial_need_blas(t->info->backend);
   device = t->device;
   context->blas = (gpx_backend_blas){.struct_size = sizeof real,
                                      .identity = staged_identity,
@@ -103,8 +94,7 @@ static void release_plan(void *plan) { gpx_gemm_plan_release(plan); }
 /* A new one, as a later process would have. */
 static gpx_gemm_plan *fresh_plan(const t_fixture *t, gpx_gemm_desc desc) {
   gpx_gemm_plan *plan;
-  for (int64_t n = 1; n <= GPXI_CACHED_PLANS; n++)
-    OK(gpx_gemm(t->stream, &TRIAL_DESC(.type = GPX_F32, .n = n), NULL, NULL, NULL));
+  sample_forget_choices(t);
   OK(gpxi_gemm_plan_get(t->device, &desc, false, &plan));
   return t_defer(release_plan, plan);
 }
@@ -123,7 +113,7 @@ static const char *tune_among(gpx_gemm_plan *plan, const char *first, const char
   gpxi_tuning tuning = {.options = {.progress = note_trial, .user = &log},
                         .only = &(gpxi_strategies){.items = strategies, .count = 2}};
   luck_has_run_out = false;
-  CHECK_OK(gpxi_tune(plan, &tuning));
+  CHECK_OK(gpxi_gemm_plan_tune(plan, &tuning));
   const char *text = t_format("%s", gpxi_buffer_text(&log));
   gpxi_buffer_free(&log);
   if (result) *result = tuning.result;
@@ -152,7 +142,7 @@ static void a_lucky_candidate_is_not_confirmed(const t_fixture *t) {
   CHECK(strcmp(gpx_gemm_plan_strategy(plan), "vendor") == 0);
 }
 
-static void choices_are_stored_by_problem_and_library(const t_fixture *t) {
+static void choices_are_stored_by_descriptor_and_library(const t_fixture *t) {
   gpxi_gemm_context *context = stage_library(t);
   gpx_gemm_tuning result;
   tune_among(fresh_plan(t, square(22)), "quick", "", &result);
@@ -171,9 +161,8 @@ static void choices_are_stored_by_problem_and_library(const t_fixture *t) {
 static void a_stored_choice_that_cannot_run_gives_way_to_the_default(const t_fixture *t) {
   gpxi_gemm_context *context = stage_library(t);
   gpx_gemm_desc g = square(24);
-  gpxi_problem problem;
-  OK(gpxi_problem_from(&g, &problem));
-  OK(gpxi_choice_store(context, &problem.desc, &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERATED}));
+  gpx_gemm_desc normal = sample_normalized(&g);
+  OK(gpxi_choice_store(context, &normal, &(gpxi_strategy){.kind = GPXI_STRATEGY_GENERATED}));
   CHECK(strcmp(gpx_gemm_plan_strategy(fresh_plan(t, g)), "vendor") == 0);
   trial_run(t, g, TRIAL_PLAIN);
 }
@@ -183,13 +172,12 @@ static void a_call_that_its_strategy_fails_is_served_by_another(const t_fixture 
   const gpxi_strategy failing[] = {{.algorithm = "greedy"}, {.algorithm = "fickle"}};
   for (int i = 0; i < 2; i++) {
     gpx_gemm_desc g = square(30 + i);
-    gpxi_problem problem;
-    OK(gpxi_problem_from(&g, &problem));
-    OK(gpxi_choice_store(context, &problem.desc, &failing[i]));
+    gpx_gemm_desc normal = sample_normalized(&g);
+    OK(gpxi_choice_store(context, &normal, &failing[i]));
     gpx_gemm_plan *plan = fresh_plan(t, g);
     CHECK_CONTAINS(gpx_gemm_plan_strategy(plan), failing[i].algorithm);
     trial_run(t, g, (trial_options){{1, 0}, {2, 0}, .separate = i});
-    CHECK_CONTAINS(gpx_gemm_plan_strategy(plan), i ? "general" : "greedy");
+    CHECK(strcmp(gpx_gemm_plan_strategy(plan), i ? "general" : "vendor") == 0);
   }
 }
 
@@ -197,7 +185,7 @@ static void only_wait_makes_a_first_call_tune(const t_fixture *t) {
   stage_library(t);
   uint64_t tunings = t_stat("gemm_tunings");
   t_setting("GPUPLEX_TUNE", "auto");
-  trial_run(t, square(25), TRIAL_PLAIN);
+  trial_run(t, square(19), TRIAL_PLAIN);
   CHECK_EQ(t_stat("gemm_tunings"), tunings);
   t_setting("GPUPLEX_TUNE", "wait");
   for (int call = 0; call < 2; call++) trial_run(t, square(25), TRIAL_PLAIN);
@@ -205,60 +193,56 @@ static void only_wait_makes_a_first_call_tune(const t_fixture *t) {
   CHECK(strcmp(gpx_gemm_plan_strategy(fresh_plan(t, square(25))), "vendor") != 0);
 }
 
-/* The samples of a busy application go into its own stream. */
-static void background_tuning_swaps_a_plan_in_use(const t_fixture *t) {
+/* Another process stores a result, and then the plan leaves the cache. "wrong" shows if it is used.
+ */
+static void a_choice_holds_for_the_life_of_the_process(const t_fixture *t) {
+  gpxi_gemm_context *context = stage_library(t);
+  const gpxi_strategy wrong = {.algorithm = "wrong"}, quick = {.algorithm = "quick"};
+  for (int tuned = 0; tuned < 2; tuned++) {
+    gpx_gemm_desc g = square(26 + tuned), normal = sample_normalized(&g);
+    if (tuned) OK(gpxi_choice_store(context, &normal, &quick));
+    trial_run(t, g, TRIAL_PLAIN);
+    OK(gpxi_choice_store(context, &normal, &wrong));
+    sample_evict_plans(t);
+    trial_run(t, g, TRIAL_PLAIN);
+    CHECK_CONTAINS(gpx_gemm_plan_strategy(fresh_plan(t, g)), "wrong");
+  }
+}
+
+static void tuning_a_plan_switches_the_short_form_too(const t_fixture *t) {
   stage_library(t);
-  t_setting("GPUPLEX_TUNE", "auto");
-  gpx_gemm_plan *plan = fresh_plan(t, square(26));
-  trial *x = trial_prepare(t, square(26), TRIAL_PLAIN);
-  uint64_t tunings = t_stat("gemm_tunings"), deadline = gpxi_now_ns() + 300 * 1000000000ULL;
-  int calls = 0;
-  watched_stream = gpx_stream_native(t->stream);
-  calls_on_watched_stream = 0;
-  gpxi_tune_in_background(plan);
-  for (; t_stat("gemm_tunings") == tunings && gpxi_now_ns() < deadline; calls++) {
-    OK(gpx_gemm_run(t->stream, plan, &x->args));
-    OK(gpx_stream_sync(t->stream));
-  }
-  CHECK(calls_on_watched_stream > calls);
-  CHECK(strcmp(gpx_gemm_plan_strategy(plan), "vendor") != 0);
+  gpx_gemm_desc g = square(28);
+  gpx_gemm_plan *short_form = fresh_plan(t, g), *plan;
+  OK(gpx_gemm_plan_create(t->device, &g, &plan));
+  tune_among(t_defer(release_plan, plan), "quick", "", NULL);
+  CHECK_CONTAINS(gpx_gemm_plan_strategy(short_form), "quick");
+}
+
+/* Another strategy would give other bits. */
+static void a_strategy_that_has_run_is_not_given_up_for_memory(const t_fixture *t) {
+  gpxi_gemm_context *context = stage_library(t);
+  gpx_gemm_desc g = square(29), normal = sample_normalized(&g);
+  OK(gpxi_choice_store(context, &normal, &(gpxi_strategy){.algorithm = "quick"}));
+  gpx_gemm_plan *plan = fresh_plan(t, g);
+  trial *x = trial_prepare(t, g, TRIAL_PLAIN);
   OK(gpx_gemm_run(t->stream, plan, &x->args));
-  trial_verify(x, gpx_gemm_plan_strategy(plan));
-}
-
-static void tune_and_exit(const t_fixture *unused) {
-  (void)unused;
-  gpx_gemm_desc g = square(27);
-  gpx_gemm_plan *plan;
-  t_setting("GPUPLEX_TUNE", "auto");
-  t_setting("GPUPLEX_CACHE_SIZE", "0");
-  OK(gpx_device_open(NULL, &device));
-  OK(gpx_gemm_plan_create(device, &g, &plan));
-  gpxi_tune_in_background(plan);
-  while (pthread_mutex_trylock(&plan->tuning_lock) == 0) {
-    pthread_mutex_unlock(&plan->tuning_lock);
-    usleep(1000);
-  }
-  CHECK(plan->settled);
-  exit(EXIT_SUCCESS);
-}
-
-static void a_process_may_exit_while_it_is_tuning(const t_fixture *t) {
-  t_in_child(tune_and_exit, t);
+  plan->routines[GPXI_CALL_ALIGNED]->workspace_bytes = 1ULL << 55;
+  CHECK_EQ(gpx_gemm_run(t->stream, plan, &x->args), GPX_ERROR_OUT_OF_MEMORY);
+  CHECK_CONTAINS(gpx_gemm_plan_strategy(plan), "quick");
 }
 
 int main(void) {
-  static const t_case first[] = {T_CASE(a_process_may_exit_while_it_is_tuning)};
   static const t_case cases[] = {
       T_CASE(a_wrong_candidate_is_dropped_and_a_quick_one_kept),
       T_CASE(a_lucky_candidate_is_not_confirmed),
-      T_CASE(choices_are_stored_by_problem_and_library),
+      T_CASE(choices_are_stored_by_descriptor_and_library),
       T_CASE(a_stored_choice_that_cannot_run_gives_way_to_the_default),
       T_CASE(a_call_that_its_strategy_fails_is_served_by_another),
       T_CASE(only_wait_makes_a_first_call_tune),
-      T_CASE(background_tuning_swaps_a_plan_in_use),
+      T_CASE(a_choice_holds_for_the_life_of_the_process),
+      T_CASE(tuning_a_plan_switches_the_short_form_too),
+      T_CASE(a_strategy_that_has_run_is_not_given_up_for_memory),
   };
-  t_run_unit(first, GPXI_COUNT(first));
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();
 }

@@ -7,7 +7,7 @@ enum { GLOBAL_MODE = 0 };
 static void *driver;
 static bool has_contexts; /* CUDA does, and HIP does not */
 
-static void *find(const char *cuda_name, const char *hip_name) {
+void *t_capture_function(const char *cuda_name, const char *hip_name) {
   void *function = dlsym(driver, has_contexts ? cuda_name : hip_name);
   REQUIRE(function);
   return function;
@@ -26,8 +26,10 @@ void t_capture_begin(gpx_stream *stream) {
   gpx_device *device = gpx_stream_device(stream);
   use_driver_of(device);
   if (has_contexts)
-    REQUIRE(!((int (*)(void *))find("cuCtxSetCurrent", ""))(gpx_device_native(device)));
-  int (*begin)(void *, int) = find("cuStreamBeginCapture_v2", "hipStreamBeginCapture");
+    REQUIRE(
+        !((int (*)(void *))t_capture_function("cuCtxSetCurrent", ""))(gpx_device_native(device)));
+  int (*begin)(void *, int) =
+      t_capture_function("cuStreamBeginCapture_v2", "hipStreamBeginCapture");
   REQUIRE(!begin(gpx_stream_native(stream), GLOBAL_MODE));
 }
 
@@ -36,29 +38,29 @@ static void destroy_instance(void *instance) {
       instance);
 }
 
-static void *end_capture(gpx_stream *stream) {
-  int (*end)(void *, void **) = find("cuStreamEndCapture", "hipStreamEndCapture");
+void *t_capture_end_graph(gpx_stream *stream) {
+  int (*end)(void *, void **) = t_capture_function("cuStreamEndCapture", "hipStreamEndCapture");
   void *graph = NULL;
   REQUIRE(!end(gpx_stream_native(stream), &graph));
   return graph;
 }
 
 static void destroy_graph(void *graph) {
-  ((int (*)(void *))find("cuGraphDestroy", "hipGraphDestroy"))(graph);
+  ((int (*)(void *))t_capture_function("cuGraphDestroy", "hipGraphDestroy"))(graph);
 }
 
 void *t_capture_end(gpx_stream *stream) {
   int (*instantiate)(void **, void *, unsigned long long) =
-      find("cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags");
-  void *graph = end_capture(stream), *instance = NULL;
+      t_capture_function("cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags");
+  void *graph = t_capture_end_graph(stream), *instance = NULL;
   REQUIRE(!instantiate(&instance, graph, 0));
   destroy_graph(graph);
   return t_defer(destroy_instance, instance);
 }
 
-void t_capture_drop(gpx_stream *stream) { destroy_graph(end_capture(stream)); }
+void t_capture_drop(gpx_stream *stream) { destroy_graph(t_capture_end_graph(stream)); }
 
 void t_graph_launch(void *graph, gpx_stream *stream) {
-  int (*launch)(void *, void *) = find("cuGraphLaunch", "hipGraphLaunch");
+  int (*launch)(void *, void *) = t_capture_function("cuGraphLaunch", "hipGraphLaunch");
   REQUIRE(!launch(graph, gpx_stream_native(stream)));
 }

@@ -12,6 +12,12 @@ void *t_capture_end(gpx_stream *stream);
 /* The same without keeping the graph. */
 void t_capture_drop(gpx_stream *stream);
 
+/* The graph itself, which the caller destroys. */
+void *t_capture_end_graph(gpx_stream *stream);
+
+/* A function of the driver whose stream was captured last. */
+void *t_capture_function(const char *cuda_name, const char *hip_name);
+
 void t_graph_launch(void *graph, gpx_stream *stream);
 
 #endif

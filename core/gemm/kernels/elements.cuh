@@ -4,6 +4,7 @@
 #define INLINE __device__ __forceinline__
 #define ALL_LANES (~(gpx_lane_mask)0)
 
+/* All that only NVIDIA GPUs have is under PTX_ARCH. Other backends define __CUDA_ARCH__ too. */
 #if defined(GPX_BACKEND_CUDA) && defined(__CUDA_ARCH__)
 #define PTX_ARCH __CUDA_ARCH__
 #else
@@ -78,6 +79,13 @@ template <typename T> INLINE T multiply_add(T a, T b, T c) { return a * b + c; }
 INLINE int multiply_add(int a, int b, int c) { return add((int)((unsigned)a * (unsigned)b), c); }
 template <typename R> INLINE complex<R> multiply_add(complex<R> a, complex<R> b, complex<R> c) {
   return {a.real * b.real + c.real - a.imag * b.imag, a.real * b.imag + c.imag + a.imag * b.real};
+}
+
+/* factor * x + y for alpha and beta. A complex factor of 1 only adds: multiplying by its imaginary
+ * 0 would make a NaN of an infinite part of x. */
+template <typename T> INLINE T scale_add(T factor, T x, T y) { return multiply_add(factor, x, y); }
+template <typename R> INLINE complex<R> scale_add(complex<R> factor, complex<R> x, complex<R> y) {
+  return factor.real == 1 && factor.imag == 0 ? add(x, y) : multiply_add(factor, x, y);
 }
 
 template <typename T> INLINE T conjugate_if(bool, T x) { return x; }

@@ -28,9 +28,9 @@ struct epilogue {
     for (int i = 0; i < N; i++) {
       scalar x = {};
       if (s.flags & GEMM_BIAS) x = widen(bias[(row + i) * s.bias.row + column * s.bias.column]);
-      if (reads_c) x = multiply_add(beta, (scalar)widen(old.get(i)), x);
+      if (reads_c) x = scale_add(beta, (scalar)widen(old.get(i)), x);
       output rounded;
-      narrow(rounded, activate(s.activation, multiply_add(alpha, sums[i], x)));
+      narrow(rounded, activate(s.activation, scale_add(alpha, sums[i], x)));
       result.set(i, rounded);
     }
     *(vector<output, N> *)(d + row + column * s.d.column) = result;

@@ -7,10 +7,21 @@ namespace gemm {
 /* A block takes ROUNDS times its size of consecutive elements, running on into the next column. */
 constexpr int ROUNDS = 4;
 
-INLINE void finish_items(const gemm_params &p, long long batch, long long first) {
+INLINE const input *products_of(const gemm_params &p, long long batch) {
   const gemm_shape &s = p.shape;
-  const input *products =
-      p.a ? matrix_of<const input>(p.a, s.flags & GEMM_POINTERS_A, batch, s.a.batch) : nullptr;
+  return p.a ? matrix_of<const input>(p.a, s.flags & GEMM_POINTERS_A, batch, s.a.batch) : nullptr;
+}
+
+/* With no product, no bias, no activation and beta 1, BLAS leaves every bit of C as it is. */
+INLINE bool only_copies(const gemm_params &p) {
+  return !p.a && p.beta[0] == 1 && p.beta[1] == 0 && !(p.shape.flags & GEMM_BIAS) &&
+         p.shape.activation == GEMM_NO_ACTIVATION;
+}
+
+/* Takes ROUNDS elements that lie a block's size apart. */
+INLINE void finish_apart(const gemm_params &p, long long batch, long long first) {
+  const gemm_shape &s = p.shape;
+  const input *products = products_of(p, batch);
   epilogue out(p, s, batch);
   long long rows[ROUNDS], columns[ROUNDS];
   scalar values[ROUNDS][1] = {};
@@ -26,8 +37,41 @@ INLINE void finish_items(const gemm_params &p, long long batch, long long first)
       values[r][0] = (scalar)widen(products[rows[r] + columns[r] * s.a.column]);
   }
 #pragma unroll
-  for (int r = 0; r < ROUNDS; r++)
-    if (columns[r] < s.n) out.store(s, rows[r], p.first_column + columns[r], values[r]);
+  for (int r = 0; r < ROUNDS; r++) {
+    long long row = rows[r], column = p.first_column + columns[r];
+    if (columns[r] >= s.n) return;
+    if (only_copies(p)) out.d[row + column * s.d.column] = out.c[row + column * s.c.column];
+    else out.store(s, row, column, values[r]);
+  }
+}
+
+/* The elements that one access can take: all ROUNDS of them if they are small. */
+constexpr int RUN = sizeof(input) <= 4 && sizeof(output) <= 4 ? ROUNDS : 1;
+
+/* Whether every column of every matrix is whole, aligned runs. */
+INLINE bool has_whole_runs(const gemm_params &p) {
+  const gemm_shape &s = p.shape;
+  long long counts = s.m | s.c.column | s.c.batch | s.d.column | s.d.batch;
+  if (p.a) counts |= s.a.column | s.a.batch;
+  auto addresses = (unsigned long long)p.a | (unsigned long long)p.c | (unsigned long long)p.d;
+  return RUN == ROUNDS && counts % RUN == 0 && addresses % 16 == 0 &&
+         !(s.flags & GEMM_POINTERS_D) && !only_copies(p);
+}
+
+/* Takes RUN adjacent elements, each operand's in one access. */
+INLINE void finish_run(const gemm_params &p, long long batch, long long first) {
+  const gemm_shape &s = p.shape;
+  /* Dividing 64-bit numbers would take longer than all the rest. */
+  long long column = (first | s.m) >> 32 ? first / s.m : (unsigned)first / (unsigned)s.m;
+  long long row = first - column * s.m;
+  if (column >= s.n) return;
+  scalar values[RUN] = {};
+  if (const input *products = products_of(p, batch)) {
+    auto run = *(const vector<input, RUN> *)(products + row + column * s.a.column);
+#pragma unroll
+    for (int i = 0; i < RUN; i++) values[i] = (scalar)widen(run.get(i));
+  }
+  epilogue(p, s, batch).store(s, row, p.first_column + column, values);
 }
 
 } // namespace gemm
@@ -36,7 +80,10 @@ extern "C" __global__ void gpuplex_gemm_finish(const gemm_params p) {
   gemm::wait_for_earlier_kernel();
   gemm::let_next_kernel_start();
   long long per_block = gemm::ROUNDS * blockDim.x, count = p.shape.m * p.shape.n;
+  bool by_runs = gemm::has_whole_runs(p);
   for (long long batch = blockIdx.y; batch < p.shape.batch; batch += gridDim.y)
-    for (long long first = blockIdx.x * per_block; first < count; first += gridDim.x * per_block)
-      gemm::finish_items(p, batch, first + threadIdx.x);
+    for (long long first = blockIdx.x * per_block; first < count; first += gridDim.x * per_block) {
+      if (by_runs) gemm::finish_run(p, batch, first + gemm::RUN * threadIdx.x);
+      else gemm::finish_apart(p, batch, first + threadIdx.x);
+    }
 }

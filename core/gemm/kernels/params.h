@@ -1,4 +1,6 @@
-/* The one argument of every GEMM kernel. Both the library and the kernels include this file. */
+/* The one argument of every GEMM kernel. Both the library and the kernels include this file. Saved
+ * executables hold kernels that were compiled against these structs, so fields are only appended.
+ */
 #ifndef GPX_CORE_GEMM_KERNELS_PARAMS_H
 #define GPX_CORE_GEMM_KERNELS_PARAMS_H
 

@@ -64,7 +64,9 @@ template <int COUNT, int LANES> INLINE void write_warp_sums(sums &total, unit *t
   }
 }
 
-#if GEMM_CLUSTER
+#if GEMM_CLUSTER && !PTX_ARCH
+#error "only NVIDIA GPUs have clusters"
+#elif GEMM_CLUSTER
 
 INLINE void cluster_arrive() { asm volatile("barrier.cluster.arrive.aligned;" ::: "memory"); }
 INLINE void cluster_wait() { asm volatile("barrier.cluster.wait.aligned;" ::: "memory"); }

@@ -18,11 +18,11 @@ enum {
 
 /* The descriptors that a plugin gets are checked and column-major, with every default filled in.
  * No size is 0, batch_count is at least 1, C is laid out as D is, and real types are
- * never conjugated. */
+ * never conjugated. The activation is never ReLU, which the core applies itself. */
 typedef struct gpx_blas_problem {
   size_t struct_size;
   uint32_t alignment;    /* in bytes, of the first element of each operand */
-  uint32_t reproducible; /* 1: no atomic reductions, whatever the library would prefer */
+  uint32_t reproducible; /* 1: refuse unless every run is sure to give the same bits */
   const gpx_gemm_desc *desc;
 } gpx_blas_problem;
 
@@ -65,6 +65,15 @@ typedef struct gpx_backend_blas {
   /* Optional, for a library that remembers streams: this one, wrapped or not, may be destroyed
    * next. Comes whether or not it ever ran a plan. */
   void (*forget_stream)(gpx_backend_device *device, void *stream);
+  /* Optional: puts out a workspace for a call that is about to be captured on `stream`. It stays
+   * valid while the graph, or any clone or instance of it, exists. Calls that the graph runs one
+   * after another may get the same one. Without this, the core allocates and frees in the graph. */
+  gpx_status (*capture_workspace)(gpx_backend_device *device, void *stream, size_t bytes,
+                                  void **memory);
+  /* Optional, where the host can read the device's memory: queues a call of `check` on a copy of
+   * `data`. If that fails, so does the stream, and later work is not run. */
+  gpx_status (*queue_check)(gpx_backend_device *device, void *stream,
+                            gpx_status (*check)(void *data), const void *data, size_t bytes);
 } gpx_backend_blas;
 
 #endif

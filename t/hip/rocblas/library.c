@@ -26,8 +26,19 @@ typedef struct context {
   hipFunction_t kernel;
   hipStream_t stream;
   void *workspace;
+  rb_atomics_mode atomics;
+  bool uses_hipblaslt;
   _Atomic bool in_call;
+
+  _Atomic int queued;       /* products that have yet to run, outside graphs */
+  hipStream_t queued_on;    /* their stream */
+  void *captured_workspace; /* of the products that it has put into graphs */
 } context;
+
+static bool is_simulating(const char *processor) {
+  const char *simulated = getenv("AMDSIM_PROCESSOR");
+  return simulated && gpxi_starts_with(simulated, processor);
+}
 
 static rb_status broken(const char *rule, rb_status status) {
   fprintf(stderr, "# rocBLAS requires %s\n", rule);
@@ -53,6 +64,8 @@ static void carry_out(const amdsim_dispatch *dispatch) {
   stand_in_multiply(&call);
   if (owner && *owner != dispatch->queue) broken("a workspace for each stream", 0);
   stand_in_record.last_solution = call.solution;
+  stand_in_record.unordered_products += call.may_add_atomically;
+  if (call.queued_by) call.queued_by->queued--;
   stand_in_record.products++;
 }
 
@@ -66,7 +79,10 @@ static void start(void) {
 rb_status rocblas_create_handle(rb_handle *result) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start);
-  context made = {0};
+  const char *backend = getenv("ROCBLAS_USE_HIPBLASLT");
+  context made = {.atomics = rb_atomics_allowed,
+                  .uses_hipblaslt = backend ? *backend == '1' : is_simulating("gfx12")};
+  stand_in_record.handles++;
   if (!runtime || HIP(hipGetDevice)(&made.device) || !stand_in_load_kernel(runtime, &made.kernel))
     return broken("a simulated GPU", rb_status_not_implemented);
   *result = malloc(sizeof made);
@@ -87,12 +103,15 @@ rb_status rocblas_set_stream(rb_handle handle, rb_stream stream) {
 
 rb_status rocblas_set_workspace(rb_handle handle, void *address, size_t size) {
   if (!handle) return broken("a handle", rb_status_invalid_handle);
+  if (address && size < (is_simulating("gfx942") ? 128U : 32U) << 20)
+    return broken("as large a workspace as it would allocate itself", rb_status_memory_error);
   ((context *)handle)->workspace = size ? address : NULL;
   return rb_status_success;
 }
 
 rb_status rocblas_set_atomics_mode(rb_handle handle, rb_atomics_mode mode) {
   if (!handle) return broken("a handle", rb_status_invalid_handle);
+  ((context *)handle)->atomics = mode;
   return mode <= rb_atomics_allowed ? rb_status_success : broken("a mode", rb_status_invalid_value);
 }
 
@@ -117,11 +136,35 @@ static rb_status check(context *self, product *call, const void *alpha, const vo
   return status == rb_status_success ? status : broken(rule, status);
 }
 
+/* The rule that the call would break by running beside the handle's other work, or NULL. With
+ * hipBLASLt a handle holds a buffer that its kernels share, also from within graphs. Only products
+ * that share a workspace are sure to run one after another there. */
+static const char *check_order(context *self, const product *call, bool capturing) {
+  if (!capturing && self->queued && self->queued_on != self->stream)
+    return "a handle's work to be done before it serves another stream";
+  if (!self->uses_hipblaslt) return NULL;
+  if (self->captured_workspace && self->captured_workspace != self->workspace)
+    return "a handle of its own for a graph";
+  if (call->by_pointers && !capturing && HIP(hipStreamQuery)(self->stream) != hipSuccess)
+    return "arrays of pointers to be ready at the call, when it reads them with hipMemcpy";
+  if (capturing) self->captured_workspace = self->workspace;
+  return NULL;
+}
+
 static rb_status dispatch(context *self, product *call) {
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
   HIP(hipStreamIsCapturing)(self->stream, &capture);
   if (capture && !self->workspace)
     return broken("a workspace during a capture", rb_status_memory_error);
+  const char *rule = check_order(self, call, capture);
+  if (rule) return broken(rule, rb_status_invalid_value);
+  /* The atomics mode does not reach hipBLASLt. */
+  call->may_add_atomically = self->uses_hipblaslt || self->atomics == rb_atomics_allowed;
+  if (!capture) {
+    call->queued_by = self;
+    self->queued_on = self->stream;
+    self->queued++;
+  }
   union {
     product call;
     char bytes[STAND_IN_ARGUMENT_BYTES];

@@ -25,13 +25,15 @@ typedef struct product {
   int32_t solution;
   double _Complex alpha, beta;
   void *workspace;
-  bool by_pointers;
+  struct context *queued_by; /* its handle; NULL if it was captured */
+  bool by_pointers, may_add_atomically;
 } product;
 
 /* What the stand-in has been through, for tests; exported as "stand_in_record". The process fails
  * at exit if any rule is left broken, since gpuplex may fall back and hide that. */
 typedef struct stand_in_counts {
-  _Atomic int broken_rules, products;
+  _Atomic int broken_rules, handles, products;
+  _Atomic int unordered_products; /* those that the real one might have added up atomically */
   _Atomic int32_t last_solution;
   _Atomic(void *) last_stream; /* that any handle was given */
 } stand_in_counts;

@@ -1,4 +1,4 @@
-#include "core/gemm/problem.h"
+#include "core/gemm/desc.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -195,25 +195,23 @@ static void drop_what_has_no_effect(gpx_gemm_desc *g) {
   if (g->batching == GPX_BATCH_STRIDED) g->batching = GPX_BATCH_NONE;
 }
 
-gpx_status gpxi_problem_from(const gpx_gemm_desc *desc, gpxi_problem *problem) {
-  GPXI_REQUIRE(desc);
-  gpx_gemm_desc *g = &problem->desc;
-  GPXI_TRY(gpxi_struct_in(g, sizeof *g, desc, GPXI_SIZE_THROUGH(gpx_gemm_desc, stride_bias),
+gpx_status gpxi_gemm_normalize(const gpx_gemm_desc *given, gpx_gemm_desc *desc, bool *swapped) {
+  gpx_gemm_desc *g = desc;
+  GPXI_TRY(gpxi_struct_in(g, sizeof *g, given, GPXI_SIZE_THROUGH(gpx_gemm_desc, stride_bias),
                           "gpx_gemm_desc"));
   g->struct_size = sizeof *g;
   GPXI_TRY(check_choices(g));
   GPXI_TRY(check_types(g));
   GPXI_TRY(check_numbers(g));
   GPXI_TRY(check_layout(g));
-  problem->swapped = g->order == GPX_ROW_MAJOR;
-  if (problem->swapped) make_column_major(g);
+  *swapped = g->order == GPX_ROW_MAJOR;
+  if (*swapped) make_column_major(g);
   drop_what_has_no_effect(g);
   return GPX_OK;
 }
 
 gpx_status gpxi_gemm_check(const gpx_gemm_desc *desc) {
-  gpxi_problem problem;
-  return gpxi_problem_from(desc, &problem);
+  return gpxi_gemm_normalize(desc, &(gpx_gemm_desc){0}, &(bool){false});
 }
 
 static gemm_strides strides_of(bool rows_adjacent, int64_t ld, int64_t batch) {
@@ -241,8 +239,8 @@ gemm_shape gpxi_gemm_shape(const gpx_gemm_desc *g) {
   };
 }
 
-void gpxi_gemm_name(const gpx_gemm_desc *g, char name[GPXI_PROBLEM_NAME_SIZE]) {
-  snprintf(name, GPXI_PROBLEM_NAME_SIZE, "%s %c %c %" PRId64 " %" PRId64 " %" PRId64,
+void gpxi_gemm_name(const gpx_gemm_desc *g, char name[GPXI_GEMM_NAME_SIZE]) {
+  snprintf(name, GPXI_GEMM_NAME_SIZE, "%s %c %c %" PRId64 " %" PRId64 " %" PRId64,
            type_text(g->type), "NTRC"[g->op_a], "NTRC"[g->op_b], g -> m, g -> n, g -> k);
 }
 

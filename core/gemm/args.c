@@ -1,10 +1,36 @@
-/* Checks the arguments of one call against its problem. */
+#include "core/gemm/args.h"
+
 #include <math.h>
 
 #include "core/base/region.h"
-#include "core/gemm/plan.h"
+#include "core/gemm/source.h"
 
 #define REFUSE(...) gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "gpx_gemm_args." __VA_ARGS__)
+
+/* Unless the output has 64-bit parts, alpha and beta are applied as f32. One that is 0 there must
+ * count as 0 here too, or strategies would disagree on whether it hides a NaN. */
+static gpx_scalar scalar_of(const gpx_scalar *given, double fallback, uint32_t c_type) {
+  if (!given) return (gpx_scalar){fallback, 0};
+  bool single = c_type != GPX_F64 && c_type != GPX_COMPLEX_F64 && c_type != GPX_I32;
+  bool vanishes =
+      islessequal(fabs(given->real), 0x1p-150) && islessequal(fabs(given->imag), 0x1p-150);
+  return single && vanishes ? (gpx_scalar){0, 0} : *given;
+}
+
+static bool is_zero(gpx_scalar x) { return x.real == 0 && x.imag == 0; }
+
+gpx_blas_call gpxi_gemm_call(const gpx_gemm_args *args, bool swapped, uint32_t c_type) {
+  gpx_scalar beta = scalar_of(args->beta, 0, c_type);
+  const void *c = args->c ? args->c : args->d;
+  return (gpx_blas_call){.struct_size = sizeof(gpx_blas_call),
+                         .a = swapped ? args->b : args->a,
+                         .b = swapped ? args->a : args->b,
+                         .c = is_zero(beta) ? NULL : c,
+                         .bias = args->bias,
+                         .d = args->d,
+                         .alpha = scalar_of(args->alpha, 1, c_type),
+                         .beta = beta};
+}
 
 static gpx_status check_scalar(const gpx_gemm_desc *desc, const char *field, gpx_scalar x) {
   if (x.imag != 0 && !gpxi_type_is_complex(desc->type))
@@ -31,7 +57,7 @@ static gpxi_region region_of(const operand *o, int64_t batch_count) {
                         {(size_t)batch_count, (size_t)o->matrix.stride * element}}};
 }
 
-/* Arrays of pointers are on the device, so where their matrices lie is not known. */
+/* What lies behind arrays of pointers is checked by pointers.c. */
 static bool overlap(const gpx_gemm_desc *g, const operand *x, const operand *y) {
   if (g->batching == GPX_BATCH_POINTERS) return false;
   gpxi_region first = region_of(x, g->batch_count), second = region_of(y, g->batch_count);
@@ -51,26 +77,24 @@ static gpx_status check_operand(const gpx_gemm_desc *g, const operand *o, const 
   return GPX_OK;
 }
 
-gpx_status gpxi_check_call(const gpxi_problem *problem, const gpx_blas_call *call,
-                           gpxi_call_kind *variant) {
-  const gpx_gemm_desc *g = &problem->desc;
+gpx_status gpxi_gemm_check_call(const gpx_gemm_desc *desc, bool swapped, const gpx_blas_call *call,
+                                gpxi_call_kind *kind) {
+  const gpx_gemm_desc *g = desc;
   GPXI_TRY(check_scalar(g, "alpha", call->alpha));
   GPXI_TRY(check_scalar(g, "beta", call->beta));
   if (call->bias && !g->bias) return REFUSE("bias is given: gpx_gemm_desc.bias must then be set");
-  *variant = GPXI_FOR_NO_PRODUCT;
+  *kind = GPXI_CALL_NO_PRODUCT;
   if (gpxi_gemm_is_empty(g)) return GPX_OK;
   if (call->c && call->c == call->d && (g->ldc != g->ldd || g->stride_c != g->stride_d))
     return REFUSE("c is the same as d: ldc and ldd, and their strides, must then be equal");
 
-  bool multiplies = g->k && (call->alpha.real != 0 || call->alpha.imag != 0);
+  bool multiplies = g->k && !is_zero(call->alpha);
   bool arrays = g->batching == GPX_BATCH_POINTERS;
   size_t input = gpx_type_size(g->type), output = gpx_type_size(g->c_type);
   const operand operands[] = {
       {"d", call->d, arrays ? sizeof(void *) : output, true, gpxi_matrix_d(g)},
-      {problem->swapped ? "b" : "a", call->a, arrays ? sizeof(void *) : input, multiplies,
-       gpxi_matrix_a(g)},
-      {problem->swapped ? "a" : "b", call->b, arrays ? sizeof(void *) : input, multiplies,
-       gpxi_matrix_b(g)},
+      {swapped ? "b" : "a", call->a, arrays ? sizeof(void *) : input, multiplies, gpxi_matrix_a(g)},
+      {swapped ? "a" : "b", call->b, arrays ? sizeof(void *) : input, multiplies, gpxi_matrix_b(g)},
       {"c", call->c, arrays ? sizeof(void *) : output, call->c != NULL, gpxi_matrix_c(g)},
       {"bias", call->bias, output, g->bias != GPX_BIAS_NONE, gpxi_matrix_bias(g)},
   };
@@ -80,7 +104,6 @@ gpx_status gpxi_check_call(const gpxi_problem *problem, const gpx_blas_call *cal
     GPXI_TRY(check_operand(g, &operands[i], &operands[0]));
     if (!arrays) addresses |= (uintptr_t)operands[i].pointer;
   }
-  if (multiplies)
-    *variant = addresses % GPXI_GEMM_ALIGNMENT ? GPXI_FOR_UNALIGNED : GPXI_FOR_ALIGNED;
+  if (multiplies) *kind = addresses % GPXI_GEMM_ALIGNMENT ? GPXI_CALL_UNALIGNED : GPXI_CALL_ALIGNED;
   return GPX_OK;
 }

@@ -1,16 +1,17 @@
+#include "core/gemm/stored.h"
+
 #include "core/compile/records.h"
-#include "core/gemm/plan.h"
+#include "core/gemm/source.h"
 
 /* Raise it when a stored strategy would come to mean something else. */
 enum { CHOICE_VERSION = 1 };
 
 static gpx_status write_key(const gpxi_gemm_context *context, const gpx_gemm_desc *desc,
                             gpxi_buffer *key) {
-  const gpx_device_info *info = &context->device->info;
-  gpxi_digest kernels = gpxi_gemm_source_version();
+  const gpx_device_info *info = context->info;
   gpxi_write_string(key, "gemm choice");
   gpxi_write_u64(key, CHOICE_VERSION);
-  gpxi_write_u64(key, kernels.low);
+  gpxi_write_u64(key, GPXI_GEMM_INTERFACE.low);
   gpxi_write_string(key, info->backend);
   gpxi_write_string(key, info->name);
   gpxi_write_string(key, info->target);
