@@ -1,4 +1,5 @@
-/* gemm_geomean, gemm_worst and gemm_repeat.  Usage: gemm [SHAPES]
+/* gemm_geomean, gemm_worst, gemm_serving and gemm_repeat, which are tuned, and the same under
+ * default settings, whose names end in _default.  Usage: gemm [SHAPES]
  *
  * Device time is that of calls queued back to back behind a delay, so that the host's cost is in
  * neither side. Each call takes the next of enough sets of operands to fill L2 four times. */
@@ -25,7 +26,7 @@ typedef struct contest {
   char *memory;
   size_t bytes[3], set_bytes, sets, next_set; /* A, B and C lie in that order in each set */
   int calls;
-  bench_result result;
+  bench_result untuned, result;
 } contest;
 
 static void launch(const char *name, gpx_dims dims, const gpx_arg *args, size_t count) {
@@ -113,9 +114,7 @@ static bench_result compare(contest *c, bench_sample_fn theirs, bench_sample_fn 
   return result;
 }
 
-static double gain(const contest *c) {
-  return c->result.baseline_seconds / c->result.gpuplex_seconds;
-}
+static double gain(bench_result result) { return result.baseline_seconds / result.gpuplex_seconds; }
 
 static double operations(const contest *c) {
   const gpx_gemm_desc *g = &c->shape->desc;
@@ -131,9 +130,9 @@ static void print_row(const contest *c, const contest *all, size_t count) {
                             fmin(all[i].result.baseline_seconds, all[i].result.gpuplex_seconds));
   double memory = (double)c->set_bytes / (double)b.info->memory_bytes_per_second,
          arithmetic = operations(c) / rate;
-  printf("%-26s %9.2f %9.2f %5.2f %4.0f%% %-10s %s\n", c->shape->text,
-         c->result.baseline_seconds * 1e6, c->result.gpuplex_seconds * 1e6, gain(c),
-         100 * fmax(memory, arithmetic) / c->result.gpuplex_seconds,
+  printf("%-26s %9.2f %9.2f %5.2f %7.2f %4.0f%% %-10s %s\n", c->shape->text,
+         c->result.baseline_seconds * 1e6, c->result.gpuplex_seconds * 1e6, gain(c->result),
+         gain(c->untuned), 100 * fmax(memory, arithmetic) / c->result.gpuplex_seconds,
          memory > arithmetic ? "memory" : "arithmetic", gpx_gemm_plan_strategy(c->plan));
 }
 
@@ -142,63 +141,101 @@ static void print_trial(const gpx_gemm_trial *trial, void *contest_of) {
          trial->seconds * 1e6, trial->strategy, trial->problem ? trial->problem : "");
 }
 
-static void tune_and_compare(contest *c) {
+/* With the disk cache off, no earlier run's tuning can be found. */
+static void plan_untuned(contest *c) {
   const gpx_gemm_desc *g = &c->shape->desc;
   bench_require(gpxi_type_is_real(g->type) &&
                     strcspn(c->shape->text, "=_") == strlen(c->shape->text) && g->m && g->n && g->k,
                 "%s: the baseline takes plain real products only", c->shape->text);
+  BENCH_OK(gpx_setting_set("GPUPLEX_CACHE_SIZE", "0"));
+  BENCH_OK(gpx_gemm_plan_create(b.device, g, &c->plan));
+  BENCH_OK(gpx_setting_set("GPUPLEX_CACHE_SIZE", getenv("GPUPLEX_CACHE_SIZE")));
+}
+
+static void tune(contest *c) {
   gpx_gemm_tune_options options = {sizeof options, getenv("BENCH_GEMM_TRIALS") ? print_trial : NULL,
                                    c};
-  BENCH_OK(gpx_gemm_plan_create(b.device, g, &c->plan));
   BENCH_OK(gpx_gemm_plan_tune(c->plan, &options, NULL));
-  c->result = compare(c, their_device_seconds, our_device_seconds, ROUNDS);
-  fprintf(stderr, "gemm: %s: %.2f\n", c->shape->text, gain(c));
 }
 
-static void run_shapes(const shape_list *shapes) {
-  contest *all = calloc(shapes->count, sizeof *all), *worst = all;
-  bench_require(all, "out of memory");
-  double log_gains = 0;
-  for (size_t i = 0; i < shapes->count; i++) {
-    all[i].shape = &shapes->items[i];
-    tune_and_compare(&all[i]);
-    log_gains += log(gain(&all[i]));
-    if (gain(&all[i]) < gain(worst)) worst = &all[i];
+static void report(const char *name, double tuned, double untuned) {
+  char other[64];
+  snprintf(other, sizeof other, "%s_default", name);
+  bench_report_ratio(name, tuned);
+  bench_report_ratio(other, untuned);
+}
+
+/* The worst of many noisy ratios is too low, so that shape is measured again, at length. */
+static void report_worst(contest *all, size_t count) {
+  contest *worst = all;
+  double untuned = INFINITY;
+  for (contest *c = all; c < all + count; c++) {
+    if (gain(c->result) < gain(worst->result)) worst = c;
+    untuned = fmin(untuned, gain(c->untuned));
   }
-  printf("%-26s %9s %9s %5s %-16s %s\n", "shape", "vendor us", "ours us", "gain", "of the limit",
-         "strategy");
-  for (size_t i = 0; i < shapes->count; i++) print_row(&all[i], all, shapes->count);
-  bench_report_ratio("gemm_geomean", exp(log_gains / (double)shapes->count));
   printf("gemm_worst: %s\n", worst->shape->text);
-  bench_report("gemm_worst", compare(worst, their_device_seconds, our_device_seconds, 5 * ROUNDS));
-  for (size_t i = 0; i < shapes->count; i++) gpx_gemm_plan_release(all[i].plan);
-  free(all);
+  report("gemm_worst", gain(compare(worst, their_device_seconds, our_device_seconds, 5 * ROUNDS)),
+         untuned);
 }
 
-static void run_repeat(void) {
-  const shape small = {
-      {sizeof small.desc, .type = GPX_F32, .m = 64, .n = 64, .k = 64}, 0, "f32 N N 64 64 64"};
-  contest c = {.shape = &small};
-  BENCH_OK(gpx_gemm_plan_create(b.device, &small.desc, &c.plan));
-  bench_report("gemm_repeat", compare(&c, their_repeats, our_repeats, 5 * ROUNDS));
-  gpx_gemm_plan_release(c.plan);
+/* Reports the geometric mean as `name`. */
+static void run_shapes(const char *path, const char *name, bool with_worst) {
+  shape_list shapes = {0};
+  BENCH_OK(shapes_read(path, &shapes));
+  contest *all = calloc(shapes.count, sizeof *all), *last = all + shapes.count;
+  bench_require(all, "out of memory");
+  double tuned = 0, untuned = 0;
+  for (contest *c = all; c < last; c++) {
+    c->shape = &shapes.items[c - all];
+    plan_untuned(c);
+    c->untuned = compare(c, their_device_seconds, our_device_seconds, ROUNDS);
+    tune(c);
+    c->result = compare(c, their_device_seconds, our_device_seconds, ROUNDS);
+    fprintf(stderr, "gemm: %s: %.2f\n", c->shape->text, gain(c->result));
+    tuned += log(gain(c->result)) / (double)shapes.count;
+    untuned += log(gain(c->untuned)) / (double)shapes.count;
+  }
+  printf("%-26s %9s %9s %5s %7s %-16s %s\n", "shape", "vendor us", "ours us", "gain", "default",
+         "of the limit", "strategy");
+  for (contest *c = all; c < last; c++) print_row(c, all, shapes.count);
+  report(name, exp(tuned), exp(untuned));
+  if (with_worst) report_worst(all, shapes.count);
+  for (contest *c = all; c < last; c++) gpx_gemm_plan_release(c->plan);
+  free(all);
+  free(shapes.items);
+}
+
+static void run_usual_shapes(const char *file, const char *name, bool with_worst) {
+  char *path = bench_source_path(file);
+  run_shapes(path, name, with_worst);
+  free(path);
 }
 
 int main(int argc, char **argv) {
-  BENCH_OK(gpx_setting_set("GPUPLEX_TUNE", "stored"));
+  BENCH_OK(gpx_setting_set("GPUPLEX_TUNE", NULL));
   b = bench_open_gpu();
   baseline_open(&b);
-  char *source = bench_source_path("bench/gemm.cu"),
-       *usual = bench_source_path("bench/gemm-shapes.txt");
-  shape_list shapes = {0};
-  BENCH_OK(shapes_read(argc > 1 ? argv[1] : usual, &shapes));
+  char *source = bench_source_path("bench/gemm.cu");
   BENCH_OK(gpx_module_from_file(source, NULL, &helpers));
+  free(source);
   BENCH_OK(gpx_event_create(b.device, GPX_EVENT_TIMING, &start));
   BENCH_OK(gpx_event_create(b.device, GPX_EVENT_TIMING, &end));
-  run_repeat();
-  run_shapes(&shapes);
-  free(shapes.items);
-  free(usual);
-  free(source);
+
+  /* The list has this shape too, so it is measured under default settings first. */
+  const shape small = {
+      {sizeof small.desc, .type = GPX_F32, .m = 64, .n = 64, .k = 64}, 0, "f32 N N 64 64 64"};
+  contest repeat = {.shape = &small};
+  plan_untuned(&repeat);
+  repeat.untuned = compare(&repeat, their_repeats, our_repeats, 5 * ROUNDS);
+  if (argc > 1) {
+    run_shapes(argv[1], "gemm_geomean", true);
+  } else {
+    run_usual_shapes("bench/gemm-shapes.txt", "gemm_geomean", true);
+    run_usual_shapes("bench/gemm-serving-shapes.txt", "gemm_serving", false);
+  }
+  tune(&repeat);
+  report("gemm_repeat", gain(compare(&repeat, their_repeats, our_repeats, 5 * ROUNDS)),
+         gain(repeat.untuned));
+  gpx_gemm_plan_release(repeat.plan);
   return EXIT_SUCCESS;
 }
