@@ -1,114 +1,140 @@
-// Vector types, intrinsics and maths.
-#include <math.h>
+// What t/dialect/table cannot say of numbers: how they meet memory and other lanes, how calls are
+// resolved, and how random ones are distributed.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <curand_kernel.h>
 
 #include "dialect_check.h"
 
-static_assert(sizeof(float3) == 12 && alignof(float4) == 16 && alignof(float2) == 8, "layout");
-static_assert(sizeof(double2) == 16 && alignof(double2) == 16 && alignof(uchar4) == 4, "layout");
+#define FOR_EACH(i, n)                                                                             \
+  int i = blockIdx.x * blockDim.x + threadIdx.x;                                                   \
+  if (i < (n))
 
-CASE(vectors) {
-  float4 *quads = reinterpret_cast<float4 *>(scratch);
-  quads[1] = make_float4(1, 2, 3, 4);
-  EXPECT(scratch[opaque(6)] == __float_as_uint(3.0f) && __ldg(quads + 1).w == 4);
-  int2 pair = make_int2(-1, 2);
-  uchar4 bytes = make_uchar4(1, 2, 3, 255);
-  char2 signs = make_char2(-1, 1);
-  double2 reals = make_double2(0.1, 0.2);
-  ulonglong2 wide = make_ulonglong2(1ull << 40, 1);
-  uint3 triple = make_uint3(7, 8, 9);
-  EXPECT(pair.x == -1 && bytes.w == 255 && signs.x < 0 && reals.y == 0.2);
-  EXPECT(wide.x >> 40 == 1 && triple.z == 9 && dim3(4, 5).z == 1);
+extern "C" __global__ void widen_half(const __half *in, float *out, int n) {
+  FOR_EACH(i, n) out[i] = __half2float(in[i]);
+}
+extern "C" __global__ void narrow_half(const float *in, half *out, int n) {
+  FOR_EACH(i, n) out[i] = __float2half(in[i]);
+}
+extern "C" __global__ void widen_bfloat16(const __nv_bfloat16 *in, float *out, int n) {
+  FOR_EACH(i, n) out[i] = __bfloat162float(in[i]);
+}
+extern "C" __global__ void narrow_bfloat16(const float *in, nv_bfloat16 *out, int n) {
+  FOR_EACH(i, n) out[i] = __float2bfloat16(in[i]);
 }
 
-CASE(integer_intrinsics) {
-  EXPECT(__popc(opaque(0xf00fu)) == 8 && __popcll(opaque(~0ull)) == 64);
-  EXPECT(__clz(opaque(0)) == 32 && __clz(opaque(255)) == 24 && __clzll(opaque(1ll)) == 63);
-  EXPECT(__ffs(opaque(0)) == 0 && __ffs(opaque(24)) == 4 && __ffsll(opaque(1ll << 40)) == 41);
-  EXPECT(__brev(opaque(0x12345678u)) == 0x1e6a2c48 && __brevll(opaque(6ull)) == 3ull << 61);
-  EXPECT(__umulhi(opaque(~0u), 16) == 15 && __mulhi(opaque(-2), 1 << 30) == -1);
-  EXPECT(__umul64hi(opaque(~0ull), 16) == 15 && __mul64hi(opaque(-1ll), 5) == -1);
-  EXPECT(__mul24(opaque(-3), 5) == -15 && __umul24(opaque(0x1000002u), 3) == 6);
-  EXPECT(__byte_perm(opaque(0x33221100u), 0x77665544, 0x7420) == 0x77442200);
-  EXPECT(__funnelshift_l(opaque(0xf0000000u), 1, 4) == 0x1f);
-  EXPECT(__funnelshift_r(opaque(0x10u), 0xf, 36) == 0xf0000001);
-  EXPECT(__sad(opaque(-3), 4, 10) == 17 && __usad(opaque(3u), 9, 1) == 7);
-  EXPECT(__hadd(opaque(7), 8) == 7 && __rhadd(opaque(7), 8) == 8);
-  EXPECT(__dp4a(opaque(0x01ff0203), 0x04030201, 100) == 108);
+// Its symbol shows how the types mangle.
+__global__ void mangled(half, half2, nv_bfloat16, nv_bfloat162, __half_raw, curandState *,
+                        curandStatePhilox4_32_10_t *) {}
+
+template <class T> __device__ bool same_bytes(T a, T b) {
+  bool same = true;
+  for (size_t i = 0; i < sizeof a; i++) same &= ((char *)&a)[i] == ((char *)&b)[i];
+  return same;
 }
 
-CASE(minimum_and_maximum) {
-  EXPECT(min(opaque(-1), 2) == -1 && max(opaque(1u), ~0u) == ~0u);
-  EXPECT(min(opaque(1ll << 40), 5ll) == 5 && max(opaque(size_t(1) << 40), size_t(5)) > 5);
-  EXPECT(min(opaque(1.5f), 2.5f) == 1.5f && max(opaque(0.1), 0.2) == 0.2);
-  EXPECT(fmaxf(opaque(NAN), 1) == 1 && fminf(opaque(1.0f), NAN) == 1);
-  EXPECT(fmax(opaque(2.0), double(NAN)) == 2 && fmin(opaque(double(NAN)), 2.0) == 2);
-  EXPECT(!signbit(fmaxf(opaque(-0.0f), opaque(0.0f))) && signbit(fminf(opaque(0.0f), -0.0f)));
-  EXPECT(abs(opaque(-2)) == 2 && abs(opaque(-2.5f)) == 2.5f &&
-         abs(opaque(-(1ll << 40))) >> 40 == 1);
-  EXPECT(sizeof(sqrt(1.0f)) == 4 && sizeof(fmax(1.0f, 2.0f)) == 4 && sizeof(std::exp(1.0f)) == 4);
+// NVIDIA's loads and stores do not tell the compiler that they touch memory, hence the fences.
+template <class T> __device__ bool stores_and_loads(unsigned *scratch, T value) {
+  T *at = reinterpret_cast<T *>(scratch);
+  __stwb(at, value), __stcg(at + 1, value), __stcs(at + 2, value), __stwt(at + 3, value);
+  __threadfence();
+  at += opaque(0);
+  return same_bytes(__ldg(at), value) && same_bytes(__ldca(at + 1), value) &&
+         same_bytes(__ldcs(at + 2), value) && same_bytes(__ldlu(at + 3), value) &&
+         same_bytes(__ldcg(at), value) && same_bytes(__ldcv(at + 1), value);
 }
 
-CASE(conversions) {
-  EXPECT(__float_as_int(opaque(-2.0f)) == int(0xc0000000) && __int_as_float(opaque(1 << 30)) == 2);
-  EXPECT(__longlong_as_double(__double_as_longlong(opaque(1.0)) + (1ll << 52)) == 2);
-  EXPECT(__hiloint2double(__double2hiint(opaque(0.1)), __double2loint(0.1)) == 0.1);
-  EXPECT(__float2int_rn(opaque(2.5f)) == 2 && __float2int_rn(opaque(3.5f)) == 4);
-  EXPECT(__float2int_rd(opaque(-2.5f)) == -3 && __float2int_ru(opaque(-2.5f)) == -2);
-  EXPECT(__float2int_rz(opaque(-2.9f)) == -2 && __double2ll_rn(opaque(1e15 + 0.75)) == 1e15 + 1);
-  EXPECT(__float2int_rn(opaque(1e20f)) == 2147483647 && __float2uint_rz(opaque(-1.0f)) == 0);
-  EXPECT(__float2int_rz(opaque(NAN)) == 0);
-  EXPECT(__int2float_ru(opaque(16777217)) == 16777218 && __int2float_rz(-16777219) == -16777218);
-  EXPECT(__double2float_rd(opaque(0.1)) < 0.1 && __double2float_ru(opaque(0.1)) > 0.1);
-  EXPECT(__saturatef(opaque(2.0f)) == 1 && __saturatef(opaque(-1.0f)) == 0);
+CASE(loads_and_stores) {
+  EXPECT(stores_and_loads(scratch, make_float4(1, 2, 3, 4)));
+  EXPECT(stores_and_loads(scratch + 64, (unsigned char)200));
+  EXPECT(stores_and_loads(scratch + 128, 0.1));
+  EXPECT(stores_and_loads(scratch + 192, __float2half(3)));
+  EXPECT(stores_and_loads(scratch + 256, __floats2bfloat162_rn(5, 6)));
 }
 
-// (1 + 2^-12)^2 needs one bit more than a float has.
-CASE(fused_and_unfused_arithmetic) {
-  float x = opaque(1 + 1.0f / 4096), rounded_square = opaque(1 + 1.0f / 2048);
-  EXPECT(__fmaf_rn(x, x, -rounded_square) == 1.0f / 16777216);
-  EXPECT(fmaf(x, x, -rounded_square) == 1.0f / 16777216);
-  EXPECT(__fmul_rn(x, x) - rounded_square == 0);
-  EXPECT(__fadd_rn(opaque(x) * x, -rounded_square) == 0);
-  EXPECT(__fdiv_rn(opaque(1.0f), 3) == 0.333333343f && __fsqrt_rn(opaque(2.0f)) == 1.41421354f);
-  EXPECT(opaque(1e-40f) * 2 > 1e-40f);
+CASE(narrow_atomics_and_shuffles) {
+  __shared__ __half halves[2];
+  __shared__ __half2 pair;
+  __shared__ __nv_bfloat16 count;
+  __shared__ __nv_bfloat162 counts;
+  if (threadIdx.x == 0) {
+    halves[0] = halves[1] = 0;
+    pair = __float2half2_rn(0);
+    count = 0.0;
+    counts = {count, count};
+  }
+  __syncthreads();
+  atomicAdd(&halves[threadIdx.x % 2], __half(1));
+  atomicAdd(&pair, __floats2half2_rn(1, 2));
+  atomicAdd(&count, __nv_bfloat16(1));
+  atomicAdd(&counts, __floats2bfloat162_rn(1, -1));
+  __syncthreads();
+  EXPECT(float(halves[0]) == 64 && float(halves[1]) == 64 && float(count) == 128);
+  EXPECT(__low2float(pair) == 128 && __high2float(pair) == 256 && float(counts.y) == -128);
+
+  const int lane = threadIdx.x % 32;
+  const __half one = lane;
+  const __nv_bfloat162 two = __floats2bfloat162_rn(lane, -lane);
+  EXPECT(int(__shfl_xor_sync(0xffffffff, one, 1)) == (lane ^ 1));
+  EXPECT(int(__shfl_up_sync(0xffffffff, one, 1)) == max(lane - 1, 0));
+  EXPECT(int(__shfl_down_sync(0xffffffff, two, 1).y) == -min(lane + 1, 31));
+  EXPECT(int(__shfl_sync(0xffffffff, two, 3, 8).x) == lane / 8 * 8 + 3);
 }
 
-__device__ bool near(double got, double want, double tolerance) {
-  return fabs(got - want) <= tolerance * fabs(want);
+struct Metres {
+  float length;
+};
+
+// Overloads and templates of a source's own, under the names of CUDA's functions.
+__device__ Metres sqrt(Metres x) { return {-x.length}; }
+__device__ float3 fminf(float3 a, float3) { return a; }
+__device__ __half max(__half, __half b) { return b; }
+__device__ float norm(float2 v) { return v.x; }
+template <class T> __device__ T min(T, T b) { return b; }
+template <class T> __device__ T exp2(T x) { return x; }
+template <class T> __device__ T rsqrt(T x) { return x; }
+
+CASE(own_overloads) {
+  const Metres one = {1}, two = {2};
+  EXPECT(sqrt(one).length == -1 && sqrt(opaque(4.0f)) == 2 && sqrt(opaque(9)) == 3);
+  EXPECT(fminf(make_float3(5, 6, 7), float3()).z == 7 && fminf(opaque(1), 2) == 1);
+  EXPECT(float(max(__half(2), __half(1))) == 1 && max(opaque(2), 1) == 2);
+  EXPECT(norm(make_float2(3, 4)) == 3);
+  EXPECT(min(one, two).length == 2 && min(opaque(1.0f), 2.0f) == 1 && min(opaque(1), 2) == 1);
+  EXPECT(exp2(two).length == 2 && exp2(opaque(3.0f)) == 8 && exp2(opaque(3.0)) == 8);
+  EXPECT(rsqrt(opaque(4)) == 4 && rsqrt(opaque(4.0)) == 0.5);
+  float (*const function)(float) = floorf;
+  EXPECT(function(opaque(2.5f)) == 2);
+  enum { NINE = 9 };
+  const float y0 = 1, j1 = 2;
+  EXPECT(sqrt(NINE) == y0 + j1);
 }
 
-#define EXPECT_BOTH(function, x, want)                                                             \
-  EXPECT(near(function(opaque(double(x))), want, 1e-14) &&                                         \
-         near(function##f(opaque(float(x))), want, 2e-6))
-
-CASE(maths) {
-  EXPECT_BOTH(exp, 1, M_E);
-  EXPECT_BOTH(log, 2, M_LN2);
-  EXPECT_BOTH(exp10, 3, 1000);
-  EXPECT_BOTH(cbrt, 27, 3);
-  EXPECT_BOTH(atan, 1, M_PI_4);
-  EXPECT_BOTH(tgamma, 5, 24);
-  EXPECT_BOTH(rsqrt, 2, M_SQRT1_2);
-  EXPECT_BOTH(rcbrt, 8, 0.5);
-  EXPECT_BOTH(sinpi, 1000.25, M_SQRT1_2);
-  EXPECT_BOTH(cospi, -2.75, -M_SQRT1_2);
-  EXPECT_BOTH(erfinv, 0.25, 0.2253120550121781);
-  EXPECT_BOTH(erfinv, -0.875, -1.084787040069283);
-  EXPECT_BOTH(erfcinv, 1e-20, 6.601580622355143);
-  EXPECT_BOTH(erfcx, 30, 0.018795888861416751);
-  EXPECT_BOTH(normcdf, 1, 0.8413447460685429);
-  EXPECT_BOTH(normcdfinv, 0.125, -1.1503493803760079);
-  EXPECT(sinpi(opaque(3.0)) == 0 && cospif(opaque(0.5f)) == 0 && isinf(erfinv(opaque(1.0))));
-  EXPECT(near(norm3df(opaque(2.0f), 3, 6), 7, 1e-6) && near(pow(opaque(2.0f), 3), 8, 1e-6));
-  float sine, cosine;
-  sincosf(opaque(0.5f), &sine, &cosine);
-  EXPECT(near(sine, 0.479425538604203, 1e-6) && near(cosine, 0.877582561890373, 1e-6));
-  EXPECT(isnan(sqrtf(opaque(-1.0f))) && !isfinite(opaque(INFINITY)) && rintf(opaque(2.5f)) == 2);
+CASE(narrow_conversions_in_context) {
+  __shared__ __half cell;
+  volatile __half *shaky = &cell;
+  *shaky = __half_raw(__half(opaque(2.5f)));
+  const __half value = __half_raw(*shaky);
+  const int whole = value;
+  const float real = value;
+  __half sum = 0;
+  sum += value;
+  sum *= 2;
+  EXPECT(whole == 2 && real == 2.5f && float(sum) == 5 && expf(value) > 12 && value && !!value);
+  EXPECT(float(true ? value : sum) == 2.5f && float(static_cast<__nv_bfloat16>(value)) == 2.5f);
 }
 
-CASE(quick_maths) {
-  EXPECT(near(__expf(opaque(1.0f)), M_E, 1e-5) && near(__logf(opaque(2.0f)), M_LN2, 1e-5));
-  EXPECT(near(__sinf(opaque(1.0f)), 0.841470985, 1e-5) && near(__cosf(opaque(0.0f)), 1, 1e-5));
-  EXPECT(near(__powf(opaque(2.0f), 10), 1024, 1e-5) &&
-         near(__fdividef(opaque(1.0f), 8), .125, 1e-5));
+// Means from 64 to 4000 have a sequence of gpuplex's own. The bounds are five standard errors.
+CASE(poisson_numbers_have_their_mean_and_variance) {
+  const int count = 1000;
+  const double mean = 64 + 60 * threadIdx.x;
+  curandStatePhilox4_32_10_t state;
+  curand_init(1, threadIdx.x, 0, &state);
+  double sum = 0, squares = 0;
+  for (int i = 0; i < count; i++) {
+    const double error = curand_poisson(&state, mean) - mean;
+    sum += error, squares += error * error;
+  }
+  EXPECT(fabs(sum / count) < 5 * sqrt(mean / count));
+  EXPECT(fabs(squares / count / mean - 1) < 5 * sqrt(2.0 / count));
 }

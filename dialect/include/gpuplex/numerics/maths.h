@@ -1,277 +1,271 @@
-/* The C library's maths with C++'s float overloads, and what CUDA and HIP add to it. */
-#define GPX_IF_FLOAT_(Result)                                                                      \
-  template <class T>                                                                               \
-  __GPX_INLINE typename __gpx::__only_if<__gpx::__same<T, float>::__value, Result>::__type
+// CUDA's maths library. Most functions have three forms: C's two, such as sin and sinf, and an
+// overload of the first for float. promotion.h adds the overloads for integers.
+#pragma once
 
-/* Each list is shared with <cmath>. */
-// clang-format off
-#define GPX_LIBM_UNARY_(X)                                                                         \
-  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) \
-  X(exp) X(exp2) X(expm1) X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb)      \
-  X(nearbyint) X(rint) X(round) X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
-#define GPX_LIBM_BINARY_(X)                                                                        \
-  X(atan2) X(copysign) X(fdim) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
-// clang-format on
-
-/* `params` is in terms of T, which stands for double and for float. */
-#define GPX_LIBM_(name, Result, params, args)                                                      \
-  namespace __gpx {                                                                                \
-  template <class T> using name##_type = Result params;                                            \
-  }                                                                                                \
-  extern "C" __gpx::name##_type<double> name;                                                      \
-  extern "C" __gpx::name##_type<float> name##f;                                                    \
-  GPX_IF_FLOAT_(Result) name params { return name##f args; }
-#define GPX_UNARY_(name)                                                                           \
-  extern "C" double name(double) noexcept;                                                         \
-  extern "C" float name##f(float) noexcept;                                                        \
-  GPX_IF_FLOAT_(T) name(T x) { return name##f(x); }
-#define GPX_BINARY_(name)                                                                          \
-  extern "C" double name(double, double) noexcept;                                                 \
-  extern "C" float name##f(float, float) noexcept;                                                 \
-  GPX_IF_FLOAT_(T) name(T x, T y) { return name##f(x, y); }
+#include <gpuplex/numerics/conversions.h>
 
 #ifdef GPX_BACKEND_HIP
-#undef GPX_LIBM_
-#undef GPX_UNARY_
-#undef GPX_BINARY_
-#define GPX_OCML_(name, T, Result, params, args, function)                                         \
-  extern "C" __device__ Result function params;                                                    \
-  __GPX_BUILTIN Result name params { return function args; }
-#define GPX_UNARY_(name)                                                                           \
-  GPX_OCML_(name, double, double, (double x), (x), __ocml_##name##_f64)                            \
-  GPX_OCML_(name##f, float, float, (float x), (x), __ocml_##name##_f32)                            \
-  GPX_IF_FLOAT_(T) name(T x) { return name##f(x); }
-#define GPX_BINARY_(name)                                                                          \
-  GPX_OCML_(name, double, double, (double x, double y), (x, y), __ocml_##name##_f64)               \
-  GPX_OCML_(name##f, float, float, (float x, float y), (x, y), __ocml_##name##_f32)                \
-  GPX_IF_FLOAT_(T) name(T x, T y) { return name##f(x, y); }
-#define GPX_LIBM_(...)
-#define GPX_PRIVATE_(T) __attribute__((address_space(5))) T *
-#define GPX_OTHERS_(T, f, bits)                                                                    \
-  GPX_OCML_(ilogb##f, T, int, (T x), (x), __ocml_ilogb_##bits)                                     \
-  GPX_OCML_(ldexp##f, T, T, (T x, int n), (x, n), __ocml_ldexp_##bits)                             \
-  extern "C" __device__ T __ocml_frexp_##bits(T, GPX_PRIVATE_(int));                               \
-  extern "C" __device__ T __ocml_remquo_##bits(T, T, GPX_PRIVATE_(int));                           \
-  __GPX_BUILTIN T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                      \
-  __GPX_BUILTIN T frexp##f(T x, int *n) {                                                          \
-    int found;                                                                                     \
-    x = __ocml_frexp_##bits(x, (GPX_PRIVATE_(int)) & found);                                       \
-    return *n = found, x;                                                                          \
-  }                                                                                                \
-  __GPX_BUILTIN T remquo##f(T x, T y, int *n) {                                                    \
-    int found;                                                                                     \
-    x = __ocml_remquo_##bits(x, y, (GPX_PRIVATE_(int)) & found);                                   \
-    return *n = found, x;                                                                          \
-  }                                                                                                \
-  __GPX_BUILTIN long long llrint##f(T x) { return (long long)rint(x); }                            \
-  __GPX_BUILTIN long long llround##f(T x) { return (long long)round(x); }                          \
-  __GPX_BUILTIN long lrint##f(T x) { return long(rint(x)); }                                       \
-  __GPX_BUILTIN long lround##f(T x) { return long(round(x)); }                                     \
-  __GPX_BUILTIN T modf##f(T x, T *whole) {                                                         \
-    *whole = trunc(x);                                                                             \
-    return copysign(__builtin_isinf(x) ? T(0) : x - *whole, x);                                    \
-  }                                                                                                \
-  __GPX_BUILTIN T scalbn##f(T x, int n) { return ldexp##f(x, n); }                                 \
-  __GPX_BUILTIN T scalbln##f(T x, long n) { return ldexp##f(x, int(n)); }                          \
-  __GPX_BUILTIN void sincos##f(T x, T *sine, T *cosine) { *sine = sin(x), *cosine = cos(x); }      \
-  __GPX_BUILTIN T nan##f(const char *) { return __builtin_nanf(""); }
-#endif
-
-// ROCm 5 takes the processor's square root, which may be wrong in the last place.
-#if defined GPX_BACKEND_HIP && HIP_VERSION_MAJOR < 6 && !defined __GPX_FAST_MATH
-extern "C" __device__ double __ocml_sqrt_f64(double);
-__GPX_INLINE float sqrtf(float x) { return float(__gpx::rounded(__ocml_sqrt_f64(x))); }
-#endif
-
-GPX_LIBM_UNARY_(GPX_UNARY_)
-GPX_LIBM_BINARY_(GPX_BINARY_)
-GPX_UNARY_(exp10)
-GPX_LIBM_(fma, T, (T x, T y, T z), (x, y, z))
-GPX_LIBM_(frexp, T, (T x, int *exponent), (x, exponent))
-GPX_LIBM_(ilogb, int, (T x), (x))
-GPX_LIBM_(ldexp, T, (T x, int exponent), (x, exponent))
-GPX_LIBM_(llrint, long long, (T x), (x))
-GPX_LIBM_(llround, long long, (T x), (x))
-GPX_LIBM_(lrint, long, (T x), (x))
-GPX_LIBM_(lround, long, (T x), (x))
-GPX_LIBM_(modf, T, (T x, T *whole), (x, whole))
-GPX_LIBM_(remquo, T, (T x, T y, int *quotient), (x, y, quotient))
-GPX_LIBM_(scalbln, T, (T x, long exponent), (x, exponent))
-GPX_LIBM_(scalbn, T, (T x, int exponent), (x, exponent))
-GPX_LIBM_(sincos, void, (T x, T *sine, T *cosine), (x, sine, cosine))
-#ifdef GPX_BACKEND_HIP
-GPX_OTHERS_(double, , f64)
-GPX_OTHERS_(float, f, f32)
-GPX_IF_FLOAT_(T) fma(T x, T y, T z) { return fmaf(x, y, z); }
-GPX_IF_FLOAT_(T) ldexp(T x, int n) { return ldexpf(x, n); }
-GPX_IF_FLOAT_(T) frexp(T x, int *n) { return frexpf(x, n); }
-GPX_IF_FLOAT_(T) modf(T x, T *whole) { return modff(x, whole); }
-GPX_IF_FLOAT_(void) sincos(T x, T *sine, T *cosine) { sincosf(x, sine, cosine); }
-#endif
-GPX_IF_FLOAT_(T) pow(T x, int n) { return powf(x, float(n)); }
-#undef GPX_BINARY_
-#undef GPX_UNARY_
-#undef GPX_LIBM_
-
-#ifdef GPX_BACKEND_HIP
-__GPX_BUILTIN int abs(int x) { return x < 0 ? -x : x; }
-__GPX_BUILTIN long labs(long x) { return x < 0 ? -x : x; }
-__GPX_BUILTIN long long llabs(long long x) { return x < 0 ? -x : x; }
+#include <gpuplex/numerics/ocml.h>
 #else
-extern "C" {
-double nan(const char *) noexcept;
-float nanf(const char *) noexcept;
-int abs(int) noexcept;
-long labs(long) noexcept;
-long long llabs(long long) noexcept;
-}
-
-/* Users' code often has variables called y0 or j1: only the names that end in f are declared. */
-extern "C" float j0f(float), j1f(float), jnf(int, float), y0f(float), y1f(float), ynf(int, float);
+#include <gpuplex/numerics/libm.h>
 #endif
 
-__GPX_BUILTIN long abs(long x) { return labs(x); }
-__GPX_BUILTIN long long abs(long long x) { return llabs(x); }
-__GPX_BUILTIN float abs(float x) { return fabsf(x); }
-__GPX_BUILTIN double abs(double x) { return fabs(x); }
+#define __GPX_UNARY(name, of_double, of_float)                                                     \
+  __GPX_HD_BUILTIN double name(double __x) { return of_double(__x); }                              \
+  __GPX_HD_BUILTIN float name##f(float __x) { return float(of_float(__x)); }                       \
+  __GPX_HD_BUILTIN float name(float __x) { return float(of_float(__x)); }
+#define __GPX_BINARY(name, of_double, of_float)                                                    \
+  __GPX_HD_BUILTIN double name(double __x, double __y) { return of_double(__x, __y); }             \
+  __GPX_HD_BUILTIN float name##f(float __x, float __y) { return of_float(__x, __y); }              \
+  __GPX_HD_BUILTIN float name(float __x, float __y) { return of_float(__x, __y); }
 
-#define GPX_CLASSIFY_(name)                                                                        \
-  __GPX_BUILTIN bool name(double x) { return __builtin_##name(x); }                                \
-  GPX_IF_FLOAT_(bool) name(T x) { return __builtin_##name(x); }
-GPX_CLASSIFY_(isnan)
-GPX_CLASSIFY_(isinf)
-GPX_CLASSIFY_(isfinite)
-GPX_CLASSIFY_(isnormal)
-GPX_CLASSIFY_(signbit)
-#undef GPX_CLASSIFY_
+// What every processor has an instruction for.
+#define __GPX_INSTRUCTION(name) __GPX_UNARY(name, __builtin_##name, __builtin_##name##f)
+__GPX_INSTRUCTION(ceil)
+__GPX_INSTRUCTION(fabs)
+__GPX_INSTRUCTION(floor)
+__GPX_INSTRUCTION(rint)
+__GPX_INSTRUCTION(trunc)
+__GPX_UNARY(nearbyint, __builtin_rint, __builtin_rintf)
+__GPX_BINARY(copysign, __builtin_copysign, __builtin_copysignf)
+__GPX_BINARY(fmax, __gpx::__lib_fmax, __gpx::__lib_fmax)
+__GPX_BINARY(fmin, __gpx::__lib_fmin, __gpx::__lib_fmin)
+#undef __GPX_INSTRUCTION
 
-/* The C library's are calls, which stop vectorisation. A NaN loses, and -0 is less than +0. */
-#define GPX_EXTREME_(name, Real, Bits, beats, merge)                                               \
-  __GPX_BUILTIN Real name(Real a, Real b) {                                                        \
-    using __gpx::__bit_cast;                                                                       \
-    Real tie = __bit_cast<Real>(Bits(__bit_cast<Bits>(a) merge __bit_cast<Bits>(b)));              \
-    Real best = ((b beats a) | (a != a)) ? b : a;                                                  \
-    return a == b ? tie : best;                                                                    \
-  }
-GPX_EXTREME_(fminf, float, unsigned, <, |)
-GPX_EXTREME_(fmaxf, float, unsigned, >, &)
-GPX_EXTREME_(fmin, double, __gpx::__u64, <, |)
-GPX_EXTREME_(fmax, double, __gpx::__u64, >, &)
-GPX_IF_FLOAT_(T) fmin(T a, T b) { return fminf(a, b); }
-GPX_IF_FLOAT_(T) fmax(T a, T b) { return fmaxf(a, b); }
-#undef GPX_EXTREME_
+// C's functions.
+#define __GPX_STANDARD(name)                                                                       \
+  __GPX_DECLARE(name, (double), (float)) __GPX_UNARY(name, __GPX_DOUBLE(name), __GPX_FLOAT(name))
+#define __GPX_STANDARD_2(name)                                                                     \
+  __GPX_DECLARE(name, (double, double), (float, float))                                            \
+  __GPX_BINARY(name, __GPX_DOUBLE(name), __GPX_FLOAT(name))
+__GPX_STANDARD(acos)
+__GPX_STANDARD(acosh)
+__GPX_STANDARD(asin)
+__GPX_STANDARD(asinh)
+__GPX_STANDARD(atan)
+__GPX_STANDARD(atanh)
+__GPX_STANDARD(cbrt)
+__GPX_STANDARD(cos)
+__GPX_STANDARD(cosh)
+__GPX_STANDARD(erf)
+__GPX_STANDARD(erfc)
+__GPX_STANDARD(exp)
+__GPX_STANDARD(exp2)
+__GPX_STANDARD(log)
+__GPX_STANDARD(log10)
+__GPX_STANDARD(log2)
+__GPX_STANDARD(logb)
+__GPX_STANDARD(round)
+__GPX_STANDARD(sin)
+__GPX_STANDARD(sinh)
+__GPX_STANDARD(tan)
+__GPX_STANDARD(tanh)
+__GPX_STANDARD_2(atan2)
+__GPX_STANDARD_2(fdim)
+__GPX_STANDARD_2(fmod)
+__GPX_STANDARD_2(hypot)
+__GPX_STANDARD_2(nextafter)
+__GPX_STANDARD_2(remainder)
+__GPX_DECLARE(pow, (double, double), (float, float))
+__GPX_DECLARE(ldexp, (double, int), (float, int))
+#undef __GPX_STANDARD_2
+#undef __GPX_STANDARD
+
+// Those that C lacks, or that one of the libraries needs help with.
+#define __GPX_EXTRA(name) __GPX_UNARY(name, __gpx::__lib_##name, __gpx::__lib_##name)
+__GPX_EXTRA(cospi)
+__GPX_EXTRA(erfcinv)
+__GPX_EXTRA(erfcx)
+__GPX_EXTRA(erfinv)
+__GPX_EXTRA(exp10)
+__GPX_EXTRA(expm1)
+__GPX_EXTRA(j0)
+__GPX_EXTRA(j1)
+__GPX_EXTRA(lgamma)
+__GPX_EXTRA(log1p)
+__GPX_EXTRA(normcdf)
+__GPX_EXTRA(normcdfinv)
+__GPX_EXTRA(rcbrt)
+__GPX_EXTRA(rsqrt)
+__GPX_EXTRA(sinpi)
+__GPX_EXTRA(sqrt)
+__GPX_EXTRA(tgamma)
+__GPX_EXTRA(y0)
+__GPX_EXTRA(y1)
+__GPX_UNARY(cyl_bessel_i0, __gpx::__lib_i0, __gpx::__lib_i0)
+__GPX_UNARY(cyl_bessel_i1, __gpx::__lib_i1, __gpx::__lib_i1)
+#undef __GPX_EXTRA
+#undef __GPX_BINARY
+#undef __GPX_UNARY
 
 namespace __gpx {
 
-template <class T> __GPX_INLINE auto least(T a, T b) -> decltype(T(a % b)) { return b < a ? b : a; }
-template <class T> __GPX_INLINE auto most(T a, T b) -> decltype(T(a % b)) { return b > a ? b : a; }
-__GPX_BUILTIN float least(float a, float b) { return fminf(a, b); }
-__GPX_BUILTIN float most(float a, float b) { return fmaxf(a, b); }
-__GPX_BUILTIN double least(double a, double b) { return fmin(a, b); }
-__GPX_BUILTIN double most(double a, double b) { return fmax(a, b); }
-
-template <class T> struct is_plain {
-  enum { value = !__is_class(T) };
-};
-template <class T> using number = typename __only_if<is_plain<T>::value, T>::__type;
-
-constexpr double pi = 3.14159265358979323846, root_2 = 1.41421356237309504880,
-                 root_pi = 1.77245385090551602730;
-
-/* sin(pi * x + quarters * pi / 2), exact at the multiples of 1/2. */
-template <class = void> __GPX_DEVICE double sine_of_turns(double x, int quarters) {
-  if (!isfinite(x)) return x - x;
-  double reduced = fmod(x, 2.0), halves = rint(2 * reduced), angle = pi * (reduced - halves / 2);
-  int quadrant = (int(halves) + quarters) & 3;
-  double size = quadrant & 1 ? cos(angle) : sin(angle);
-  return size == 0 ? copysign(0.0, quarters ? 1.0 : x) : quadrant & 2 ? -size : size;
+// The length of a vector, or its reciprocal. Scaling by a power of two keeps the squares in range.
+template <class _Real> __GPX_INLINE _Real __length(int __count, const _Real *__x, bool __inverse) {
+  const _Real __large = _Real(sizeof(_Real) == 4 ? 1e15 : 1e140);
+  const _Real __step = _Real(sizeof(_Real) == 4 ? 1.2379400392853803e27 : 4.149515568880993e180);
+  _Real __largest = 0, __sum = 0;
+  for (int __i = 0; __i < __count; __i++) __largest = ::fmax(__largest, ::fabs(__x[__i]));
+  if (__largest == __GPX_INFINITY) return __inverse ? 0 : __largest;
+  const _Real __scale = __largest > __large ? 1 / __step : __largest < 1 / __large ? __step : 1;
+  for (int __i = 0; __i < __count; __i++) __sum += (__x[__i] * __scale) * (__x[__i] * __scale);
+  return __inverse ? ::rsqrt(__sum) * __scale : ::sqrt(__sum) / __scale;
+}
+template <class _Real, class... _More>
+__GPX_INLINE _Real __length_of(bool __inverse, _Real __first, _More... __more) {
+  const _Real __x[] = {__first, __more...};
+  return __length(int(1 + sizeof...(_More)), __x, __inverse);
 }
 
-/* Past 25, erfc underflows and its asymptotic series is exact to a double's precision. */
-template <class = void> __GPX_DEVICE double scaled_erfc(double x) {
-  double square = x * x;
-  if (x < -27) return __builtin_inf();
-  if (!(x > 25)) return exp(square) * (1 + fma(x, x, -square)) * erfc(x);
-  double sum = 1;
-  for (int term = 15; term > 0; term -= 2) sum = 1 - sum * term / (2 * square);
-  return sum / x / root_pi;
-}
-
-/* The x with erf(x) = y and erfc(x) = tail = 1 - y, for y >= 0, by Newton's method on whichever
- * of the two is known more precisely. */
-template <class = void> __GPX_DEVICE double inverse_erf(double y, double tail) {
-  if (!(tail > 0)) return tail == 0 ? __builtin_inf() : __builtin_nan("");
-  double x = y < 0.5 ? y * root_pi / 2 : sqrt(-log(tail));
-  for (int step = 0; step < 7; step++) {
-    double scaled = scaled_erfc(x);
-    x += root_pi / 2 *
-         (y < 0.5 ? (y - erf(x)) * exp(x * x) : (log(scaled) - x * x - log(tail)) * scaled);
+// Bessel functions of order __n, upwards from those of orders 0 and 1.
+template <class = void>
+__GPX_DEVICE double __bessel_upwards(int __n, double __x, double __previous, double __current) {
+  for (int __k = 1; __k < __n && __builtin_isfinite(__current); __k++) {
+    const double __next = 2 * __k / __x * __current - __previous;
+    __previous = __current, __current = __next;
   }
-  return x;
+  return __n < 0 ? __GPX_NAN : __n ? __current : __previous;
+}
+template <class = void> __GPX_DEVICE double __bessel_y(int __n, double __x) {
+  return __bessel_upwards(__n, __x, ::y0(__x), ::y1(__x));
+}
+
+// Where the order exceeds the argument that is unstable. There the ratios of successive orders come
+// from their continued fraction, and are multiplied onto the last order that is not too high.
+template <class = void> __GPX_DEVICE double __bessel_j(int __n, double __x) {
+  const int __stable = __n < 2 || !(::fabs(__x) < __n) ? __n : int(::fabs(__x));
+  double __result = __bessel_upwards(__stable, __x, ::j0(__x), ::j1(__x)), __ratio = 0;
+  if (__stable == __n) return __result;
+  for (double __k = __n + 16 + ::floor(8 * ::cbrt(double(__n))); __k > __stable; __k--) {
+    __ratio = __x / (2 * __k - __x * __ratio);
+    if (__k <= __n) __result *= __ratio;
+  }
+  return __result;
 }
 
 } // namespace __gpx
 
-#define GPX_MIN_MAX_(name, pick)                                                                   \
-  template <class A, class B> __GPX_INLINE auto name(A a, B b)->__gpx::number<decltype(a + b)> {   \
-    return __gpx::pick(decltype(a + b)(a), decltype(a + b)(b));                                    \
+// The functions with other signatures, for one type. `f` ends their names, and `c` those of C.
+#define __GPX_OVERLOADED(Real, f, c, library)                                                      \
+  __GPX_HD_BUILTIN Real fma##f(Real __x, Real __y, Real __z) {                                     \
+    return __builtin_fma##c(__x, __y, __z);                                                        \
   }                                                                                                \
-  __GPX_BUILTIN unsigned u##name(unsigned a, unsigned b) { return name(a, b); }                    \
-  __GPX_BUILTIN long long ll##name(long long a, long long b) { return name(a, b); }                \
-  __GPX_BUILTIN __gpx::__u64 ull##name(__gpx::__u64 a, __gpx::__u64 b) { return name(a, b); }
-GPX_MIN_MAX_(min, least)
-GPX_MIN_MAX_(max, most)
-#undef GPX_MIN_MAX_
+  __GPX_HD_BUILTIN Real pow##f(Real __x, Real __y) {                                               \
+    return __builtin_constant_p(__y) && __y == 2 ? __x * __x : library(pow)(__x, __y);             \
+  }                                                                                                \
+  __GPX_HD_BUILTIN Real ldexp##f(Real __x, int __n) { return library(ldexp)(__x, __n); }           \
+  __GPX_HD_BUILTIN Real scalbn##f(Real __x, int __n) { return library(ldexp)(__x, __n); }          \
+  __GPX_HD_BUILTIN Real scalbln##f(Real __x, long __n) {                                           \
+    return library(ldexp)(__x, int(__n < -9999 ? -9999 : __n > 9999 ? 9999 : __n));                \
+  }                                                                                                \
+  __GPX_HD_BUILTIN Real frexp##f(Real __x, int *__n) { return __gpx::__lib_frexp(__x, __n); }      \
+  __GPX_HD_BUILTIN Real remquo##f(Real __x, Real __y, int *__quotient) {                           \
+    return __gpx::__lib_remquo(__x, __y, __quotient);                                              \
+  }                                                                                                \
+  __GPX_HD_BUILTIN Real modf##f(Real __x, Real *__whole) {                                         \
+    *__whole = __builtin_trunc##c(__x);                                                            \
+    return __builtin_copysign##c(__builtin_isinf(__x) ? 0 : __x - *__whole, __x);                  \
+  }                                                                                                \
+  __GPX_HD_BUILTIN int ilogb##f(Real __x) {                                                        \
+    return __gpx::__saturate<int>(double(library(logb)(__x)));                                     \
+  }                                                                                                \
+  __GPX_HD_BUILTIN void sincos##f(Real __x, Real *__sine, Real *__cosine) {                        \
+    __gpx::__lib_sincos(__x, __sine, __cosine);                                                    \
+  }                                                                                                \
+  __GPX_HD_BUILTIN void sincospi##f(Real __x, Real *__sine, Real *__cosine) {                      \
+    *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
+  }                                                                                                \
+  __GPX_HD_BUILTIN Real jn##f(int __n, Real __x) { return Real(__gpx::__bessel_j(__n, __x)); }     \
+  __GPX_HD_BUILTIN Real yn##f(int __n, Real __x) { return Real(__gpx::__bessel_y(__n, __x)); }     \
+  __GPX_TO_INTEGER(long, lrint##f, Real, __builtin_rint##c)                                        \
+  __GPX_TO_INTEGER(long, lround##f, Real, library(round))                                          \
+  __GPX_TO_INTEGER(long long, llrint##f, Real, __builtin_rint##c)                                  \
+  __GPX_TO_INTEGER(long long, llround##f, Real, library(round))
+#define __GPX_TO_INTEGER(Int, name, Real, whole)                                                   \
+  __GPX_HD_BUILTIN Int name(Real __x) { return __gpx::__saturate<Int>(whole(__x)); }
+__GPX_OVERLOADED(double, , , __GPX_DOUBLE)
+__GPX_OVERLOADED(float, f, f, __GPX_FLOAT)
+__GPX_OVERLOADED(float, , f, __GPX_FLOAT)
+#undef __GPX_TO_INTEGER
+#undef __GPX_OVERLOADED
+#undef __GPX_DECLARE
+#undef __GPX_FLOAT
+#undef __GPX_DOUBLE
 
-#define GPX_EXTRA_(name, value)                                                                    \
-  __GPX_BUILTIN double name(double x) { return value; }                                            \
-  __GPX_BUILTIN float name##f(float x) { return float(name(double(x))); }                          \
-  GPX_IF_FLOAT_(T) name(T x) { return name##f(x); }
-GPX_EXTRA_(rcbrt, 1 / cbrt(x))
-GPX_EXTRA_(sinpi, __gpx::sine_of_turns(x, 0))
-GPX_EXTRA_(cospi, __gpx::sine_of_turns(x, 1))
-GPX_EXTRA_(erfcx, __gpx::scaled_erfc(x))
-GPX_EXTRA_(erfinv, copysign(__gpx::inverse_erf(fabs(x), 1 - fabs(x)), x))
-GPX_EXTRA_(erfcinv, x > 1 ? -__gpx::inverse_erf(x - 1, 2 - x) : __gpx::inverse_erf(1 - x, x))
-GPX_EXTRA_(normcdf, erfc(-x / __gpx::root_2) / 2)
-GPX_EXTRA_(normcdfinv, -__gpx::root_2 *erfcinv(2 * x))
-#undef GPX_EXTRA_
-
-#define GPX_EXTRAS_(Real, f)                                                                       \
-  __GPX_BUILTIN Real rsqrt##f(Real x) { return 1 / sqrt(x); }                                      \
-  __GPX_BUILTIN Real rhypot##f(Real x, Real y) { return 1 / hypot(x, y); }                         \
-  __GPX_BUILTIN Real norm3d##f(Real x, Real y, Real z) { return hypot(hypot(x, y), z); }           \
-  __GPX_BUILTIN Real rnorm3d##f(Real x, Real y, Real z) { return 1 / norm3d##f(x, y, z); }         \
-  __GPX_BUILTIN Real norm4d##f(Real x, Real y, Real z, Real w) {                                   \
-    return hypot(hypot(x, y), hypot(z, w));                                                        \
+// These have no overload of the plain name for float.
+#define __GPX_LENGTHS(Real, any, three, four, inverse)                                             \
+  __GPX_BUILTIN Real any(int __count, const Real *__x) {                                           \
+    return __gpx::__length(__count, __x, inverse);                                                 \
   }                                                                                                \
-  __GPX_BUILTIN Real rnorm4d##f(Real x, Real y, Real z, Real w) {                                  \
-    return 1 / norm4d##f(x, y, z, w);                                                              \
+  __GPX_BUILTIN Real three(Real __x, Real __y, Real __z) {                                         \
+    return __gpx::__length_of(inverse, __x, __y, __z);                                             \
   }                                                                                                \
-  __GPX_BUILTIN void sincospi##f(Real x, Real *sine, Real *cosine) {                               \
-    *sine = sinpi(x);                                                                              \
-    *cosine = cospi(x);                                                                            \
+  __GPX_BUILTIN Real four(Real __x, Real __y, Real __z, Real __w) {                                \
+    return __gpx::__length_of(inverse, __x, __y, __z, __w);                                        \
   }
-GPX_EXTRAS_(double, )
-GPX_EXTRAS_(float, f)
-GPX_IF_FLOAT_(T) rsqrt(T x) { return rsqrtf(x); }
-#undef GPX_EXTRAS_
+__GPX_LENGTHS(double, norm, norm3d, norm4d, false)
+__GPX_LENGTHS(float, normf, norm3df, norm4df, false)
+__GPX_LENGTHS(double, rnorm, rnorm3d, rnorm4d, true)
+__GPX_LENGTHS(float, rnormf, rnorm3df, rnorm4df, true)
+#undef __GPX_LENGTHS
+__GPX_BUILTIN double rhypot(double __x, double __y) { return __gpx::__length_of(true, __x, __y); }
+__GPX_BUILTIN float rhypotf(float __x, float __y) { return __gpx::__length_of(true, __x, __y); }
+__GPX_BUILTIN double fdivide(double __x, double __y) { return __x / __y; }
+__GPX_BUILTIN float fdividef(float __x, float __y) { return __x / __y; }
+__GPX_HD_BUILTIN double nan(const char *) { return __GPX_NAN; }
+__GPX_HD_BUILTIN float nanf(const char *) { return __GPX_NAN; }
 
-/* A GPU's quick approximations are at full precision here. */
-#define GPX_QUICK_(name)                                                                           \
-  __GPX_BUILTIN float __##name(float x) { return name(x); }
-GPX_QUICK_(cosf)
-GPX_QUICK_(exp10f)
-GPX_QUICK_(expf)
-GPX_QUICK_(log10f)
-GPX_QUICK_(log2f)
-GPX_QUICK_(logf)
-GPX_QUICK_(sinf)
-GPX_QUICK_(tanf)
-GPX_QUICK_(tanhf)
-#undef GPX_QUICK_
-__GPX_BUILTIN float __powf(float x, float y) { return powf(x, y); }
-__GPX_BUILTIN void __sincosf(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
-__GPX_BUILTIN float __fdividef(float x, float y) { return x / y; }
-__GPX_BUILTIN float fdividef(float x, float y) { return x / y; }
-__GPX_BUILTIN float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+#define __GPX_CLASS(name, old_name)                                                                \
+  __GPX_HD_BUILTIN bool name(double __x) { return __builtin_##name(__x); }                         \
+  __GPX_HD_BUILTIN bool name(float __x) { return __builtin_##name(__x); }                          \
+  __GPX_HD_BUILTIN int old_name(double __x) { return name(__x); }                                  \
+  __GPX_HD_BUILTIN int old_name##f(float __x) { return name(__x); }
+__GPX_CLASS(isnan, __isnan)
+__GPX_CLASS(isinf, __isinf)
+__GPX_CLASS(isfinite, __finite)
+__GPX_CLASS(signbit, __signbit)
+#undef __GPX_CLASS
+
+// The most negative integer is its own magnitude, as on a GPU.
+#define __GPX_MAGNITUDE(name, Int)                                                                 \
+  __GPX_HD_BUILTIN Int name(Int __x) {                                                             \
+    return __x < 0 ? static_cast<Int>(0 - static_cast<unsigned Int>(__x)) : __x;                   \
+  }
+__GPX_MAGNITUDE(abs, int)
+__GPX_MAGNITUDE(abs, long)
+__GPX_MAGNITUDE(abs, long long)
+__GPX_MAGNITUDE(labs, long)
+__GPX_MAGNITUDE(llabs, long long)
+#undef __GPX_MAGNITUDE
+__GPX_HD_BUILTIN float abs(float __x) { return __builtin_fabsf(__x); }
+__GPX_HD_BUILTIN double abs(double __x) { return __builtin_fabs(__x); }
+
+// min and max take two integers of one size, or two floating-point numbers. Where the two types
+// differ, the result has the second of those named here.
+#define __GPX_PICK(name, First, Second, Result, pick)                                              \
+  __GPX_HD_BUILTIN Result name(First __x, Second __y) {                                            \
+    return __gpx::pick(static_cast<Result>(__x), static_cast<Result>(__y));                        \
+  }
+#define __GPX_PICKS(name, Narrow, Wide, pick)                                                      \
+  __GPX_PICK(name, Narrow, Narrow, Narrow, pick)                                                   \
+  __GPX_PICK(name, Narrow, Wide, Wide, pick)                                                       \
+  __GPX_PICK(name, Wide, Narrow, Wide, pick)                                                       \
+  __GPX_PICK(name, Wide, Wide, Wide, pick)
+#define __GPX_EXTREME(name, unsigned_name, long_name, unsigned_long_name, pick, beats)             \
+  namespace __gpx {                                                                                \
+  template <class _Int> __GPX_HD_INLINE _Int pick(_Int __x, _Int __y) {                            \
+    return __y beats __x ? __y : __x;                                                              \
+  }                                                                                                \
+  }                                                                                                \
+  __GPX_PICKS(name, int, unsigned, pick)                                                           \
+  __GPX_PICKS(name, long, unsigned long, pick)                                                     \
+  __GPX_PICKS(name, long long, unsigned long long, pick)                                           \
+  __GPX_PICKS(name, float, double, __lib_f##name)                                                  \
+  __GPX_PICK(unsigned_name, unsigned, unsigned, unsigned, pick)                                    \
+  __GPX_PICK(long_name, long long, long long, long long, pick)                                     \
+  __GPX_PICK(unsigned_long_name, unsigned long long, unsigned long long, unsigned long long, pick)
+__GPX_EXTREME(min, umin, llmin, ullmin, __smaller, <)
+__GPX_EXTREME(max, umax, llmax, ullmax, __larger, >)
+#undef __GPX_EXTREME
+#undef __GPX_PICKS
+#undef __GPX_PICK
