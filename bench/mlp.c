@@ -2,7 +2,6 @@
  * A sample is one pass through each set of weights, to completion; together the sets are several
  * times the size of the L2 cache. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,14 +149,23 @@ static void check(setup *s, void (*pass)(setup *s, size_t set)) {
 }
 
 static void print_comparison(setup *s, const char *what) {
-  bench_result r = bench_compare(with_baseline, with_gpuplex, s, ROUNDS);
-  printf("  mlp, %s: %.1f us against %.1f us, ratio %.2f\n", what, r.gpuplex_seconds * 1e6,
-         r.baseline_seconds * 1e6, r.baseline_seconds / r.gpuplex_seconds);
+  bench_print_beside("mlp", what, bench_compare(with_baseline, with_gpuplex, s, ROUNDS));
+}
+
+static void measure_tuned(setup *s) {
+  bench_report("mlp", bench_compare(with_baseline, with_gpuplex, s, ROUNDS));
+  s->pass = graph_pass;
+  print_comparison(s, "baseline captured as a graph");
+  s->waits = true;
+  print_comparison(s, "baseline captured as a graph, waiting after each pass");
+  s->pass = vendor_pass;
+  print_comparison(s, "waiting after each pass");
 }
 
 int main(void) {
   static setup s;
   float *x;
+  bool is_tuned = bench_untuned_then_tuned();
   s.b = bench_open_gpu();
   s.entry = bench_lower(program);
   s.bias_relu = bench_baseline_kernel(&s.b, "bias_relu");
@@ -173,13 +181,8 @@ int main(void) {
   check(&s, graph_pass);
 
   s.pass = vendor_pass;
-  bench_report("mlp", bench_compare(with_baseline, with_gpuplex, &s, ROUNDS));
-  s.pass = graph_pass;
-  print_comparison(&s, "baseline captured as a graph");
-  s.waits = true;
-  print_comparison(&s, "baseline captured as a graph, waiting after each pass");
-  s.pass = vendor_pass;
-  print_comparison(&s, "waiting after each pass");
+  if (is_tuned) measure_tuned(&s);
+  else print_comparison(&s, "default settings");
   check(&s, gpuplex_pass);
   free(x);
   return EXIT_SUCCESS;

@@ -1,10 +1,31 @@
 #include "bench/program.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool bench_untuned_then_tuned(void) {
+  pid_t child = fork();
+  if (child == 0) {
+    bench_require(!unsetenv("GPUPLEX_TUNE") && !setenv("GPUPLEX_CACHE_SIZE", "0", 1),
+                  "out of memory");
+    return false;
+  }
+  int status = 0;
+  bench_require(child > 0 && waitpid(child, &status, 0) == child && status == 0,
+                "the run with default settings failed");
+  if (!getenv("GPUPLEX_TUNE")) BENCH_OK(gpx_setting_set("GPUPLEX_TUNE", "wait"));
+  return true;
+}
+
+void bench_print_beside(const char *name, const char *circumstance, bench_result r) {
+  printf("  %s, %s: %.1f us against %.1f us, ratio %.2f\n", name, circumstance,
+         r.gpuplex_seconds * 1e6, r.baseline_seconds * 1e6, r.baseline_seconds / r.gpuplex_seconds);
+}
 
 gpx_entry *bench_lower(const char *text) {
-  if (!getenv("GPUPLEX_TUNE")) BENCH_OK(gpx_setting_set("GPUPLEX_TUNE", "wait"));
   char *path = bench_source_path("bench/generated.gpx");
   gpx_program *program;
   gpx_executable *executable;

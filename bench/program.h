@@ -4,8 +4,14 @@
 
 #include "bench/harness.h"
 
-/* The only entry of a program whose modules are in bench/. Unless GPUPLEX_TUNE is set, its first
- * runs wait for the variants and tuned GEMMs that would otherwise arrive in the background. */
+/* Runs the rest of the benchmark twice, and comes before any other call. It returns false in a
+ * child process, with default settings and nothing stored, and then true with GEMMs tuned. */
+bool bench_untuned_then_tuned(void);
+
+/* Prints a result that is not among the recorded ratios. */
+void bench_print_beside(const char *name, const char *circumstance, bench_result result);
+
+/* The only entry of a program whose modules are in bench/. */
 gpx_entry *bench_lower(const char *text);
 
 /* The driver's function for a kernel of bench/replay.cu. */

@@ -84,17 +84,20 @@ static gpx_entry *lower(void) {
   return entry;
 }
 
-static void measure(const bench *b, const char *name, size_t sets) {
+static void measure(const bench *b, const char *name, size_t sets, bool is_tuned) {
   setup s = {.b = *b, .entry = lower(), .function = bench_baseline_kernel(b, "step"), .sets = sets};
   check(&s, with_gpuplex);
   check(&s, with_driver);
-  bench_report(name, bench_compare(with_driver, with_gpuplex, &s, ROUNDS));
+  bench_result result = bench_compare(with_driver, with_gpuplex, &s, ROUNDS);
+  if (is_tuned) bench_report(name, result);
+  else bench_print_beside(name, "default settings", result);
   check(&s, with_gpuplex);
 }
 
 int main(void) {
+  bool is_tuned = bench_untuned_then_tuned();
   bench b = bench_open_gpu();
-  measure(&b, "replay", 1);
-  measure(&b, "replay_rebind", SETS);
+  measure(&b, "replay", 1, is_tuned);
+  measure(&b, "replay_rebind", SETS, is_tuned);
   return EXIT_SUCCESS;
 }

@@ -1,6 +1,8 @@
 # A static library, so that each program or shared library calls the runtime it was linked with.
 lib_LIBRARIES = libgpuplex-intercept.a
 libgpuplex_intercept_a_SOURCES = \
+	intercept/capture.c intercept/capture.h \
+	intercept/capture_to_graph.c \
 	intercept/cuda.c \
 	intercept/cuda13.c \
 	intercept/cudart.c intercept/cudart.h \

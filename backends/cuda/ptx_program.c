@@ -111,6 +111,8 @@ static gpx_status check_statement(const ptx_program *program, const ptx_statemen
     return REFUSE("it declares a variable inside a function's assembly");
   if (ptx_starts_with(opcode, "isspacep") && ptx_has_part(opcode, ".const", NULL))
     return REFUSE("it asks whether an address is in constant memory");
+  /* It counts on the registers that the kernel starts with, which a variant's bounds change. */
+  if (ptx_starts_with(opcode, "setmaxnreg")) return REFUSE("it changes its number of registers");
   /* A cluster's size can be an attribute of the loaded function, which a variant would lack. */
   bool uses_clusters = mentions(statement->operands, "%cluster") ||
                        mentions(statement->operands, "%ncluster") ||
@@ -164,6 +166,25 @@ static gpx_status visit_variable(ptx_program *program, ptx_symbol *variable) {
   return REFUSE("several files have a variable named %.*s", PTX_SPAN_ARGS(name));
 }
 
+/* A variant takes its dimensions from the launch, so a directive that gives them another meaning
+ * would make it wrong. Only those that are known not to are accepted. */
+static gpx_status check_directives(const ptx_item *kernel) {
+  static const char *const harmless[] = {
+      ".maxnreg", ".maxntid",         ".reqntid",           ".minnctapersm",  ".maxnctapersm",
+      ".pragma",  ".explicitcluster", ".reqnctapercluster", ".maxclusterrank"};
+  ptx_span tuning = kernel->tuning;
+  if (mentions(tuning, ".blocksareclusters"))
+    return REFUSE("it has __block_size__, so its launches count clusters and not blocks");
+  if (mentions(tuning, ".explicitcluster") && !mentions(tuning, ".reqnctapercluster"))
+    return REFUSE("it uses clusters whose size is set at run time");
+  for (ptx_span word; !ptx_is_empty(word = ptx_next(&tuning));) {
+    bool is_harmless = *word.begin != '.';
+    for (size_t i = 0; i < GPXI_COUNT(harmless); i++) is_harmless |= ptx_is(word, harmless[i]);
+    if (!is_harmless) return REFUSE("its directive %.*s is not understood", PTX_SPAN_ARGS(word));
+  }
+  return GPX_OK;
+}
+
 gpx_status ptx_program_link(ptx_program *program, const char *kernel) {
   for (size_t i = 0; i < program->unit_count; i++) GPXI_TRY(read_unit(program, &program->units[i]));
   for (size_t i = 0; i < program->symbol_count; i++) {
@@ -176,6 +197,7 @@ gpx_status ptx_program_link(ptx_program *program, const char *kernel) {
   if (!count || program->kernel->item.kind != PTX_KERNEL || !program->kernel->item.has_body)
     return REFUSE("there is no PTX for it");
 
+  GPXI_TRY(check_directives(&program->kernel->item));
   need(program, program->kernel);
   for (ptx_symbol *symbol = program->kernel; symbol; symbol = symbol->next_needed)
     GPXI_TRY(symbol->item.kind == PTX_VARIABLE ? visit_variable(program, symbol)

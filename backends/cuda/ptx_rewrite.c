@@ -252,7 +252,11 @@ static void write_header(const writer *w) {
 }
 
 gpx_status ptx_rewrite(ptx_program *program, const gpx_variant_request *request, gpxi_buffer *out) {
-  writer w = {program, request, out, NULL, {&program->kernel->item, request, {0}}};
+  /* A kernel that requires a block has that one, whatever its launch says. */
+  gpx_variant_request known = *request;
+  if (!ptx_is_empty(find_directive(program->kernel->item.tuning, ".reqntid")))
+    memset(known.block, 0, sizeof known.block);
+  writer w = {program, &known, out, NULL, {&program->kernel->item, &known, {0}}};
   GPXI_TRY(check_indirect_uses(&w));
   out->failed |= ptx_values_find(&w.values) != GPX_OK;
   write_header(&w);

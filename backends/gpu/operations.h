@@ -12,7 +12,8 @@
   X(event_create) X(event_destroy) X(event_record) X(event_sync) X(event_query) X(event_elapsed)   \
   X(memory_alloc) X(memory_free) X(memory_usage) X(memory_trim) X(copy) X(copy_box) X(fill)        \
   X(copy_needs_waits)                                                                              \
-  X(module_load) X(module_unload) X(module_function) X(module_variable) X(launch) X(occupancy)
+  X(module_load) X(module_unload) X(module_function) X(module_variable) X(launch) X(occupancy)     \
+  GPU_VENDOR_OPERATIONS(X)
 // clang-format on
 
 #define GPU_DECLARE(name) __typeof__(*((gpx_backend *)0)->name) gpu_op_##name;

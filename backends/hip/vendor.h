@@ -66,4 +66,7 @@ extern _Atomic int rocm_minor;
 #define ROCM_FIRST_FOLDER "$ROCM_PATH/lib"
 #define ROCM_FOLDERS GPX_HIP_ROOT "/lib", "/opt/rocm/lib", "/opt/rocm/core/lib"
 
+/* The entries of the plugin's table that only this vendor has. */
+#define GPU_VENDOR_OPERATIONS(X)
+
 #endif

@@ -48,7 +48,7 @@ static void launch(const trial *t, route how, size_t times) {
     args[i] = (gpx_arg){values[i], i < c->pointers ? sizeof(void *) : sizeof(scalar), GPX_ARG_ANY};
   }
   BENCH_OK(gpx_kernel_specialize(t->from_nvcc, t->marks, how == FROM_PTX ? c->constant_scalars : 0,
-                                 how == FROM_PTX ? GPX_FOLD_BLOCK | GPX_FOLD_WAIT : 0));
+                                 how == FROM_PTX ? GPX_FOLD_BLOCK : 0));
   const void *function = nvcc_kernel(c->name);
   uint64_t before = variant_launches();
   for (size_t i = 0; i < times; i++)
@@ -97,8 +97,7 @@ static void run_case(trial *t, const kernel_case *c, double gains[2]) {
   for (size_t i = 0; i < c->constant_scalars; i++) t->marks[i] = (uint32_t)(c->pointers + i);
   BENCH_OK(gpx_registry_kernel(nvcc_kernel(c->name), &t->from_nvcc));
   BENCH_OK(gpx_module_kernel(t->module, c->name, &t->from_source));
-  BENCH_OK(gpx_kernel_specialize(t->from_source, t->marks, c->constant_scalars,
-                                 GPX_FOLD_BLOCK | GPX_FOLD_WAIT));
+  BENCH_OK(gpx_kernel_specialize(t->from_source, t->marks, c->constant_scalars, GPX_FOLD_BLOCK));
   run_once(t, BASELINE, t->expected);
   printf("%-12s", c->name);
   for (t->route = FROM_SOURCE; t->route <= FROM_PTX; t->route++) {

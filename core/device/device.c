@@ -74,7 +74,7 @@ const gpx_device_info *gpx_device_get_info(const gpx_device *device) {
   return device ? &device->info : NULL;
 }
 
-static bool has_capturing_stream(const gpx_device *device) {
+bool gpxi_device_is_capturing(const gpx_device *device) {
   pthread_mutex_lock(&device->peers->lock);
   const gpx_stream *stream = device->streams;
   while (stream && !gpxi_stream_is_capturing(stream)) stream = stream->next;
@@ -85,7 +85,7 @@ static bool has_capturing_stream(const gpx_device *device) {
 gpx_status gpx_device_sync(gpx_device *device) {
   GPXI_REQUIRE(device);
   GPXI_TRY(gpxi_process_check());
-  if (has_capturing_stream(device))
+  if (gpxi_device_is_capturing(device))
     return gpx_fail(GPX_ERROR_PRECONDITION,
                     "a stream of %s:%d is being captured into a graph, so the whole device cannot "
                     "be waited for: end the capture first, or wait for other streams one by one",

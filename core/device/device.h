@@ -60,4 +60,7 @@ struct gpx_stream {
 /* Whether work queued on `stream` now goes into a graph. */
 bool gpxi_stream_is_capturing(const gpx_stream *stream);
 
+/* Whether any of the streams that gpuplex knows on the device is being captured. */
+bool gpxi_device_is_capturing(const gpx_device *device);
+
 #endif

@@ -28,7 +28,6 @@ libgpxcore_la_SOURCES += \
 	core/runtime/op/in_order.c \
 	core/runtime/op/op.c core/runtime/op/op.h \
 	core/runtime/op/profiler.c core/runtime/op/profiler.h \
-	core/runtime/op/variants.c core/runtime/op/variants.h \
 	core/runtime/op/walk.c core/runtime/op/walk.h \
 	core/runtime/graph/batch.h \
 	core/runtime/graph/graph.c core/runtime/graph/graph.h \
@@ -39,7 +38,8 @@ libgpxcore_la_SOURCES += \
 	core/runtime/run/bind.c \
 	core/runtime/run/initialize.c \
 	core/runtime/run/run.c core/runtime/run/run.h \
-	core/runtime/run/stream_state.c core/runtime/run/stream_state.h
+	core/runtime/run/stream_state.c core/runtime/run/stream_state.h \
+	core/runtime/run/variants.c
 
 GPU_FILES += backends/gpu/graph.c
 CUDA_FILES += backends/cuda/graph_vendor.h

@@ -4,14 +4,13 @@
  *   the source -> a portable image -> rewritten by the plugin -> native code
  *   the module's image -> rewritten by the plugin -> native code
  *
- * The compile service works in the background. Each step between two compilations is taken by
- * whichever launch finds the last one done, so no thread of ours holds a module or a device. */
+ * Only the compilers work in the background. Every step between them, and the loading, is taken
+ * inside one of the application's calls. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/future.h"
 #include "core/base/log.h"
-#include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/compile/compile.h"
@@ -108,7 +107,8 @@ static gpx_status start_with_wrapper(gpxi_variant *variant) {
     status = start(variant, GPXI_STAGE_COMPILING, text.data,
                    needs_rewriting(variant) ? GPX_COMPILE_TO_PORTABLE : 0);
   gpxi_buffer_free(&text);
-  return status;
+  bool is_unnameable = status == GPX_ERROR_COMPILE && !variant->wrapper_symbol;
+  return is_unnameable && can_rewrite(variant) ? start_without_wrapper(variant) : status;
 }
 
 /* In a wrapper the other kernels are dead code, so the compiler could take a variable that only
@@ -198,8 +198,10 @@ static gpx_status load(gpxi_variant *variant) {
 }
 
 static gpx_status finish(gpxi_variant *variant) {
-  if (variant->stage == GPXI_STAGE_ASSEMBLING || !needs_rewriting(variant)) return load(variant);
-  return start_rewritten(variant, &result_of(variant->compiled)->image, 1);
+  if (variant->stage != GPXI_STAGE_ASSEMBLING && needs_rewriting(variant))
+    return start_rewritten(variant, &result_of(variant->compiled)->image, 1);
+  variant->stage = GPXI_STAGE_COMPILED;
+  return GPX_OK;
 }
 
 static gpx_status after_failure(gpxi_variant *variant, gpx_status status) {
@@ -239,6 +241,7 @@ static gpx_status after_success(gpxi_variant *variant, gpx_future *done) {
 
 static gpx_status step(gpxi_variant *variant) {
   if (variant->stage == GPXI_STAGE_NEW) return begin(variant);
+  if (variant->stage == GPXI_STAGE_COMPILED) return load(variant);
   gpx_future *done = variant->awaited;
   variant->awaited = NULL;
   gpx_status status = gpx_future_wait(done, GPX_FOREVER, NULL);
@@ -255,21 +258,29 @@ static void give_up(gpxi_variant *variant, gpx_status status) {
   variant->state = GPXI_VARIANT_FAILED;
 }
 
-GPXI_COLD static void advance(gpxi_variant *variant, bool wait) {
-  wait |= strcmp(gpxi_setting_text(GPXI_SETTING_TUNE), "off") == 0;
-  if ((wait ? pthread_mutex_lock : pthread_mutex_trylock)(&variant->lock) != 0) return;
-  while (variant->state == GPXI_VARIANT_PENDING &&
-         (wait || !variant->awaited || gpx_future_is_ready(variant->awaited))) {
-    gpx_status status = step(variant);
-    if (status != GPX_OK) give_up(variant, status);
-  }
-  pthread_mutex_unlock(&variant->lock);
+static void take_step(gpxi_variant *variant) {
+  gpx_status status = step(variant);
+  if (status != GPX_OK) give_up(variant, status);
 }
 
-gpxi_variant_state gpxi_variant_poll(gpxi_variant *variant, bool wait, void **function) {
-  if (atomic_load_explicit(&variant->state, memory_order_acquire) == GPXI_VARIANT_PENDING)
-    advance(variant, wait);
-  gpxi_variant_state state = atomic_load_explicit(&variant->state, memory_order_acquire);
-  *function = state == GPXI_VARIANT_READY ? variant->info.native : NULL;
-  return state;
+static bool is_pending(const gpxi_variant *variant) {
+  return atomic_load_explicit(&variant->state, memory_order_acquire) == GPXI_VARIANT_PENDING;
+}
+
+bool gpxi_variant_advance(gpxi_variant *variant) {
+  if (!is_pending(variant)) return true;
+  pthread_mutex_lock(&variant->lock);
+  if (is_pending(variant)) take_step(variant);
+  pthread_mutex_unlock(&variant->lock);
+  return !is_pending(variant);
+}
+
+bool gpxi_variant_poll(gpxi_variant *variant) {
+  if (!is_pending(variant) || pthread_mutex_trylock(&variant->lock) != 0) return false;
+  while (is_pending(variant) && variant->stage != GPXI_STAGE_COMPILED &&
+         (!variant->awaited || gpx_future_is_ready(variant->awaited)))
+    take_step(variant);
+  bool is_compiled = is_pending(variant) && variant->stage == GPXI_STAGE_COMPILED;
+  pthread_mutex_unlock(&variant->lock);
+  return is_compiled;
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/log.h"
 #include "core/base/stats.h"
+#include "core/specialize/idle.h"
 #include "core/specialize/trial.h"
 #include "core/specialize/watch.h"
 
@@ -33,6 +34,14 @@ GPXI_COLD static void warn_of_marks(gpxi_site *site, uint64_t bad) {
                                                          : "it is too large");
 }
 
+static bool is_captured(const gpx_device *device, void *stream) {
+  if (!device->vtable->stream_is_capturing ||
+      !device->vtable->stream_is_capturing(device->handle, stream))
+    return false;
+  if (gpxi_is_automatic()) gpxi_idle_saw_capture(device);
+  return true;
+}
+
 static bool is_barred(gpxi_site *site, const gpxi_launch *launch, gpxi_marks marks) {
   gpx_log_level level = gpxi_marks_fold(marks) ? GPX_LOG_WARNING : GPX_LOG_INFO;
   const atomic_bool *has_twins = site->generic->kernel->has_twins;
@@ -45,8 +54,7 @@ static bool is_barred(gpxi_site *site, const gpxi_launch *launch, gpxi_marks mar
                    "several files instantiate it, and it is not known whose code runs");
   else if (gpxi_was_reset(site->generic))
     gpxi_site_note(site, GPXI_NOTE_RESET, level, "the device has been reset");
-  else if (!(marks.flags & GPX_FOLD_IN_GRAPHS) && device->vtable->stream_is_capturing &&
-           device->vtable->stream_is_capturing(device->handle, launch->stream))
+  else if (!(marks.flags & GPX_FOLD_IN_GRAPHS) && is_captured(device, launch->stream))
     gpxi_site_note(site, GPXI_NOTE_CAPTURE, level,
                    "the arguments of a captured launch can be changed later. If they are not, mark "
                    "it with GPX_FOLD_IN_GRAPHS or the word `graphs`");
@@ -80,30 +88,44 @@ bool gpxi_is_automatic(void) {
          strcmp(gpxi_setting_text(GPXI_SETTING_TUNE), "off") != 0;
 }
 
-static gpxi_variant *choose(gpxi_site *site, const gpxi_launch *launch, bool *wait) {
+/* Its variant takes over in a later launch, whenever it has been compiled and can be loaded. */
+static gpxi_variant *choose_automatic(gpxi_site *site, const gpxi_launch *launch) {
+  if (is_barred(site, launch, (gpxi_marks){0})) return NULL;
+  gpxi_variant *variant = find_automatic(site, launch);
+  if (variant && !variant->awaits_idle && gpxi_variant_poll(variant)) gpxi_idle_add(variant);
+  gpxi_idle_try(site->generic->device);
+  return variant;
+}
+
+/* The first launch with these values waits, so that all such launches give the same bits. */
+static gpxi_variant *choose_marked(gpxi_site *site, const gpxi_launch *launch, gpxi_marks marks) {
+  if (GPXI_UNLIKELY(marks.args & ~site->foldable))
+    warn_of_marks(site, marks.args & ~site->foldable);
+  if (is_barred(site, launch, marks)) return NULL;
+  gpxi_variant *variant = gpxi_site_variant(site, kind_for(marks, launch->dims), launch->dims,
+                                            launch->args, GPX_LOG_WARNING);
+  if (variant) gpxi_variant_wait(variant);
+  return variant;
+}
+
+static gpxi_variant *choose(gpxi_site *site, const gpxi_launch *launch, bool is_automatic) {
   const gpxi_function *function = launch->function;
   gpxi_marks marks = gpxi_marks_load(&function->kernel->marks);
   gpxi_marks listed = gpxi_marks_listed(&site->listing, function->info.name, function->info.symbol);
   marks = (gpxi_marks){marks.args | listed.args, marks.flags | listed.flags};
-  *wait = marks.flags & GPX_FOLD_WAIT;
-  if (!gpxi_marks_fold(marks))
-    return gpxi_is_automatic() && !is_barred(site, launch, (gpxi_marks){0})
-               ? find_automatic(site, launch)
-               : NULL;
-  if (GPXI_UNLIKELY(marks.args & ~site->foldable))
-    warn_of_marks(site, marks.args & ~site->foldable);
-  if (is_barred(site, launch, marks)) return NULL;
-  return gpxi_site_variant(site, kind_for(marks, launch->dims), launch->dims, launch->args,
-                           GPX_LOG_WARNING);
+  if (gpxi_marks_fold(marks)) return choose_marked(site, launch, marks);
+  return is_automatic ? choose_automatic(site, launch) : NULL;
 }
 
 gpx_status gpxi_dispatch(const gpxi_launch *launch) {
+  bool is_automatic = gpxi_is_automatic();
   gpxi_site *site = gpxi_site_of(launch->function);
-  bool wait = false;
-  gpxi_variant *variant = site ? choose(site, launch, &wait) : NULL;
-  void *native = NULL;
-  if (variant) gpxi_variant_poll(variant, wait, &native);
-  if (native && atomic_load_explicit(&variant->is_on_trial, memory_order_relaxed))
-    return gpxi_trial_launch(variant, launch);
-  return gpxi_launch_as(launch, native);
+  gpxi_variant *variant = site ? choose(site, launch, is_automatic) : NULL;
+  void *native = variant ? gpxi_variant_function(variant, launch->dims) : NULL;
+  if (is_automatic) gpxi_idle_launch_begin();
+  gpx_status status = native && atomic_load_explicit(&variant->is_on_trial, memory_order_relaxed)
+                          ? gpxi_trial_launch(variant, launch)
+                          : gpxi_launch_as(launch, native);
+  if (is_automatic) gpxi_idle_launch_end();
+  return status;
 }

@@ -2,7 +2,7 @@
 #ifndef GPX_CORE_SPECIALIZE_FOLD_H
 #define GPX_CORE_SPECIALIZE_FOLD_H
 
-#include "gpuplex/launch.h"
+#include "core/kernel/kernel.h"
 
 /* Belongs to its kernel's module, and stays loaded until that is released. */
 typedef struct gpxi_variant gpxi_variant;
@@ -21,34 +21,27 @@ typedef enum gpxi_variant_mode {
 
 /* What a variant may assume. */
 typedef struct gpxi_folding {
+  gpxi_variant_mode mode;
   uint64_t args; /* bit N: argument N has the value given; pointers and NaNs are passed over */
-  bool block;    /* the block has the dimensions given */
-  bool grid;
-  bool bounds; /* the block has no more threads than that given */
-  /* The variant first waits for the kernel before it, so that it can be launched to overlap that
-   * one. Only with GPX_CAN_OVERLAP_LAUNCHES. */
-  bool overlap;
-  /* Bit N: pointer argument N is instead the address of a word of device memory that holds the
-   * pointer, and that the kernel before does not write. A variant that cannot do so fails. */
+  const uint32_t *block; /* NULL, or the block's three dimensions */
+  /* For GPXI_MODE_INDIRECT. Bit N: pointer argument N is instead the address of a word of device
+   * memory that holds the pointer, and that the kernel before does not write. */
   uint64_t indirect;
 } gpxi_folding;
 
-/* Finds the variant, or starts compiling it, for a launch that has passed the checks. Of `args`,
- * only those that are folded are read. NULL means that the generic kernel must serve, and the
- * log has said why: specialisation is off, the kernel is at its limit, or memory ran out. */
-gpxi_variant *gpxi_variant_request(gpx_kernel *kernel, gpx_device *device,
-                                   const gpxi_folding *folding, const gpx_dims *dims,
+/* Finds the variant, or starts compiling it. Of `args`, only those that are folded are read. NULL
+ * means that the generic kernel must serve: specialisation is off, the kernel is at its limit, or
+ * memory ran out. */
+gpxi_variant *gpxi_variant_request(const gpxi_function *function, const gpxi_folding *folding,
                                    void *const *args);
 
-typedef enum gpxi_variant_state {
-  GPXI_VARIANT_PENDING,
-  GPXI_VARIANT_READY,
-  GPXI_VARIANT_FAILED /* for good; the log has said why */
-} gpxi_variant_state;
+/* Waits for the compilation that is under way, and starts the next or loads the result. Returns
+ * true once the variant is ready or has failed, in which case the log has said why. Calling this on
+ * several variants in turn lets them compile side by side. */
+bool gpxi_variant_advance(gpxi_variant *variant);
 
-/* Moves the work on, and loads the variant on this thread once it is compiled. With `wait`, and
- * always under GPUPLEX_TUNE=off, it never stays pending. When it is ready, `function` takes the
- * generic kernel's arguments and the `dims` that it was requested with. Cheap once settled. */
-gpxi_variant_state gpxi_variant_poll(gpxi_variant *variant, bool wait, void **function);
+/* The native function for a launch that the variant fits, or NULL if the generic kernel must run:
+ * the variant is not ready, or the device would hold too few of its blocks at once. */
+void *gpxi_variant_function(gpxi_variant *variant, const gpx_dims *dims);
 
 #endif

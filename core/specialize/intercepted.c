@@ -6,8 +6,8 @@
 #include "core/base/log.h"
 #include "core/base/process.h"
 #include "core/specialize/dispatch.h"
+#include "core/specialize/idle.h"
 #include "core/specialize/registry.h"
-#include "core/specialize/variant.h"
 
 /* In `auto`, a kernel that is launched less often costs not even a look at its fat binary. */
 enum { UNWATCHED_LAUNCHES = 8 };
@@ -88,7 +88,12 @@ void gpx_registry_dispatch(const void *function, void *stream, const gpx_dims *d
     gpxi_registered *entry = gpxi_registry_find(function);
     if (entry && is_wanted(entry)) loaded = resolve(entry);
   }
-  if (loaded && would_succeed(loaded, dims, args))
+  if (loaded && would_succeed(loaded, dims, args)) {
     gpxi_dispatch(&(gpxi_launch){loaded, stream, dims, 0, args, generic, user});
-  else generic(user);
+    return;
+  }
+  bool is_automatic = !gpxi_forked && gpxi_is_automatic();
+  if (is_automatic) gpxi_idle_launch_begin();
+  generic(user);
+  if (is_automatic) gpxi_idle_launch_end();
 }

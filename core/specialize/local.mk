@@ -3,9 +3,11 @@ libgpxcore_la_SOURCES += \
 	core/specialize/build.c \
 	core/specialize/dispatch.c core/specialize/dispatch.h \
 	core/specialize/fold.h \
+	core/specialize/idle.c core/specialize/idle.h \
 	core/specialize/intercepted.c \
 	core/specialize/launch.c \
 	core/specialize/marks.c core/specialize/marks.h \
+	core/specialize/occupancy.c \
 	core/specialize/registered.c \
 	core/specialize/registry.c core/specialize/registry.h \
 	core/specialize/trial.c core/specialize/trial.h \
@@ -33,7 +35,7 @@ CUDA_IMAGE_FILES = \
 	backends/cuda/ptx_syntax.c backends/cuda/ptx_syntax.h \
 	backends/cuda/ptx_values.c backends/cuda/ptx_values.h \
 	backends/cuda/variant.c backends/cuda/variant.h
-CUDA_FILES += $(CUDA_IMAGE_FILES)
+CUDA_FILES += $(CUDA_IMAGE_FILES) backends/cuda/idle.c
 
 include intercept/local.mk
 include bench/specialize/local.mk

@@ -8,7 +8,7 @@
 #include "core/base/process.h"
 #include "core/base/setting_syntax.h"
 #include "core/base/settings.h"
-#include "core/specialize/dispatch.h"
+#include "core/specialize/idle.h"
 #include "core/specialize/trial.h"
 
 static size_t lowest_bit(uint64_t bits) { return (size_t)__builtin_ctzll(bits); }
@@ -48,13 +48,15 @@ static gpx_status make_site(void *function, void **value) {
 static gpxi_variant *first_variant(const gpx_kernel *kernel, size_t device_index) {
   const gpxi_function *function = kernel->functions[device_index];
   const gpxi_site *site = function ? function->site : NULL;
-  return site && !gpxi_was_reset(function) ? site->variants : NULL;
+  return site ? site->variants : NULL;
 }
 
 static void unload_variants(gpx_kernel *kernel) {
   for (size_t i = 0; i < GPXI_MAX_DEVICES; i++)
     for (gpxi_variant *variant = first_variant(kernel, i); variant; variant = variant->next) {
       const gpx_device *device = variant->site->generic->device;
+      gpxi_idle_remove(variant);
+      if (gpxi_was_reset(variant->site->generic)) continue;
       gpxi_trial_end(variant);
       if (variant->native_module)
         device->vtable->module_unload(device->handle, variant->native_module);
@@ -212,30 +214,26 @@ gpxi_variant *gpxi_site_variant(gpxi_site *site, gpxi_variant_kind kind, const g
   return NULL;
 }
 
-gpxi_variant *gpxi_variant_request(gpx_kernel *kernel, gpx_device *device,
-                                   const gpxi_folding *folding, const gpx_dims *dims,
+gpxi_variant *gpxi_variant_request(const gpxi_function *function, const gpxi_folding *folding,
                                    void *const *args) {
-  gpxi_marks what = {folding->args, (folding->block ? GPX_FOLD_BLOCK : 0U) |
-                                        (folding->grid ? GPX_FOLD_GRID : 0U) |
-                                        (folding->bounds ? GPX_FOLD_BOUNDS : 0U)};
-  if (gpxi_setting_number(GPXI_SETTING_SPECIALIZE) == GPXI_SPECIALIZE_OFF) what = (gpxi_marks){0};
-  if (folding->overlap) what.flags |= GPXI_FOLD_OVERLAP;
-  const gpxi_function *function;
-  if (gpxi_kernel_resolve(kernel, device, &function) != GPX_OK) return NULL;
+  gpxi_variant_kind kind = {.indirect =
+                                folding->mode == GPXI_MODE_INDIRECT ? folding->indirect : 0};
+  gpx_dims dims = {0};
+  if (folding->block) memcpy(dims.block, folding->block, sizeof dims.block);
+  if (gpxi_setting_number(GPXI_SETTING_SPECIALIZE) != GPXI_SPECIALIZE_OFF)
+    kind.folded = (gpxi_marks){folding->args, folding->block ? GPX_FOLD_BLOCK : 0};
+  if (folding->mode != GPXI_MODE_PLAIN) kind.folded.flags |= GPXI_FOLD_OVERLAP;
   gpxi_site *site = gpxi_site_of(function);
-  gpxi_variant_kind kind = {what, folding->indirect};
-  gpxi_variant *variant = site ? gpxi_site_variant(site, kind, dims, args, GPX_LOG_INFO) : NULL;
-  void *native;
-  if (variant) gpxi_variant_poll(variant, false, &native);
+  gpxi_variant *variant = site ? gpxi_site_variant(site, kind, &dims, args, GPX_LOG_INFO) : NULL;
+  if (variant) gpxi_variant_poll(variant);
   return variant;
 }
 
 gpx_status gpx_kernel_wait_for_variants(gpx_kernel *kernel) {
   GPXI_REQUIRE(kernel);
   GPXI_TRY(gpxi_process_check());
-  void *native;
   for (size_t i = 0; i < GPXI_MAX_DEVICES; i++)
     for (gpxi_variant *variant = first_variant(kernel, i); variant; variant = variant->next)
-      gpxi_variant_poll(variant, true, &native);
+      if (!gpxi_was_reset(variant->site->generic)) gpxi_variant_wait(variant);
   return GPX_OK;
 }

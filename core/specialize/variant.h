@@ -49,7 +49,9 @@ typedef enum gpxi_note {
   GPXI_NOTE_COOPERATIVE = 1 << 3,
   GPXI_NOTE_RESET = 1 << 4,
   GPXI_NOTE_MEMORY = 1 << 5,
-  GPXI_NOTE_TWINS = 1 << 6
+  GPXI_NOTE_TWINS = 1 << 6,
+  GPXI_NOTE_OCCUPANCY = 1 << 7,
+  GPXI_NOTE_IDLE = 1 << 8
 } gpxi_note;
 
 /* Belongs to the module, as do its variants. */
@@ -69,8 +71,15 @@ typedef enum gpxi_build_stage {
   GPXI_STAGE_NEW,
   GPXI_STAGE_COMPILING,
   GPXI_STAGE_VERIFYING,
-  GPXI_STAGE_ASSEMBLING
+  GPXI_STAGE_ASSEMBLING,
+  GPXI_STAGE_COMPILED /* only loading is left */
 } gpxi_build_stage;
+
+typedef enum gpxi_variant_state {
+  GPXI_VARIANT_PENDING,
+  GPXI_VARIANT_READY,
+  GPXI_VARIANT_FAILED /* for good */
+} gpxi_variant_state;
 
 struct gpxi_variant {
   gpxi_site *site;
@@ -78,7 +87,12 @@ struct gpxi_variant {
   gpx_log_level level; /* at which a failure is logged */
   _Atomic gpxi_variant_state state;
   atomic_bool is_on_trial;
-  gpx_kernel_info info; /* once it is ready */
+  gpx_kernel_info info;       /* once it is ready */
+  _Atomic uint64_t occupancy; /* for the latest size of block; see occupancy.c */
+
+  /* For idle.c, whose lock guards the second. */
+  atomic_bool awaits_idle;
+  gpxi_variant *next_awaiting;
 
   pthread_mutex_t lock; /* guards what follows */
   gpxi_build_stage stage;
@@ -107,6 +121,15 @@ bool gpxi_variant_fits(const gpxi_variant *variant, const gpx_dims *dims, void *
 /* The variant of exactly that kind, new if need be; NULL if there cannot be one. */
 gpxi_variant *gpxi_site_variant(gpxi_site *site, gpxi_variant_kind kind, const gpx_dims *dims,
                                 void *const *args, gpx_log_level level);
+
+/* Takes the steps toward a variant that need no waiting, short of loading it. Returns whether that
+ * is all that is left. */
+bool gpxi_variant_poll(gpxi_variant *variant);
+
+/* Waits until the variant is loaded or has failed. Takes no lock if that is so already. */
+static inline void gpxi_variant_wait(gpxi_variant *variant) {
+  while (!gpxi_variant_advance(variant)) continue;
+}
 
 /* Fills one for each of the first GPXI_MAX_MARKED_ARGS parameters, with a NULL value for those
  * that stay arguments, and returns the count. */

@@ -21,6 +21,19 @@ static void add_cxx(gpxi_buffer *out, const char *text, size_t length) {
     else gpxi_buffer_add(out, text++, 1);
 }
 
+/* A symbol can be any text at all, by way of an asm label, and must not become other code. */
+static bool is_plain_cxx(const char *text) { return !strpbrk(text, ";{}\"'#\\/\r\n"); }
+
+/* The demangled words have been through the preprocessor already, but the source may have gone on
+ * to define a macro of the same name. */
+static void undefine_words(gpxi_buffer *out, const char *text) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+  for (size_t length; *text; text += GPXI_MAX(length, 1)) {
+    length = strspn(text, letters);
+    if (length && *text > '9') gpxi_buffer_printf(out, "#undef %.*s\n", (int)length, text);
+  }
+}
+
 static void add_name(gpxi_buffer *out, const gpx_kernel_info *info, const gpxi_demangled *d) {
   if (gpxi_ends_with(info->name, ">")) gpxi_buffer_add_text(out, info->name);
   else add_cxx(out, d->name, d->name_length);
@@ -79,6 +92,7 @@ static void add_geometry(gpxi_buffer *out, const gpxi_variant *variant) {
 static void add_kernel(gpxi_buffer *out, const gpxi_variant *variant, uint64_t indirect,
                        const gpxi_demangled *d, const char *symbol) {
   const gpx_kernel_info *info = &variant->site->generic->info;
+  if (!gpxi_ends_with(info->name, ">")) undefine_words(out, d->name);
   add_signature(out, info, d);
   gpxi_buffer_printf(out, "extern \"C\" __global__ void __launch_bounds__(%u) %s(",
                      gpxi_variant_threads(variant), symbol);
@@ -119,6 +133,10 @@ gpx_status gpxi_wrapper_write(const gpxi_variant *variant, uint64_t indirect, gp
   const gpx_module *module = generic->kernel->module;
   gpxi_demangled demangled;
   GPXI_TRY(gpxi_demangle(generic->info.symbol, &demangled));
+  if (!is_plain_cxx(demangled.name)) {
+    free(demangled.text);
+    return gpx_fail(GPX_ERROR_COMPILE, "its name cannot be written in source");
+  }
   *symbol = symbol_for(&demangled);
   source->failed |= !*symbol;
   gpxi_buffer_printf(source, "%s#line 1\n%s\n\n%s", before, module->source.text, after);

@@ -138,6 +138,11 @@ typedef struct gpx_backend {
    * stream before and after the copy. Without this it does so for every source that it did not
    * allocate. */
   bool (*copy_needs_waits)(gpx_backend_device *device, const void *from);
+
+  /* Optional, for a driver whose module_load() waits for the device: records the event behind all
+   * the work of all streams, the application's too, without waiting. It may spoil any capture that
+   * is under way; where it can tell that there is one, it gives GPX_ERROR_PRECONDITION instead. */
+  gpx_status (*event_record_device)(gpx_backend_device *device, void *event);
 } gpx_backend;
 
 /* Called once in a process, before anything else. It should only keep `services`: vendor

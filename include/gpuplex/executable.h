@@ -84,7 +84,8 @@ GPX_API gpx_status gpx_executable_entry(gpx_executable *executable, const char *
 /* Belongs to the executable. NULL for a NULL entry. */
 GPX_API const gpx_entry_desc *gpx_entry_get_desc(const gpx_entry *entry);
 
-/* Does now the compiling, loading and checking that the first run on `device` would. */
+/* Does now the compiling, loading and checking that the first run on `device` would, for the
+ * kernels and their variants. */
 GPX_API gpx_status gpx_entry_initialize(gpx_entry *entry, gpx_device *device);
 
 /* Binds the dimensions and checks the buffers, the scalars and every slice, grid and requirement;

@@ -69,7 +69,9 @@ typedef struct gpx_attribute {
 /* Bits of gpx_kernel_thunk.flags. */
 enum {
   /* The kernel reaches memory that is not among its slices, so nothing may overlap it. */
-  GPX_KERNEL_THUNK_BARRIER = 1 << 0
+  GPX_KERNEL_THUNK_BARRIER = 1 << 0,
+  /* Its literals are not worth a second compilation, in which they would be constants. */
+  GPX_KERNEL_THUNK_NO_FOLDING = 1 << 1
 };
 
 typedef struct gpx_kernel_thunk {

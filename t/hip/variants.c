@@ -47,20 +47,18 @@ static void each_value_gets_its_own_code(const t_fixture *t) {
   CHECK(gpxi_digest_equal(ten->code, ten_again->code));
 }
 
-static void the_generic_kernel_runs_until_the_variant_is_ready(const t_fixture *t) {
+static void the_first_marked_launch_runs_its_variant(const t_fixture *t) {
   t_setting("GPUPLEX_CACHE_DIR", t_temp_dir()); /* a cached variant would be ready at once */
   gpx_kernel *scale = t_kernel(module_with("-DBIAS=1"), "scale");
   float *x = t_upload(t, NULL, 1024);
   OK(gpx_kernel_specialize(scale, (const uint32_t[]){2}, 1, 0));
   queue_log_start();
-  CHECK(!is_variant(launch(t, scale, x, 10, 2)));
-  OK(gpx_kernel_wait_for_variants(scale));
   CHECK(is_variant(launch(t, scale, x, 11, 2)));
 }
 
 int main(void) {
   const t_case cases[] = {T_CASE(each_value_gets_its_own_code),
-                          T_CASE(the_generic_kernel_runs_until_the_variant_is_ready)};
+                          T_CASE(the_first_marked_launch_runs_its_variant)};
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();
 }

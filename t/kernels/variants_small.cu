@@ -11,6 +11,10 @@ extern "C" __global__ void sum(int *out, int a, int b) {
   out[1] = IS_VARIANT;
 }
 
+extern "C" __global__ void sum_in_last_block(int *out, int a, int b) {
+  if (blockIdx.x + 1 == gridDim.x) out[0] = a + b, out[1] = IS_VARIANT;
+}
+
 // Far slower on one side than any noise could make it.
 extern "C" __global__ void lopsided(volatile int *out, int slow_side) {
   for (int i = 0; i < (slow_side == IS_VARIANT ? 1000 : 0); i++)

@@ -100,7 +100,6 @@ static void a_saved_executable_needs_no_compiler(const t_fixture *t) {
       reloaded(t, program(BUFFERS(word_argument("y", OUT, num(4)), word_argument("x", IN, num(4))),
                           NULL, 0, THUNKS(copy(y, x), step, step)));
   t_setting("GPUPLEX_CACHE_DIR", t_temp_dir());
-  t_setting("GPUPLEX_TUNE", "wait");
   uint64_t compiled = t_stat("compiles") + t_stat("disk_hits") + t_stat("memory_hits");
   gpx_buffer out = counting(t, 4, 0);
   OK(run(t, e, given(GIVEN(out, counting(t, 4, 1)), NULL, 0)));

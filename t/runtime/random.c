@@ -140,7 +140,6 @@ static bool agrees(const t_fixture *t, generator *g, model *m, gpx_executable *e
 }
 
 static void random_entries_match_the_model(const t_fixture *t) {
-  t_setting("GPUPLEX_TUNE", "wait"); /* so that the variants serve */
   gpx_handler_desc handler = {.name = "live_copy",
                               .function = copy_handler,
                               .params = LIST(gpx_handler_param, {OUT, 0, 0}, {IN, 0, 0})};

@@ -11,4 +11,5 @@ passes_with_graphs() {
     ! grep -E 'graph_launches=0|no graphs' "$T_TEMP/said"
 }
 for suite in entry gemm random replay; do check "$suite with graphs" passes_with_graphs "$suite"; done
+check "variants, with a driver that waits for the device" expect 0 "$T_BUILD_DIR/t/specialize/policy.t" --recorder
 done_testing

@@ -108,12 +108,19 @@ static command *keep_launch(const gpx_graph_node *given) {
   return c;
 }
 
-/* The core keeps a kernel's parameters in the struct that it passes here. Only a variant's goes
- * away before its function does, and the tests capture no variant. */
+/* The core keeps a kernel's parameters in the struct that it passes here. A variant's has
+ * neither a name nor parameters, and the tests capture no variant. */
 static struct {
   pthread_mutex_t lock;
   gpxi_map infos;
 } functions = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static const gpx_kernel_info *info_of(void *function) {
+  pthread_mutex_lock(&functions.lock);
+  const gpx_kernel_info *info = gpxi_map_get(&functions.infos, &function, sizeof function);
+  pthread_mutex_unlock(&functions.lock);
+  return info;
+}
 
 static gpx_status module_function(device *d, void *module, const char *symbol,
                                   gpx_kernel_info *info) {
@@ -124,11 +131,29 @@ static gpx_status module_function(device *d, void *module, const char *symbol,
   return status;
 }
 
+static gpx_status occupancy(device *d, void *function, uint32_t threads, uint32_t shared_bytes,
+                            uint32_t *blocks) {
+  if (!recorder.generic_occupancy)
+    return below->occupancy(d, function, threads, shared_bytes, blocks);
+  *blocks = info_of(function)->name ? recorder.generic_occupancy : recorder.variant_occupancy;
+  return GPX_OK;
+}
+
+static gpx_status event_record_device(device *d, void *event) {
+  recorder.device_records++;
+  return recorder.busy_stream ? below->event_record(d, event, recorder.busy_stream) : GPX_OK;
+}
+
+static gpx_status module_load(device *d, gpx_image image, void **module) {
+  bool is_idle = true;
+  if (recorder.busy_stream) GPXI_TRY(below->stream_query(d, recorder.busy_stream, &is_idle));
+  FORBID(!is_idle);
+  return below->module_load(d, image, module);
+}
+
 static gpx_status launch(device *d, void *stream, const gpx_backend_launch *l) {
   if (stream != captured_stream) return below->launch(d, stream, l);
-  pthread_mutex_lock(&functions.lock);
-  const gpx_kernel_info *info = gpxi_map_get(&functions.infos, &l->function, sizeof l->function);
-  pthread_mutex_unlock(&functions.lock);
+  const gpx_kernel_info *info = info_of(l->function);
   *captured_end = keep_launch(
       &(gpx_graph_node){.launch = l, .params = info->params, .param_count = info->param_count});
   if (!*captured_end) return gpxi_no_memory();
@@ -245,6 +270,9 @@ const gpx_backend *gpx_backend_entry(const gpx_services *services) {
   ours.fill = fill;
   ours.launch = launch;
   ours.module_function = module_function;
+  ours.module_load = module_load;
+  ours.occupancy = occupancy;
+  ours.event_record_device = event_record_device;
   if (!below->blas) return &ours;
   blas = *below->blas;
   blas.run = run_blas;

@@ -1,7 +1,6 @@
 /* Replay as graphs: what is built, what is updated and what is called again. */
 #include <dlfcn.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "t/faults/allocator.h"
 #include "t/runtime/build.h"
@@ -41,10 +40,8 @@ static recorder_control *find_recorder(const t_fixture *t) {
   return dlsym(dlopen(t_build_path("t/runtime/.libs/gpuplex-recorder.so"), RTLD_NOW), "recorder");
 }
 
-/* Waits for variants, so that no graph is built again when one turns up. */
 static void need_graphs(const t_fixture *t) {
   if (t->info->capabilities & GPX_IS_CPU && !find_recorder(t)) t_skip("the backend has no graphs");
-  t_setting("GPUPLEX_TUNE", "wait");
   t_setting("GPUPLEX_LOG", "info");
   t_log_capture();
   check_chain(t, chain(num(2)), 2, 0);
@@ -241,7 +238,6 @@ static void copies_and_fills_of_every_alignment(const t_fixture *t) {
 }
 
 static void literals_are_folded(const t_fixture *t) {
-  t_setting("GPUPLEX_TUNE", "wait");
   gpx_thunk *step = mix(t_module("thunks.cu", NULL), all(INOUT, 0), all(IN, 1),
                         literal(GPX_U32, &(uint32_t){42}));
   uint64_t variants = t_stat("variant_launches");
@@ -249,16 +245,24 @@ static void literals_are_folded(const t_fixture *t) {
   CHECK_EQ(t_stat("variant_launches") - variants, 3);
 }
 
-static void variants_take_over_when_they_are_ready(const t_fixture *t) {
-  need_graphs(t);
-  t_setting("GPUPLEX_TUNE", "auto");
-  gpx_executable *executable = chain(num(20));
-  uint64_t variants = t_stat("variant_launches");
-  for (int tries = 0; tries < 1500 && t_stat("variant_launches") == variants; tries++) {
-    check_chain(t, executable, 20, 1);
-    usleep(20000);
+/* The first run reaches no kernel, and the others need each kind of variant and support kernel. */
+static void only_the_first_run_loads_code(const t_fixture *t) {
+  gpx_thunk *step = mix(t_module("thunks.cu", NULL), all(INOUT, 0), all(IN, 1),
+                        literal(GPX_U32, &(uint32_t){42}));
+  gpx_thunk *body[] = {copy(all(OUT, 2), all(IN, 0)), step};
+  gpx_executable *executable = over_y_and_x(THUNKS(repeat(var(0), GPX_NO_COUNTER, body, 2)));
+  gpx_buffer y = counting(t, N, 0), x = counting(t, N, 0);
+  OK(run(t, executable, given(GIVEN(y, x), GPX_ARGS(0U))));
+  uint64_t loads = t_stat("module_loads"), variants = t_stat("variant_launches");
+  uint32_t want = 0, launches = 0;
+  for (uint32_t count = 1; count < 100; count *= 3) {
+    if (count == 81) t_setting("GPUPLEX_GRAPHS", "0");
+    OK(run(t, executable, given(GIVEN(y, x), GPX_ARGS(count))));
+    for (uint32_t i = 0; i < count; i++, launches++) want = 3 * want + 42;
+    CHECK_EQ(*fetch(t, y), want);
   }
-  CHECK_EQ(t_stat("variant_launches") - variants, 20);
+  CHECK_EQ(t_stat("module_loads"), loads);
+  CHECK_EQ(t_stat("variant_launches") - variants, launches);
 }
 
 /* The rest is for the recorder alone, which runs whatever it may in reverse. */
@@ -279,6 +283,23 @@ static void only_what_must_keeps_its_order(const t_fixture *t) {
     OK(run(t, over_y_and_x(takers, 3), given(GIVEN(y, x), GPX_ARGS(0U))));
     CHECK(!memcmp(fetch(t, y), barrier ? (uint32_t[]){0, 1, 2} : (uint32_t[]){2, 1, 0}, 12));
   }
+}
+
+static void a_graph_takes_the_generic_kernel_where_only_that_is_resident(const t_fixture *t) {
+  gpx_kernel_thunk desc = {
+      .module = t_module("thunks.cu", NULL), .kernel = "mix", .grid = {var(0)}};
+  gpx_thunk *step = launch_with(desc, OPERANDS(all(INOUT, 0), all(IN, 1), value(GPX_I32, num(0)),
+                                               literal(GPX_U32, &(uint32_t){7})));
+  gpx_executable *executable = over_y_and_x(THUNKS(step, step));
+  gpx_buffer y = counting(t, N, 0), x = counting(t, N, 0);
+  find_recorder(t)->variant_occupancy = 2;
+  find_recorder(t)->generic_occupancy = 4;
+  for (uint32_t i = 0; i < 3; i++) {
+    uint64_t variants = t_stat("variant_launches");
+    OK(run(t, executable, given(GIVEN(y, x), GPX_ARGS((1 + 2 * i) * t->info->multiprocessors))));
+    CHECK_EQ(t_stat("variant_launches") - variants, i == 1 ? 0 : 2);
+  }
+  find_recorder(t)->variant_occupancy = find_recorder(t)->generic_occupancy = 0;
 }
 
 static void a_graph_that_cannot_be_updated_is_given_up(const t_fixture *t) {
@@ -339,10 +360,11 @@ int main(int argc, char **argv) {
       T_CASE(a_captured_handler_sees_new_user_data_and_may_fail),
       T_CASE(copies_and_fills_of_every_alignment),
       T_CASE(literals_are_folded),
-      T_CASE_IF(variants_take_over_when_they_are_ready, GPX_CAN_OVERLAP_LAUNCHES),
+      T_CASE(only_the_first_run_loads_code),
   };
   const t_case recorded[] = {
       T_CASE(only_what_must_keeps_its_order), T_CASE(a_graph_that_cannot_be_updated_is_given_up),
+      T_CASE(a_graph_takes_the_generic_kernel_where_only_that_is_resident),
       T_CASE(any_failure_of_the_plugin_is_survived), T_CASE(any_failure_to_allocate_is_survived)};
   t_run_conformance(cases, GPXI_COUNT(cases));
   if (argc > 1 && !strcmp(argv[1], "--recorder")) t_run_conformance(recorded, GPXI_COUNT(recorded));

@@ -1,10 +1,15 @@
 /* When variants are made, used and dropped. */
+#include <dlfcn.h>
+#include <gpuplex/backend/intercept.h>
 #include <gpuplex/specialize.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "t/faults/allocator.h"
 #include "t/harness/tap.h"
+#include "t/runtime/recorder.h"
 
 typedef struct subject {
   const t_fixture *t;
@@ -36,16 +41,16 @@ static void mark(const subject *s, uint32_t index, uint64_t flags) {
   OK(gpx_kernel_specialize(s->kernel, &index, 1, flags));
 }
 
-static void the_generic_kernel_serves_meanwhile(const t_fixture *t) {
+static void a_launch_with_new_values_waits_for_its_variant(const t_fixture *t) {
   t_setting("GPUPLEX_CACHE_SIZE", "0");
   subject s = open_kernel(t, "sum");
   CHECK(!run_sum(&s, 1234, 1));
   mark(&s, 1, 0);
-  CHECK(!run_sum(&s, 1234, 2));
-  OK(gpx_kernel_wait_for_variants(s.kernel));
-  uint64_t launches = t_stat("variant_launches");
+  CHECK(run_sum(&s, 1234, 2));
+  uint64_t launches = t_stat("variant_launches"), loads = t_stat("module_loads");
   CHECK(run_sum(&s, 1234, 3));
   CHECK_EQ(t_stat("variant_launches") - launches, 1);
+  CHECK_EQ(t_stat("module_loads"), loads);
   CHECK_EQ(variants(&s), 1);
 
   t_setting("GPUPLEX_SPECIALIZE", "off");
@@ -58,7 +63,7 @@ static void the_generic_kernel_serves_meanwhile(const t_fixture *t) {
 static void ten_thousand_values_are_capped(const t_fixture *t) {
   t_setting("GPUPLEX_VARIANT_LIMIT", "3");
   subject s = open_kernel(t, "sum");
-  mark(&s, 1, GPX_FOLD_WAIT);
+  mark(&s, 1, 0);
   uint64_t compiles = t_stat("compiles");
   for (int a = 0; a < 10000; a++)
     if (a % 1000 < 5) CHECK_EQ(run_sum(&s, a, 7), a < 3);
@@ -90,7 +95,7 @@ static long count_allocations(const subject *s) {
 static void a_warm_variant_allocates_nothing(const t_fixture *t) {
   subject s = open_kernel(t, "sum");
   long allowed = t->info->capabilities & GPX_IS_CPU ? count_allocations(&s) : 0;
-  mark(&s, 1, GPX_FOLD_WAIT);
+  mark(&s, 1, 0);
   CHECK_EQ(count_allocations(&s), allowed);
   CHECK(run_sum(&s, 1, 2));
 }
@@ -174,7 +179,7 @@ static void threads_share_each_variant(const t_fixture *t) {
   subject s = open_kernel(t, "sum"), own[THREADS];
   t_fixture fixtures[THREADS];
   pthread_t threads[THREADS];
-  mark(&s, 1, GPX_FOLD_WAIT);
+  mark(&s, 1, 0);
   for (size_t i = 0; i < THREADS; i++) {
     fixtures[i] = *t;
     fixtures[i].stream = t_stream(t);
@@ -198,7 +203,7 @@ static void an_edited_header_changes_nothing(const t_fixture *t) {
                             .include_dir_count = 1});
   subject s = {t, t_kernel(module, "sum"), t_upload(t, NULL, 8), t_stat("variants")};
   t_log_capture();
-  mark(&s, 1, GPX_FOLD_WAIT);
+  mark(&s, 1, 0);
   run_sum(&s, 1, 2);
   t_write_file(folder, "extra.h", "#define EXTRA 100\n");
   run_sum(&s, 2, 2);
@@ -211,14 +216,88 @@ static void a_module_can_go_while_a_variant_compiles(const t_fixture *t) {
   OK(gpx_module_from_file(t_source_path("t/kernels/variants_small.cu"), NULL, &module));
   t_setting("GPUPLEX_CACHE_SIZE", "0");
   subject s = {t, t_kernel(module, "sum"), t_upload(t, NULL, 8), 0};
-  mark(&s, 1, 0);
-  CHECK(!run_sum(&s, 98765, 1));
+  t_setting("GPUPLEX_SPECIALIZE", "auto");
+  for (int i = 0; i < 32; i++) CHECK(!run_sum(&s, 98765, i));
   gpx_module_release(module);
 }
 
-int main(void) {
+/* The wrapper names the kernel after the whole source, where these macros hold. */
+static void later_macros_do_not_rename_the_kernel(const t_fixture *t) {
+  gpx_module *module =
+      t_module_from("__global__ void other(int *out, int a, int b) { *out = -1; }\n"
+                    "__global__ void sum(int *out, int a, int b) { *out = a + b; }\n"
+                    "#define sum other // and no line end \\",
+                    NULL);
+  subject s = {t, t_kernel(module, "sum"), t_upload(t, NULL, 8), t_stat("variants")};
+  mark(&s, 1, 0);
+  run_sum(&s, 1, 2);
+  CHECK_EQ(variants(&s), 1);
+}
+
+/* The rest is for the recorder, which acts as NVIDIA's driver does. */
+
+static recorder_control *find_recorder(void) {
+  return dlsym(dlopen(t_build_path("t/runtime/.libs/gpuplex-recorder.so"), RTLD_NOW), "recorder");
+}
+
+static void a_variant_never_leaves_blocks_waiting(const t_fixture *t) {
+  subject s = open_kernel(t, "sum_in_last_block");
+  mark(&s, 1, 0);
+  find_recorder()->variant_occupancy = 2;
+  find_recorder()->generic_occupancy = 4;
+  uint64_t processors = t->info->multiprocessors;
+  const uint64_t blocks[] = {processors, 2 * processors + 1, 4 * processors, 4 * processors + 1};
+  for (size_t i = 0; i < GPXI_COUNT(blocks); i++) {
+    OK(gpx_launch(t->stream, s.kernel, gpx_dims_1d(blocks[i], 1), GPX_ARGS(s.out, 1, 2)));
+    CHECK_EQ(((const int *)t_download(t, s.out, 8))[1], i == 0 || i == 3);
+  }
+  CHECK_CONTAINS(t_log_text(), "all of its blocks at once");
+  find_recorder()->variant_occupancy = find_recorder()->generic_occupancy = 0;
+}
+
+static void hold_stream(void *semaphore) { sem_wait(semaphore); }
+
+/* Launches until `counter` has changed, or for a minute. */
+static void launch_until_changed(const subject *s, const atomic_long *counter) {
+  long before = *counter;
+  for (int i = 0; i < 60000 && *counter == before; i++) {
+    run_sum(s, 1, i);
+    usleep(1000);
+  }
+}
+
+static void auto_loads_only_while_the_device_is_idle(const t_fixture *t) {
+  static sem_t released;
+  recorder_control *recorder = find_recorder();
+  t_setting("GPUPLEX_SPECIALIZE", "auto");
+  subject s = open_kernel(t, "sum");
+  run_sum(&s, 1, -1);
+  gpx_stream *busy = t_stream(t);
+  REQUIRE(sem_init(&released, 0, 0) == 0);
+  OK(gpx_stream_callback(busy, hold_stream, &released));
+  recorder->busy_stream = gpx_stream_native(busy);
+  launch_until_changed(&s, &recorder->device_records);
+  for (int i = 0; i < 20; i++) CHECK(!run_sum(&s, 1, i));
+
+  /* It is not even asked during a capture. */
+  gpx_registry_note_capture(true);
+  sem_post(&released);
+  CHECK_OK(gpx_stream_sync(busy));
+  long records = recorder->device_records;
+  for (int i = 0; i < 20; i++) CHECK(!run_sum(&s, 1, i));
+  CHECK_EQ(recorder->device_records, records);
+  CHECK_EQ(variants(&s), 0);
+  gpx_registry_note_capture(false);
+
+  launch_until_changed(&s, &recorder->layer->live);
+  CHECK_EQ(variants(&s), 1);
+  CHECK_EQ(recorder->violations, 0);
+  recorder->busy_stream = NULL;
+}
+
+int main(int argc, char **argv) {
   static const t_case cases[] = {
-      T_CASE(the_generic_kernel_serves_meanwhile),
+      T_CASE(a_launch_with_new_values_waits_for_its_variant),
       T_CASE(ten_thousand_values_are_capped),
       T_CASE(a_warm_variant_allocates_nothing),
       T_CASE(the_list_marks_kernels),
@@ -229,7 +308,11 @@ int main(void) {
       T_CASE(threads_share_each_variant),
       T_CASE(an_edited_header_changes_nothing),
       T_CASE(a_module_can_go_while_a_variant_compiles),
+      T_CASE(later_macros_do_not_rename_the_kernel),
   };
-  t_run_conformance(cases, GPXI_COUNT(cases));
+  static const t_case recorded[] = {T_CASE(a_variant_never_leaves_blocks_waiting),
+                                    T_CASE(auto_loads_only_while_the_device_is_idle)};
+  if (argc > 1 && !strcmp(argv[1], "--recorder")) t_run_conformance(recorded, GPXI_COUNT(recorded));
+  else t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();
 }

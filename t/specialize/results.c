@@ -40,8 +40,7 @@ static void check_same(const t_fixture *t, gpx_kernel *kernel, gpx_dims dims, ui
     void *out = t_upload(t, NULL, WORDS * sizeof(uint64_t));
     args[0].value = &out;
     uint64_t before = t_stat("variant_launches");
-    OK(gpx_kernel_specialize(kernel, marks, special ? count - first : 0,
-                             special ? flags | GPX_FOLD_WAIT : 0));
+    OK(gpx_kernel_specialize(kernel, marks, special ? count - first : 0, special ? flags : 0));
     OK(gpx_launch(t->stream, kernel, dims, args, count));
     CHECK_EQ(t_stat("variant_launches") - before, special);
     results[special] = t_download(t, out, WORDS * sizeof(uint64_t));
@@ -167,7 +166,7 @@ static void variables_are_never_copied(const t_fixture *t) {
     write_variable(t, module, "weights", weights[i]);
     if (i == 3) write_variable(t, module, "table", weights[0]);
     OK(gpx_launch(t->stream, t_kernel(module, "remember"), gpx_dims_1d(1, 1), GPX_ARGS(40 + i)));
-    OK(gpx_kernel_specialize(gather, (uint32_t[]){1}, (size_t)i % 2, GPX_FOLD_WAIT));
+    OK(gpx_kernel_specialize(gather, (uint32_t[]){1}, (size_t)i % 2, 0));
     OK(gpx_launch(t->stream, gather, gpx_dims_1d(1, 1), GPX_ARGS(out + (size_t)i * 5, 3)));
   }
   const int *got = t_download(t, out, sizeof(int[4][5]));
@@ -195,7 +194,7 @@ static void a_parameter_is_never_constructed(const t_fixture *t) {
   int *out = t_upload(t, NULL, 2 * sizeof *out);
   t_log_capture();
   for (size_t marked = 0; marked < 2; marked++) {
-    OK(gpx_kernel_specialize(kernel, (uint32_t[]){2}, marked, GPX_FOLD_WAIT));
+    OK(gpx_kernel_specialize(kernel, (uint32_t[]){2}, marked, 0));
     OK(gpx_launch(t->stream, kernel, gpx_dims_1d(1, 1), GPX_ARGS(out + marked, s, 5)));
   }
   const int *got = t_download(t, out, 2 * sizeof *out);
@@ -204,12 +203,61 @@ static void a_parameter_is_never_constructed(const t_fixture *t) {
   else CHECK_CONTAINS(t_log_text(), "not trivially copyable");
 }
 
+/* Where a device has 64 lanes, the first source gets 32 of them and the second all. */
+static void a_variant_has_the_same_warps_and_macros(const t_fixture *t) {
+  static const char *const widths[] = {"0", "GPX_WARP_SIZE"};
+  for (size_t i = 0; i < GPXI_COUNT(widths); i++) {
+    gpx_module *module = t_module_from(
+        t_format("__global__ void k(unsigned long long *out, int by) {\n"
+                 "  out[threadIdx.x] = __activemask() >> 1;\n"
+                 "  out[64] = warpSize * by, out[65] = __CUDA_ARCH__, out[66] = %s;\n}",
+                 widths[i]),
+        NULL);
+    check_same(t, t_kernel(module, "k"), gpx_dims_1d(64, 64), GPX_FOLD_BLOCK, 1,
+               GPX_ARGS((void *)0, 3));
+  }
+}
+
+/* Its launch counts clusters and gives no block, so neither may be taken for the dimensions. */
+static void a_fixed_block_size_keeps_its_meaning(const t_fixture *t) {
+  static const char *const spellings[] = {"__block_size__((128, 1, 1), (2, 1, 1))",
+                                          "__cluster_dims__(2, 1, 1)",
+                                          "__attribute__((cluster_dims(2, 1, 1)))"};
+  static const int wanted[] = {128008, 1004, 1004};
+  if (!has_portable_code(t) || !(t->info->capabilities & GPX_CAN_OVERLAP_LAUNCHES))
+    t_skip("it needs an NVIDIA GPU with clusters");
+  for (size_t i = 0; i < GPXI_COUNT(spellings); i++) {
+    gpx_module *module =
+        t_module_from(t_format("%s __global__ void k(int *out, int by) {\n"
+                               "  unsigned in_cluster;\n  asm(\"mov.u32 %%0, "
+                               "%%%%cluster_nctarank;\" : \"=r\"(in_cluster));\n"
+                               "  out[0] = blockDim.x * by + gridDim.x, out[1] = in_cluster;\n}",
+                               spellings[i]),
+                      NULL);
+    gpx_kernel *kernel = t_kernel(module, "k");
+    if (gpx_module_load(module, t->device) == GPX_ERROR_COMPILE && i == 0)
+      t_skip("__block_size__ needs CUDA 13: %s", gpx_last_error());
+    int *out = t_upload(t, NULL, 2 * sizeof *out);
+    OK(gpx_kernel_specialize(kernel, (uint32_t[]){1}, 1, GPX_FOLD_BLOCK | GPX_FOLD_GRID));
+    OK(gpx_launch(t->stream, kernel, gpx_dims_1d(4, 1), GPX_ARGS(out, 1000)));
+    const int *got = t_download(t, out, 2 * sizeof *out);
+    CHECK_EQ(got[0], wanted[i]);
+    CHECK_EQ(got[1], 2);
+  }
+}
+
 int main(void) {
   static const t_case cases[] = {
-      T_CASE(scalars_and_structs_match),        T_CASE(divisions_match),
-      T_CASE(templates_and_dimensions_match),   T_CASE(any_name_finds_the_same_kernel),
-      T_CASE(rewritten_code_matches),           T_CASE(variables_are_never_copied),
-      T_CASE(a_parameter_is_never_constructed), T_CASE(a_wide_grid_gets_its_own_variant),
+      T_CASE(scalars_and_structs_match),
+      T_CASE(divisions_match),
+      T_CASE(templates_and_dimensions_match),
+      T_CASE(any_name_finds_the_same_kernel),
+      T_CASE(rewritten_code_matches),
+      T_CASE(variables_are_never_copied),
+      T_CASE(a_parameter_is_never_constructed),
+      T_CASE(a_wide_grid_gets_its_own_variant),
+      T_CASE(a_fixed_block_size_keeps_its_meaning),
+      T_CASE(a_variant_has_the_same_warps_and_macros),
   };
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();

@@ -117,6 +117,11 @@ static void what_could_differ_is_refused(const t_fixture *t) {
   check_refused(kernel(".global .texref image;", "mov.u64 %rd2, image;"), "image cannot be shared");
   check_refused(kernel(".extern .global .u32 v;", "ld.u32 %r2, [v];"), "v cannot be shared");
   check_refused(kernel("", "mov.u32 %r2, %cluster_ctarank;"), "clusters");
+  check_refused(kernel("", "setmaxnreg.inc.sync.aligned.u32 200;"), "number of registers");
+  check_refused(ptx(".entry k() .blocksareclusters .reqntid 64 .reqnctapercluster 2 { ret; }"),
+                "__block_size__");
+  check_refused(ptx(".entry k() .explicitcluster { ret; }"), "clusters");
+  check_refused(ptx(".entry k() .maxntid 64 .someday 2 { ret; }"), ".someday is not understood");
   check_refused(ptx(".target sm_80, debug\n.entry k() { ret; }"), "debugging");
   check_refused(ptx(".entry other() { ret; }"), "no PTX for it");
 

@@ -118,15 +118,18 @@ static gpx_status map_operand(maker *m, const gpxi_map_arg *arg, gpx_operand *op
 static gpx_status make_map(maker *m, const gpxi_map_launch *launch) {
   for (size_t i = 0; i < launch->arg_count; i++)
     GPXI_TRY(map_operand(m, &launch->args[i], &m->operands[i]));
-  gpx_kernel_thunk desc = {.struct_size = sizeof desc,
-                           .label = m->label.data,
-                           .module = m->lowering->kernels.modules[launch->module],
-                           .kernel = launch->kernel,
-                           .args = m->operands,
-                           .arg_count = launch->arg_count,
-                           .block = {GPX_CONSTANT(GPXI_LOOP_BLOCK)},
-                           .elements = launch->elements,
-                           .unroll = launch->unroll};
+  gpx_kernel_thunk desc = {
+      .struct_size = sizeof desc,
+      .label = m->label.data,
+      .module = m->lowering->kernels.modules[launch->module],
+      .kernel = launch->kernel,
+      .args = m->operands,
+      .arg_count = launch->arg_count,
+      .block = {GPX_CONSTANT(GPXI_LOOP_BLOCK)},
+      .elements = launch->elements,
+      .unroll = launch->unroll,
+      /* The literals that gain from being constants are in its text already. */
+      .flags = GPX_KERNEL_THUNK_NO_FOLDING};
   gpx_thunk **slot;
   GPXI_TRY(next_slot(m, &slot));
   return pushed(m, gpx_thunk_kernel(&desc, slot));

@@ -23,6 +23,8 @@ struct gpx_entry {
   const bool *written;      /* for each buffer */
   bool swaps, calls;
 
+  _Atomic uint64_t initialized; /* a bit for each device's index */
+
   /* What runs keep for each stream, and how to release that. The first run sets both. */
   pthread_mutex_t lock;
   struct gpxi_stream_state *states;

@@ -3,12 +3,25 @@
 #include <stdlib.h>
 
 #include "core/base/log.h"
+#include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 
 /* Building costs many times what queueing the operations one by one does. A graph is given up once
  * its rebuilds have far outweighed the runs that it served without one. */
 enum { REBUILD_COST = 16, MAX_REBUILD_COST = 8 * REBUILD_COST };
+
+bool gpxi_graphs_are_on(const gpx_device *device) {
+  return device->vtable->graphs && gpxi_setting_number(GPXI_SETTING_GRAPHS);
+}
+
+gpx_status gpxi_graphs_find(const gpx_device *device, gpx_backend_graphs *graphs) {
+  gpxi_table_copy(graphs, sizeof *graphs, device->vtable->graphs);
+  if (graphs->available && graphs->create && graphs->add && graphs->finish && graphs->update &&
+      graphs->launch && graphs->destroy)
+    return graphs->available(device->handle);
+  return gpx_fail(GPX_ERROR_UNSUPPORTED, "the plugin lacks one of their functions");
+}
 
 gpx_status gpxi_graph_create(const gpxi_batch *batch, gpxi_graph_context *context,
                              gpxi_graph **graph) {
@@ -128,7 +141,10 @@ static gpx_status review_gemm(gpxi_graph *g, gpxi_frame *frame, size_t index, bo
 }
 
 static gpx_status review(gpxi_graph *g, gpxi_frame *frame, bool *fits) {
-  *fits = !g->awaits_variants || !gpxi_nodes_variants_settled(g, frame);
+  *fits = true;
+  for (size_t i = 0; *fits && g->words_changed && i < g->batch.count; i++)
+    if (g->nodes[i].stale && g->batch.thunks[i]->info.kind == GPX_THUNK_KERNEL)
+      *fits = gpxi_node_keeps_function(g, frame, i);
   if (*fits && g->slices_changed && g->table) *fits = gpxi_nodes_assign_slots(g);
   if (*fits && g->slices_changed && !g->serial) GPXI_TRY(review_order(g, fits));
   for (size_t i = 0; *fits && g->consults && i < g->batch.count; i++) {

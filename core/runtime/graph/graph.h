@@ -8,6 +8,24 @@
 #include "core/runtime/graph/batch.h"
 #include "gpuplex/backend/graphs.h"
 
+enum {
+  GPXI_MIN_GRAPH_OPS = 2,
+  /* A pointer table costs each run one more kernel. This many nodes win that back even with the
+   * same buffers, as they fetch their addresses while the kernel before them runs. */
+  GPXI_NODES_WORTH_A_TABLE = 12
+};
+
+/* Whether the plugin has graphs and GPUPLEX_GRAPHS allows them. The driver may still lack them. */
+bool gpxi_graphs_are_on(const gpx_device *device);
+
+/* Puts out the plugin's functions for graphs, or fails with the reason why they cannot be used. */
+gpx_status gpxi_graphs_find(const gpx_device *device, gpx_backend_graphs *graphs);
+
+/* Whether such a launch should start while the kernel before it still runs. One that fills the
+ * device several times over gains little from that, and keeps the code that the compiler thought
+ * best. */
+bool gpxi_gains_from_overlap(const gpx_device *device, const gpx_dims *dims);
+
 /* What the graphs of one entry on one stream share. */
 typedef struct gpxi_graph_context {
   gpx_backend_graphs graphs;
@@ -20,6 +38,7 @@ typedef struct gpxi_graph_context {
 typedef struct gpxi_node {
   const gpxi_function *function; /* NULL if it is captured */
   void *native;                  /* that function, or a variant of it */
+  gpxi_variant_mode wanted_mode; /* for a kernel; its variant may be of an earlier one */
   bool overlaps;                 /* it waits by itself for the kernel before it */
   bool indirect;                 /* it reads its slices' addresses from the pointer table */
   bool stale;                    /* the plugin has yet to be told of a change */
@@ -54,7 +73,6 @@ typedef struct gpxi_graph {
   bool words_changed;
   bool consults; /* it has GEMMs or handlers, which may change unasked */
   bool had_user_data;
-  bool awaits_variants;
 
   bool table_is_unfit;
   bool serial;  /* its slices overlap in ways that change, so it keeps every operation in order */
@@ -75,8 +93,8 @@ void gpxi_graph_release(gpxi_graph *graph);
 /* Decides all of the nodes, and whether there is a pointer table. */
 gpx_status gpxi_nodes_choose(gpxi_graph *graph, gpxi_frame *frame);
 
-/* Whether the variants that the nodes would rather have are compiled, or never will be. */
-bool gpxi_nodes_variants_settled(const gpxi_graph *graph, const gpxi_frame *frame);
+/* Whether a kernel's node has the function that its present dimensions call for. */
+bool gpxi_node_keeps_function(const gpxi_graph *graph, const gpxi_frame *frame, size_t index);
 
 /* Brings a GEMM's node up to its plan's present routine. */
 gpx_status gpxi_node_choose_gemm(gpxi_graph *graph, const gpxi_frame *frame, size_t index);

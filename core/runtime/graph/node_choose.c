@@ -3,27 +3,22 @@
 
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/graph/graph.h"
-#include "core/runtime/op/variants.h"
-
-/* A table costs each run one more kernel. This many nodes win that back even with the same
- * buffers, as they fetch their addresses while the kernel before them runs. */
-enum { NODES_WORTH_A_TABLE = 12 };
 
 static bool can_overlap(const gpx_device *device) {
   return device->info.capabilities & GPX_CAN_OVERLAP_LAUNCHES;
 }
 
-/* A launch that fills the device several times over gains little from an early start, and keeps
- * the code that the compiler thought best. */
-static bool is_brief(const gpx_device *device, gpxi_op op) {
-  gpx_dims dims = gpxi_op_dims(op);
+bool gpxi_gains_from_overlap(const gpx_device *device, const gpx_dims *dims) {
   double threads = 1;
-  for (size_t axis = 0; axis < 3; axis++) threads *= (double)dims.grid[axis] * dims.block[axis];
-  return threads <= 4.0 * device->info.multiprocessors * device->info.max_multiprocessor_threads;
+  for (size_t axis = 0; axis < 3; axis++) threads *= (double)dims->grid[axis] * dims->block[axis];
+  return can_overlap(device) &&
+         threads <= 4.0 * device->info.multiprocessors * device->info.max_multiprocessor_threads;
 }
 
 static bool gains_from_overlap(const gpx_device *device, gpxi_op op) {
-  return op.thunk->info.kind == GPX_THUNK_KERNEL && can_overlap(device) && is_brief(device, op);
+  if (op.thunk->info.kind != GPX_THUNK_KERNEL) return false;
+  gpx_dims dims = gpxi_op_dims(op);
+  return gpxi_gains_from_overlap(device, &dims);
 }
 
 static bool uses_arguments(const gpxi_frame *frame, gpxi_op op) {
@@ -38,9 +33,10 @@ static bool want_table(const gpxi_graph *g, const gpxi_frame *frame) {
   size_t count = 0;
   for (size_t i = 0; !g->table_is_unfit && i < g->batch.count; i++) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
-    count += gains_from_overlap(frame->device, op) && uses_arguments(frame, op);
+    count += gains_from_overlap(frame->device, op) && uses_arguments(frame, op) &&
+             gpxi_thunk_ready(op.thunk, frame->device)->variants[GPXI_MODE_INDIRECT];
   }
-  return count > NODES_WORTH_A_TABLE;
+  return count > GPXI_NODES_WORTH_A_TABLE;
 }
 
 static gpxi_variant_mode mode_of(const gpxi_frame *frame, gpxi_op op, bool with_table) {
@@ -48,36 +44,20 @@ static gpxi_variant_mode mode_of(const gpxi_frame *frame, gpxi_op op, bool with_
   return with_table ? GPXI_MODE_INDIRECT : GPXI_MODE_OVERLAP;
 }
 
-bool gpxi_nodes_variants_settled(const gpxi_graph *g, const gpxi_frame *frame) {
-  bool with_table = want_table(g, frame), settled = true;
-  /* All are asked for before any is waited for, so that they compile side by side. */
-  for (size_t i = 0; i < g->batch.count; i++) {
-    gpxi_op op = gpxi_batch_op(&g->batch, i);
-    if (op.thunk->info.kind == GPX_THUNK_KERNEL)
-      gpxi_op_request_variant(frame, op, mode_of(frame, op, with_table));
-  }
-  for (size_t i = 0; i < g->batch.count; i++) {
-    gpxi_op op = gpxi_batch_op(&g->batch, i);
-    if (op.thunk->info.kind == GPX_THUNK_KERNEL)
-      settled &= gpxi_op_variant(frame, op, mode_of(frame, op, with_table), &(void *){0}) !=
-                 GPXI_VARIANT_PENDING;
-  }
-  return settled;
-}
-
 static void choose_kernel(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode mode,
                           gpxi_node *node) {
-  void *variant = NULL;
-  gpxi_variant_state state = gpxi_op_variant(frame, op, mode, &variant);
-  if (state == GPXI_VARIANT_FAILED && mode == GPXI_MODE_INDIRECT) {
-    mode = GPXI_MODE_OVERLAP;
-    state = gpxi_op_variant(frame, op, mode, &variant);
-  }
-  bool ready = state == GPXI_VARIANT_READY;
+  node->wanted_mode = mode;
+  void *variant = gpxi_op_variant(frame, op, &mode);
   node->function = gpxi_thunk_ready(op.thunk, frame->device)->function;
-  node->native = ready ? variant : node->function->info.native;
-  node->overlaps = ready && mode != GPXI_MODE_PLAIN;
-  node->indirect = ready && mode == GPXI_MODE_INDIRECT;
+  node->native = variant ? variant : node->function->info.native;
+  node->overlaps = mode != GPXI_MODE_PLAIN;
+  node->indirect = mode == GPXI_MODE_INDIRECT;
+}
+
+bool gpxi_node_keeps_function(const gpxi_graph *g, const gpxi_frame *frame, size_t index) {
+  gpxi_node now;
+  choose_kernel(frame, gpxi_batch_op(&g->batch, index), g->nodes[index].wanted_mode, &now);
+  return now.native == g->nodes[index].native;
 }
 
 gpx_status gpxi_node_choose_gemm(gpxi_graph *g, const gpxi_frame *frame, size_t index) {
@@ -152,7 +132,6 @@ static gpx_status make_table(gpxi_graph *g, const gpxi_frame *frame) {
 
 gpx_status gpxi_nodes_choose(gpxi_graph *g, gpxi_frame *frame) {
   GPXI_TRY(make_table(g, frame));
-  g->awaits_variants = !gpxi_nodes_variants_settled(g, frame);
   g->variant_count = 0;
   for (size_t i = 0; i < g->batch.count; i++) {
     gpxi_op op = gpxi_batch_op(&g->batch, i);
@@ -164,8 +143,7 @@ gpx_status gpxi_nodes_choose(gpxi_graph *g, gpxi_frame *frame) {
     g->consults |= kind == GPX_THUNK_GEMM || kind == GPX_THUNK_CALL;
     g->variant_count += node->function && node->native != node->function->info.native;
   }
-  if (!g->table || (gpxi_nodes_assign_slots(g) && (g->table->count || g->awaits_variants)))
-    return GPX_OK;
+  if (!g->table || (gpxi_nodes_assign_slots(g) && g->table->count)) return GPX_OK;
   g->table_is_unfit = true;
   return gpxi_nodes_choose(g, frame);
 }

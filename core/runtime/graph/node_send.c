@@ -1,6 +1,7 @@
 /* Describes a graph's nodes to the plugin. */
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/graph/graph.h"
+#include "core/specialize/dispatch.h"
 
 enum {
   SUPPORT_BLOCK = 256,
@@ -159,6 +160,11 @@ gpx_status gpxi_node_send(gpxi_graph *g, const gpxi_frame *frame, size_t index, 
   }
   if (!is_table) g->nodes[index].stale = false;
   gpx_backend_device *device = frame->device->handle;
-  if (!update) return context->graphs.add(device, g->native, &node);
-  return context->graphs.update(device, g->native, is_table ? 0 : index + !!g->table, &node);
+  bool announces_capture = !function && gpxi_is_automatic();
+  if (announces_capture) gpx_registry_note_capture(true);
+  gpx_status status =
+      update ? context->graphs.update(device, g->native, is_table ? 0 : index + !!g->table, &node)
+             : context->graphs.add(device, g->native, &node);
+  if (announces_capture) gpx_registry_note_capture(false);
+  return status;
 }

@@ -7,7 +7,6 @@
 #include "core/runtime/op/walk.h"
 
 enum {
-  MIN_GRAPH_OPS = 2,
   /* Past these, further batches are queued one operation at a time. */
   MAX_GRAPHS = 4096,
   MAX_OPS_IN_GRAPHS = 1 << 18
@@ -43,10 +42,11 @@ static gpx_status launch(gpxi_frame *frame, gpxi_graph *graph) {
 static gpx_status find_graph(gpxi_replay *replay, gpxi_graph **graph) {
   const gpxi_batch *batch = &replay->pending;
   size_t key_size = batch->count * sizeof *batch->thunks;
-  *graph =
-      batch->count < MIN_GRAPH_OPS ? NULL : gpxi_map_get(&replay->graphs, batch->thunks, key_size);
+  *graph = batch->count < GPXI_MIN_GRAPH_OPS
+               ? NULL
+               : gpxi_map_get(&replay->graphs, batch->thunks, key_size);
   if (*graph) gpxi_graph_set_words(*graph, batch->words);
-  if (*graph || batch->count < MIN_GRAPH_OPS || replay->graphs.count == MAX_GRAPHS ||
+  if (*graph || batch->count < GPXI_MIN_GRAPH_OPS || replay->graphs.count == MAX_GRAPHS ||
       replay->ops_in_graphs > MAX_OPS_IN_GRAPHS)
     return GPX_OK;
   GPXI_TRY(gpxi_graph_create(batch, &replay->context, graph));
@@ -98,12 +98,7 @@ static gpx_status create(const gpxi_frame *frame, gpxi_replay **replay) {
   r->sink = (gpxi_sink){take, cut};
   r->context.device = frame->device;
   r->context.allocation_count = frame->allocation_count;
-  gpx_backend_graphs *graphs = &r->context.graphs;
-  gpxi_table_copy(graphs, sizeof *graphs, frame->device->vtable->graphs);
-  if (!graphs->available || !graphs->create || !graphs->add || !graphs->finish || !graphs->update ||
-      !graphs->launch || !graphs->destroy)
-    return GPX_OK;
-  r->available = graphs->available(frame->device->handle) == GPX_OK;
+  r->available = gpxi_graphs_find(frame->device, &r->context.graphs) == GPX_OK;
   if (!r->available) gpxi_log(GPX_LOG_INFO, "programs run without graphs: %s", gpx_last_error());
   return GPX_OK;
 }

@@ -6,18 +6,16 @@
 #include "core/runtime/call/gemm_call.h"
 #include "core/runtime/call/handler.h"
 #include "core/runtime/op/profiler.h"
-#include "core/runtime/op/variants.h"
 #include "core/runtime/op/walk.h"
 #include "core/specialize/dispatch.h"
 
 static gpx_status queue_kernel(const gpxi_frame *frame, gpxi_op op, gpx_stream *stream) {
-  gpxi_ready *ready = gpxi_thunk_ready(op.thunk, frame->device);
+  const gpxi_ready *ready = gpxi_thunk_ready(op.thunk, frame->device);
   gpx_dims dims = gpxi_op_dims(op);
   gpxi_kernel_args args;
   gpxi_op_kernel_args(frame, op, &args);
-  void *folded = NULL;
-  if (gpxi_variant_is_due(ready) &&
-      gpxi_op_variant(frame, op, GPXI_MODE_PLAIN, &folded) == GPXI_VARIANT_READY) {
+  void *folded = gpxi_op_variant(frame, op, &(gpxi_variant_mode){GPXI_MODE_PLAIN});
+  if (folded) {
     GPXI_TRY(gpxi_queue(ready->function, folded, stream->native, &dims, 0, args.values));
     gpxi_count(GPXI_STAT_VARIANT_LAUNCHES);
     return GPX_OK;

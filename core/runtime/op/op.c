@@ -125,3 +125,13 @@ gpx_status gpxi_gemm_call_from_op(gpxi_gemm_call *call, const gpxi_frame *frame,
   for (size_t i = 0; i < GPXI_GEMM_OPERANDS; i++) operands[i] = gpxi_op_arg(frame, op, i);
   return gpxi_gemm_call_init(call, operands, op.thunk->info.flags);
 }
+
+void *gpxi_op_variant(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode *mode) {
+  const gpxi_ready *ready = gpxi_thunk_ready(op.thunk, frame->device);
+  gpx_dims dims = gpxi_op_dims(op);
+  for (;; --*mode) {
+    gpxi_variant *variant = frame->entry->executable ? ready->variants[*mode] : NULL;
+    void *function = variant ? gpxi_variant_function(variant, &dims) : NULL;
+    if (function || *mode == GPXI_MODE_PLAIN) return function;
+  }
+}

@@ -43,6 +43,11 @@ static inline gpx_dims gpxi_op_dims(gpxi_op op) {
 /* An operand as a handler gets it; all zero if it is absent. */
 gpx_call_arg gpxi_op_arg(const gpxi_frame *frame, gpxi_op op, size_t operand);
 
+/* The function of a kernel operation's variant, or NULL if the generic kernel must run. It is of
+ * `*mode`, or else of the nearest mode before that which there is, and `*mode` then says which.
+ * Nothing is compiled or loaded here: that was done when the entry was initialised. */
+void *gpxi_op_variant(const gpxi_frame *frame, gpxi_op op, gpxi_variant_mode *mode);
+
 /* A GEMM operation in the terms of core/gemm. */
 gpx_status gpxi_gemm_call_from_op(gpxi_gemm_call *call, const gpxi_frame *frame, gpxi_op op);
 

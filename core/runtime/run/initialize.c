@@ -53,10 +53,11 @@ static gpx_status ready_kernel(initializer *in, const gpx_thunk_info *info, gpxi
   GPXI_TRY(gpxi_kernel_resolve(kernel, in->device, &ready->function));
   ready->ordered = ready->function->code->symbols.variables.count;
   ready->barrier = info->flags & GPX_KERNEL_THUNK_BARRIER;
-  bool few_sets =
+  bool may_fold =
+      !(info->flags & GPX_KERNEL_THUNK_NO_FOLDING) &&
       (uintptr_t)gpxi_map_get(&in->set_counts, &kernel, sizeof kernel) <= MAX_LITERAL_SETS;
   for (const gpx_operand *o = info->operands; o < info->operands + info->operand_count; o++) {
-    ready->folds |= few_sets && o->kind == GPX_OPERAND_LITERAL;
+    ready->folds |= may_fold && o->kind == GPX_OPERAND_LITERAL;
     /* A struct may hold addresses that no slice tells of. */
     ready->barrier |= !o->type && o->size >= sizeof(void *);
   }
@@ -102,12 +103,12 @@ static gpx_status make_ready(gpx_thunk *thunk, void *user) {
   return GPX_OK;
 }
 
-gpx_status gpxi_entry_initialize(const gpx_entry *entry, gpx_device *device) {
+static gpx_status initialize_thunks(const gpx_entry *entry, gpx_device *device) {
   const gpx_executable *executable = entry->executable;
   gpx_thunk *thunk = entry->body;
   uint64_t bit = UINT64_C(1) << device->index;
   if (thunk->initialized & bit) return GPX_OK;
-  if (entry->lowered_from) GPXI_TRY(gpxi_entry_initialize(entry->lowered_from, device));
+  if (entry->lowered_from) GPXI_TRY(initialize_thunks(entry->lowered_from, device));
   initializer in = {.device = device};
   gpx_status status = executable ? gpxi_executable_adopt_gemm_kernels(executable) : GPX_OK;
   if (status == GPX_OK) status = gpxi_thunk_visit(thunk, survey, &in);
@@ -119,6 +120,16 @@ gpx_status gpxi_entry_initialize(const gpx_entry *entry, gpx_device *device) {
   gpxi_map_clear(&in.set_counts, NULL);
   gpxi_buffer_free(&in.key);
   return status;
+}
+
+/* Neither a lone thunk nor an entry of calls gets variants. */
+gpx_status gpxi_entry_initialize(gpx_entry *entry, gpx_device *device) {
+  uint64_t bit = UINT64_C(1) << device->index;
+  if (entry->initialized & bit) return GPX_OK;
+  GPXI_TRY(initialize_thunks(entry, device));
+  if (entry->executable && !entry->lowered_from) GPXI_TRY(gpxi_entry_load_variants(entry, device));
+  entry->initialized |= bit;
+  return GPX_OK;
 }
 
 gpx_status gpx_thunk_initialize(gpx_thunk *thunk, gpx_device *device) {

@@ -2,10 +2,10 @@
 #include "core/runtime/run/run.h"
 #include "core/base/element.h"
 #include "core/base/process.h"
-#include "core/base/settings.h"
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/runtime/call/handler.h"
+#include "core/runtime/graph/graph.h"
 #include "core/runtime/op/walk.h"
 #include "core/runtime/run/stream_state.h"
 
@@ -88,8 +88,8 @@ static change note_variables(gpxi_stream_state *state, const gpxi_frame *frame) 
 }
 
 static bool wants_graphs(const gpxi_frame *frame) {
-  return frame->device->vtable->graphs && !frame->entry->lowered_from && !frame->run.profiler &&
-         !frame->debug.flags && gpxi_setting_number(GPXI_SETTING_GRAPHS);
+  return gpxi_graphs_are_on(frame->device) && !frame->entry->lowered_from && !frame->run.profiler &&
+         !frame->debug.flags;
 }
 
 static gpx_status run_with_state(gpxi_frame *frame, gpxi_stream_state *state) {

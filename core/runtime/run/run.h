@@ -9,6 +9,9 @@
 gpx_status gpxi_frame_bind(gpxi_frame *frame);
 
 /* Compiles and loads what the entry needs on `device`, unless that has been done. */
-gpx_status gpxi_entry_initialize(const gpx_entry *entry, gpx_device *device);
+gpx_status gpxi_entry_initialize(gpx_entry *entry, gpx_device *device);
+
+/* The last part of that, once the generic kernels are loaded. */
+gpx_status gpxi_entry_load_variants(const gpx_entry *entry, gpx_device *device);
 
 #endif

@@ -33,8 +33,7 @@ typedef struct gpxi_ready {
   const gpxi_function *function;
   bool barrier; /* it may reach any memory */
   bool folds;   /* its literals are worth variants of their own */
-  atomic_uint launches;
-  _Atomic(void *) variants[GPXI_MODE_COUNT];
+  _Atomic(gpxi_variant *) variants[GPXI_MODE_COUNT]; /* NULL until they are loaded or have failed */
 
   gpx_gemm_plan *plan; /* where the shapes are constant */
   const gpx_handler_desc *handler;

@@ -15,8 +15,8 @@ static const struct kind {
   uint32_t flags;
   const char *named; /* what gpx_thunk_info.name is */
 } kinds[] = {
-    [GPX_THUNK_KERNEL] = {"launch", ANY_COUNT, GPXI_KERNEL_EXPRS, GPX_KERNEL_THUNK_BARRIER,
-                          "kernel"},
+    [GPX_THUNK_KERNEL] = {"launch", ANY_COUNT, GPXI_KERNEL_EXPRS,
+                          GPX_KERNEL_THUNK_BARRIER | GPX_KERNEL_THUNK_NO_FOLDING, "kernel"},
     [GPX_THUNK_GEMM] = {"gemm", GPXI_GEMM_OPERANDS, 0,
                         2 * GPX_GEMM_THUNK_GELU - GPX_GEMM_THUNK_TRANSPOSE_A, NULL},
     [GPX_THUNK_COPY] = {"copy", 2, 0, 0, NULL},

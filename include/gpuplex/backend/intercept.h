@@ -36,4 +36,8 @@ GPX_API gpx_status gpx_registry_add_alias(const void *function, const void *alia
 GPX_API void gpx_registry_dispatch(const void *function, void *stream, const gpx_dims *dims,
                                    void **args, gpx_host_fn generic, void *user);
 
+/* Tells that a stream's capture is about to begin, or that it has ended or failed to begin. In
+ * between, GPUPLEX_SPECIALIZE=auto does nothing that would spoil it. */
+GPX_API void gpx_registry_note_capture(bool begins);
+
 #endif

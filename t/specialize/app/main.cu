@@ -5,7 +5,9 @@
 #include <gpuplex/registry.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <thread>
 
 #include "kernels.h"
@@ -50,6 +52,20 @@ __global__ void talk(int *out, int value) {
 #endif
   *out = value;
 }
+
+// Gives up after a second, so that a deadlock shows as a count.
+__global__ void await_ticket(volatile int *flag, int ticket, int *timeouts) {
+  unsigned long long began, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(began));
+  do {
+    if (*flag == ticket) return;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  } while (now - began < 1000000000);
+  ++*timeouts;
+}
+
+__global__ void give_ticket(volatile int *flag, int ticket, int steady) { *flag = ticket / steady; }
+__global__ void spin(int microseconds, int steady) { __nanosleep(1000 * microseconds / steady); }
 
 static int *out; // managed
 
@@ -193,6 +209,48 @@ static void a_new_thread_launches() {
   }).join();
 }
 
+// Another thread captures all the while, and a kernel waits for the one whose variant is to load.
+static void auto_neither_deadlocks_nor_spoils_a_capture() {
+  cudaStream_t streams[3];
+  for (cudaStream_t &stream : streams)
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  int *words, timeouts = -1;
+  CUDA(cudaMalloc(&words, 8));
+  CUDA(cudaMemset(words, 0, 8));
+  give_ticket<<<1, 1>>>(words, 0, 1);
+  await_ticket<<<1, 1>>>(words, 0, words + 1);
+  CUDA(cudaDeviceSynchronize());
+  GPX(gpx_setting_set("GPUPLEX_SPECIALIZE", "auto"));
+  std::atomic<bool> done(false);
+  std::thread capturer([&] {
+    for (cudaGraph_t graph; !done; usleep(2000)) {
+      CUDA(cudaStreamBeginCapture(streams[2], cudaStreamCaptureModeRelaxed));
+      CUDA(cudaMemsetAsync(words, 0, 4, streams[2]));
+      usleep(2000);
+      if (!CUDA(cudaStreamEndCapture(streams[2], &graph))) cudaGraphDestroy(graph);
+    }
+  });
+  uint64_t variants = 0;
+  for (int ticket = 1; ticket < 30000 && !variants; ticket++, variants = served()) {
+    await_ticket<<<1, 1, 0, streams[0]>>>(words, ticket, words + 1);
+    usleep(500);
+    give_ticket<<<1, 1, 0, streams[1]>>>(words, ticket, 1);
+    CUDA(cudaStreamSynchronize(streams[0]));
+  }
+  done = true;
+  capturer.join();
+  CUDA(cudaMemcpy(&timeouts, words + 1, sizeof timeouts, cudaMemcpyDeviceToHost));
+  CHECK(variants > 0 && timeouts == 0);
+}
+
+// The device is idle only if gpuplex waits for it.
+static void auto_serves_a_loop_that_never_waits() {
+  uint64_t variants = 0;
+  for (int i = 0; i < 300000 && !variants; i++, variants = served()) spin<<<1, 1>>>(50 + i % 7, 1);
+  CHECK(variants > 0);
+  CUDA(cudaDeviceSynchronize());
+}
+
 // Each has a kernel of the same name, and they tend to get the same addresses.
 static void libraries_come_and_go(char **paths) {
   GPX(gpx_setting_set("GPUPLEX_SPECIALIZE", "add_own:1,wait"));
@@ -244,6 +302,8 @@ int main(int argc, char **argv) {
   captures_stay_valid();
   a_launch_by_address_is_served();
   a_new_thread_launches();
+  auto_neither_deadlocks_nor_spoils_a_capture();
+  auto_serves_a_loop_that_never_waits();
   if (argc > 2) libraries_come_and_go(argv + 1);
   a_reset_leaves_the_generic_kernel();
   return failures != 0;
