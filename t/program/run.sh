@@ -140,6 +140,8 @@ check "a negative number on the command line or in an attribute keeps its value"
 checks_limits_first() {
   awk 'BEGIN { for (i = 0; i <= 4096; i++) print "entry e" i "(in x: f32[1]) { fill x = 0 }" }' >many.gpx &&
     expect 1 "$GPUPLEX" compile many.gpx -o many.bin && said "4097 entries" "limit of 4096" &&
+    awk 'BEGIN { for (i = 0; i < 200000; i++) print "entry e" i "() {}" }' >many.gpx &&
+    expect 1 "$GPUPLEX" run many.gpx && said "many.gpx:65537:" "limit of 65536 entries" &&
     truncate -s 1G huge.gpx && expect 1 "$GPUPLEX" run huge.gpx && said "limit of 67108864 bytes" &&
     echo 'entry e(out y: u8[1]) { fill y = 65 }' | "$GPUPLEX" run /dev/stdin y=y.npy &&
     test "$(tail -n 1 y.npy)" = A

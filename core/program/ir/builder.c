@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/runtime/executable/executable.h"
+
 gpx_status gpxi_builder_ready(const gpx_builder *builder) {
   GPXI_REQUIRE(builder);
   gpx_status status = builder->status;
@@ -39,8 +41,13 @@ gpx_status gpxi_builder_limit(const gpx_builder *builder, const char *what, size
   return GPX_ERROR_LIMIT;
 }
 
-static gpx_status check_entry_name(const gpx_program *program, const char *name,
-                                   gpxi_location place) {
+static gpx_status check_new_entry(const gpx_program *program, const char *name,
+                                  gpxi_location place) {
+  if (program->entry_count == GPXI_MAX_PROGRAM_ENTRIES)
+    return gpxi_source_fail(
+        &program->source, place, GPX_ERROR_LIMIT,
+        "past the limit of %d entries in a program; an executable takes %d of them",
+        GPXI_MAX_PROGRAM_ENTRIES, GPXI_MAX_ENTRIES);
   if (!gpxi_is_identifier(name))
     return gpxi_source_fail(&program->source, place, GPX_ERROR_INVALID_ARGUMENT,
                             "an entry's name is a C identifier, not \"%s\"", name);
@@ -51,7 +58,7 @@ static gpx_status check_entry_name(const gpx_program *program, const char *name,
 
 gpx_status gpxi_builder_create(gpx_program *program, const char *name, gpxi_location place,
                                gpx_builder **builder) {
-  GPXI_TRY(check_entry_name(program, name, place));
+  GPXI_TRY(check_new_entry(program, name, place));
   gpx_builder *made = calloc(1, sizeof *made);
   if (!made) return gpxi_no_memory();
   made->program = gpx_program_retain(program);
@@ -114,7 +121,7 @@ static gpx_status finish(gpx_builder *builder) {
     return gpxi_builder_refuse(builder, "a repeat of entry %s lacks its gpx_build_end()",
                                entry->name);
   GPXI_TRY(check_dimensions_bound(builder));
-  GPXI_TRY(check_entry_name(program, entry->name, entry->place));
+  GPXI_TRY(check_new_entry(program, entry->name, entry->place));
   GPXI_TRY(gpxi_reserve(&program->entries, &program->entry_capacity, program->entry_count + 1,
                         sizeof entry));
   GPXI_TRY(gpxi_map_put(&program->entries_by_name, entry->name, strlen(entry->name), entry));

@@ -16,6 +16,7 @@
 /* docs/programs.md states these. */
 enum {
   GPXI_MAX_PROGRAM_BYTES = 64 << 20,
+  GPXI_MAX_PROGRAM_ENTRIES = 65536,
   GPXI_MAX_OPS = 1000000,     /* of an entry */
   GPXI_MAX_ARGUMENTS = 65536, /* of an entry */
   GPXI_MAX_LOOP_DEPTH = 64,
