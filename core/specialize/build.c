@@ -215,13 +215,6 @@ static gpx_status after_failure(gpxi_variant *variant, gpx_status status) {
   return start_without_wrapper(variant);
 }
 
-static bool may_include(const gpx_module *module) {
-  bool found = strstr(module->source.text, "include") != NULL;
-  for (size_t i = 0; i < module->source.options.count; i++)
-    found |= strstr(module->source.options.items[i], "include") != NULL;
-  return found;
-}
-
 /* A header on disk may have been edited since the generic kernel was compiled. Asking for that
  * kernel again shows it, and costs a look in the cache if nothing has changed. */
 static gpx_status after_success(gpxi_variant *variant, gpx_future *done) {
@@ -233,8 +226,7 @@ static gpx_status after_success(gpxi_variant *variant, gpx_future *done) {
   }
   gpx_future_release(variant->compiled);
   variant->compiled = gpx_future_retain(done);
-  if (variant->stage == GPXI_STAGE_COMPILING && code->compilation &&
-      may_include(module_of(variant)))
+  if (variant->stage == GPXI_STAGE_COMPILING && code->compilation)
     return start(variant, GPXI_STAGE_VERIFYING, NULL, 0);
   return finish(variant);
 }
