@@ -61,10 +61,6 @@ typedef nvrtcProgram rtc_program;
 #define RTC_SUCCESS NVRTC_SUCCESS
 #define RTC_OUT_OF_MEMORY NVRTC_ERROR_OUT_OF_MEMORY
 
-
-/* As CUDA_VERSION counts; 0 until the driver has been loaded. */
-extern _Atomic int cuda_driver_version;
-
 /* The entries of the plugin's table that only this vendor has. */
 #define GPU_VENDOR_OPERATIONS(X) X(event_record_device)
 

@@ -24,7 +24,7 @@ typedef struct loader {
 static bool evaluate_constants(const gpx_expr *exprs, size_t count, int64_t *values) {
   for (size_t i = 0; i < count; i++)
     if (!gpxi_expr_is_constant(&exprs[i]) ||
-        gpxi_expr_value(&exprs[i], NULL, 0, &values[i]) != GPX_OK)
+        gpx_expr_evaluate(&exprs[i], NULL, 0, &values[i]) != GPX_OK)
       return false;
   return true;
 }
