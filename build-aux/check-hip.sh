@@ -74,8 +74,8 @@ run_on() {
 
 list() { make -s --no-print-directory "show-$1"; }
 
-simulated=$(list T_HIP_SIMULATED) conformance=$(list T_HIP_CONFORMANCE)
 prepare_simulator
+simulated=$(list T_HIP_SIMULATED) conformance=$(list T_HIP_CONFORMANCE)
 # shellcheck disable=SC2046,SC2086 # the programs are words
 build $simulated $conformance $(list T_HIP_OFFLINE) $(list check_LTLIBRARIES)
 build_with_clang
