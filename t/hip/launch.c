@@ -174,7 +174,7 @@ static void a_second_device_leaves_the_current_one_alone(const t_fixture *t) {
   gpx_kernel *mark = t_kernel(queue_log_kernels(), "mark");
   int *here = t_upload(t, &value, sizeof value), *there = t_upload(&second, NULL, sizeof value);
   queue_log_start();
-  OK(gpx_launch(t->stream, mark, one_thread, GPX_ARGS(here, 0)));
+  OK(gpx_launch(t->stream, mark, one_thread, GPX_ARGS(here, value)));
   CHECK_EQ(queue_log_next(t->stream)->device, 0);
   OK(gpx_copy(second.stream, there, here, sizeof value));
   OK(gpx_launch(second.stream, mark, one_thread, GPX_ARGS(there, 1)));

@@ -1,5 +1,6 @@
 /* Which addresses each simulated GPU may use. Device memory is ordinary memory. */
 #include <errno.h>
+#include <search.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -12,24 +13,37 @@
 typedef struct range {
   machine_region region;
   uint32_t users;        /* a bit for each GPU that has it mapped */
-  bool has_handle;       /* it was allocated, and not merely opened to a GPU */
   int device;            /* whose memory it counts against */
   uint64_t device_bytes; /* 0 for the host's memory */
   LIST_ENTRY(range) link;
 } range;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, range) ranges;
+static void *allocated;           /* a tree for tsearch() of what the driver has allocated */
+static LIST_HEAD(, range) opened; /* other memory that GPUs may use, in ranges that can overlap */
 static _Atomic uint64_t used_bytes[MAX_DEVICES];
 _Atomic uint64_t memory_withdrawals;
 
-/* `users` is 0 to find a range whether or not it is mapped. */
-static bool find(uint32_t users, uint64_t address, machine_region *region) {
+/* Ranges that overlap are equal. */
+static int compare_ranges(const void *left, const void *right) {
+  const machine_region *a = &((const range *)left)->region, *b = &((const range *)right)->region;
+  return (a->address >= b->address + b->bytes) - (b->address >= a->address + a->bytes);
+}
+
+/* Needs the lock. */
+static const range *allocation_at(uint64_t address) {
+  range **found = tfind(&(range){.region = {address, 1, NULL}}, &allocated, compare_ranges);
+  return found ? *found : NULL;
+}
+
+bool memory_find_region(int device, uint64_t address, machine_region *region) {
   *region = (machine_region){0};
   pthread_mutex_lock(&lock);
-  for (const range *r = LIST_FIRST(&ranges); r; r = LIST_NEXT(r, link)) {
-    /* Ranges of the host's memory can overlap, and the one that reaches furthest is best. */
-    if ((r->users & users) == users && address - r->region.address < r->region.bytes &&
+  const range *allocation = allocation_at(address);
+  if (allocation && allocation->users >> device & 1) *region = allocation->region;
+  /* Of ranges that overlap, the one that reaches furthest is best. */
+  for (const range *r = allocation ? NULL : LIST_FIRST(&opened); r; r = LIST_NEXT(r, link)) {
+    if (r->users >> device & 1 && address - r->region.address < r->region.bytes &&
         r->region.address + r->region.bytes > region->address + region->bytes)
       *region = r->region;
   }
@@ -37,30 +51,19 @@ static bool find(uint32_t users, uint64_t address, machine_region *region) {
   return region->bytes > 0;
 }
 
-bool memory_find_region(int device, uint64_t address, machine_region *region) {
-  return find(1u << device, address, region);
-}
-
 char *memory_translate(uint64_t address) {
-  machine_region region;
-  return find(0, address, &region) ? region.data + (address - region.address) : (char *)address;
+  pthread_mutex_lock(&lock);
+  const range *found = allocation_at(address);
+  char *data = found ? found->region.data + (address - found->region.address) : (char *)address;
+  pthread_mutex_unlock(&lock);
+  return data;
 }
 
-/* These three need the lock. */
-
-static range *add_range(uint64_t address, uint64_t bytes) {
-  range *added = calloc(1, sizeof *added);
-  if (!added) sim_stop("out of memory");
-  added->region = (machine_region){address, bytes, (char *)address};
-  LIST_INSERT_HEAD(&ranges, added, link);
-  return added;
-}
-
-static void remove_range(range *r) {
-  used_bytes[r->device] -= r->device_bytes;
-  memory_withdrawals++;
-  LIST_REMOVE(r, link);
-  free(r);
+static range *new_range(uint64_t address, uint64_t bytes) {
+  range *made = calloc(1, sizeof *made);
+  if (!made) sim_stop("out of memory");
+  made->region = (machine_region){address, bytes, (char *)address};
+  return made;
 }
 
 static void withdraw(range *r, uint32_t users) {
@@ -77,12 +80,15 @@ int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args) {
   }
   /* The host's memory is where `mmap_offset` says. ROCm 5.2 gives it a second address. */
   bool is_hosts = args->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
-  pthread_mutex_lock(&lock);
-  range *added = add_range(args->va_addr, args->va_addr ? args->size : 0);
+  range *added = new_range(args->va_addr, args->size);
   if (is_hosts) added->region.data = (char *)args->mmap_offset;
-  added->has_handle = true;
   added->device = device;
   added->device_bytes = device_bytes;
+  /* A graph's memory has no address until libdrm maps it. */
+  pthread_mutex_lock(&lock);
+  range **entered = args->va_addr ? tsearch(added, &allocated, compare_ranges) : &added;
+  if (!entered || *entered != added)
+    sim_stop("an allocation at %#llx overlaps another", args->va_addr);
   pthread_mutex_unlock(&lock);
 
   args->handle = (uintptr_t)added;
@@ -95,9 +101,13 @@ int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args) {
 }
 
 int memory_free(const struct kfd_ioctl_free_memory_of_gpu_args *args) {
+  range *freed = (range *)args->handle;
+  used_bytes[freed->device] -= freed->device_bytes;
   pthread_mutex_lock(&lock);
-  remove_range((range *)args->handle);
+  withdraw(freed, UINT32_MAX);
+  if (freed->region.address) tdelete(freed, &allocated, compare_ranges);
   pthread_mutex_unlock(&lock);
+  free(freed);
   return 0;
 }
 
@@ -115,22 +125,26 @@ int memory_map(struct kfd_ioctl_map_memory_to_gpu_args *args, bool is_mapped) {
 
 void memory_open(uint64_t address, uint64_t bytes, uint32_t users) {
   pthread_mutex_lock(&lock);
-  range *r = LIST_FIRST(&ranges);
-  while (r && (r->has_handle || r->region.address != address || r->region.bytes != bytes))
-    r = LIST_NEXT(r, link);
-  (r ? r : add_range(address, bytes))->users |= users;
+  range *r = LIST_FIRST(&opened);
+  while (r && (r->region.address != address || r->region.bytes != bytes)) r = LIST_NEXT(r, link);
+  if (!r) {
+    r = new_range(address, bytes);
+    LIST_INSERT_HEAD(&opened, r, link);
+  }
+  r->users |= users;
   pthread_mutex_unlock(&lock);
 }
 
 void memory_close(uint64_t address, uint64_t bytes, uint32_t users) {
   pthread_mutex_lock(&lock);
-  for (range *r = LIST_FIRST(&ranges), *next; r; r = next) {
+  for (range *r = LIST_FIRST(&opened), *next; r; r = next) {
     next = LIST_NEXT(r, link);
-    if (r->has_handle || r->region.address < address ||
-        r->region.address + r->region.bytes > address + bytes)
+    if (r->region.address < address || r->region.address + r->region.bytes > address + bytes)
       continue;
     withdraw(r, users);
-    if (!r->users) remove_range(r);
+    if (r->users) continue;
+    LIST_REMOVE(r, link);
+    free(r);
   }
   pthread_mutex_unlock(&lock);
 }
