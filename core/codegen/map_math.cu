@@ -115,10 +115,10 @@ template <typename C, typename T> GPX_MAP_INLINE T op_select(C c, T a, T b) {
 }
 
 // max and min keep a NaN, as in NumPy; fmax and fmin drop it, as in C. A tie gives `a`.
-template <typename T> GPX_MAP_INLINE T op_max(T a, T b) { return (a < b) | (b != b) ? b : a; }
-template <typename T> GPX_MAP_INLINE T op_min(T a, T b) { return (b < a) | (b != b) ? b : a; }
-template <typename T> GPX_MAP_INLINE T op_fmax(T a, T b) { return (a < b) | (a != a) ? b : a; }
-template <typename T> GPX_MAP_INLINE T op_fmin(T a, T b) { return (b < a) | (a != a) ? b : a; }
+template <typename T> GPX_MAP_INLINE T op_max(T a, T b) { return ((a < b) | (b != b)) ? b : a; }
+template <typename T> GPX_MAP_INLINE T op_min(T a, T b) { return ((b < a) | (b != b)) ? b : a; }
+template <typename T> GPX_MAP_INLINE T op_fmax(T a, T b) { return ((a < b) | (a != a)) ? b : a; }
+template <typename T> GPX_MAP_INLINE T op_fmin(T a, T b) { return ((b < a) | (a != a)) ? b : a; }
 
 // Overflow wraps. Dividing by zero gives 0, and a shift by the width or more, or by less than
 // zero, shifts every bit out; all as in NumPy.
