@@ -64,12 +64,12 @@ static void parameters_and_variables_are_listed(const t_fixture *t) {
                                " staged(8p 4n)",
                                " _ZN7physics4stepIfEEvPT_S1_(8p 4n)",
                                " noisy(4n)",
-                               " stand_in_gemm(256)",
                                " counter[4]",
                                " weights[16]",
                                " _ZN7physics6zeroedE[24]",
                                " _ZL5calls[4]",
-                               " shared[100]"};
+                               " shared[100]",
+                               " __gpx_warps_of_32[1]"};
   size_t length = 0;
   for (size_t i = 0; i < GPXI_COUNT(parts); length += strlen(parts[i++]))
     CHECK_CONTAINS(listing, parts[i]);
