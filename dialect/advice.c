@@ -50,6 +50,14 @@ static const gap gaps[] = {
      "a kernel cannot use Thrust's algorithms or iterators. Use <algorithm> in one thread, or "
      "CUB's "
      "block and warp classes."},
+    {{"cuda/semaphore", "cuda/std/semaphore", "cuda/ptx", "cuda/annotated_ptr"},
+     false,
+     "this part of libcu++ exists only on the cuda backend. Use <cuda/atomic>, <cuda/barrier> and "
+     "plain loads and stores."},
+    {{"rocwmma", "rocprim"},
+     true,
+     "rocWMMA and rocPRIM are not available. Use nvcuda::wmma from <mma.h>, and the block and warp "
+     "classes of <hipcub/hipcub.hpp>."},
     {{"DeviceReduce", "DeviceScan", "DeviceSelect", "DeviceRadixSort", "DeviceMergeSort",
       "DeviceSegmented", "DevicePartition", "DeviceHistogram", "DeviceRunLength"},
      true,

@@ -3,6 +3,12 @@
 
 #include <gpuplex/groups/tiles.h>
 
+// NVIDIA's headers bring these with them. Only a source that fails to compile without them gets
+// them.
+#if defined __GPX_IMPLICIT_HEADERS && __cplusplus >= 201402L
+#include <cuda/barrier>
+#endif
+
 namespace cooperative_groups {
 
 template <class _Group, class _Fn, class... _Args>
@@ -21,7 +27,14 @@ __GPX_INLINE auto invoke_one_broadcast(const _Group &__group, _Fn &&__fn, _Args 
   return __group.shfl(__result, 0)[0];
 }
 
-__GPX_REFUSED(this_cluster, "clusters are NVIDIA's alone: use a block or the grid")
+// CUDA 11's names for large tiles.
+namespace experimental {
+template <unsigned = 8, unsigned _MaxBlockSize = 1024>
+using block_tile_memory = cooperative_groups::block_tile_memory<_MaxBlockSize>;
+using cooperative_groups::this_thread_block;
+using cooperative_groups::tiled_partition;
+} // namespace experimental
+
 __GPX_REFUSED(this_multi_grid, "launch one grid on each device")
 
 } // namespace cooperative_groups

@@ -21,6 +21,7 @@ IN_EACH_VARIANT(GROUPS, updates_and_copies, BLOCK_OF(32, 3, 1))
 IN_EACH_VARIANT(PIPELINES, atomic_operations, ONE_THREAD)
 IN_EACH_VARIANT(PIPELINES, atomics_among_threads, BLOCK_OF(192, 1, 1))
 IN_EACH_VARIANT(PIPELINES, barriers, BLOCK_OF(192, 1, 1))
+IN_EACH_VARIANT(PIPELINES, other_barriers, BLOCK_OF(192, 1, 1))
 IN_EACH_VARIANT(PIPELINES, pipeline_of_one_thread, BLOCK_OF(192, 1, 1))
 IN_EACH_VARIANT(PIPELINES, pipeline_of_a_block, BLOCK_OF(192, 1, 1))
 IN_EACH_VARIANT(PIPELINES, producers_and_consumers, BLOCK_OF(192, 1, 1))
@@ -37,6 +38,7 @@ int main(void) {
                                  T_CASE(atomic_operations),
                                  T_CASE(atomics_among_threads),
                                  T_CASE(barriers),
+                                 T_CASE(other_barriers),
                                  T_CASE(pipeline_of_one_thread),
                                  T_CASE(pipeline_of_a_block),
                                  T_CASE(producers_and_consumers)};

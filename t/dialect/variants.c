@@ -21,5 +21,6 @@ static void check_variant(const t_fixture *t, variant_launch launch, const char 
 void check_variants(const t_fixture *t, variant_launch launch) {
   check_variant(t, launch, "-DLANES=32", NULL);
   if (strcmp(t->backend, "cuda") == 0) check_variant(t, launch, "-DLANES=32", "-DGPX_OWN_HEADERS");
-  if (t->info->warp_size != 32) check_variant(t, launch, "-DLANES=GPX_WARP_SIZE", NULL);
+  if (t->info->warp_size != 32 && launch.dims.block[0] > 1)
+    check_variant(t, launch, "-DLANES=GPX_WARP_SIZE", NULL);
 }

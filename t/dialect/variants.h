@@ -1,7 +1,7 @@
 /* Runs a kernel that checks itself in each way that the device can compile the dialect's libraries:
  * as it is; with gpuplex's headers, where the toolkit's would serve; and with the device's own warp
- * width, where that is not 32. The first way, on an NVIDIA GPU, proves that what the kernel expects
- * is what NVIDIA's libraries do. */
+ * width, where that is not 32 and the block has several threads. The first way, on an NVIDIA GPU,
+ * proves that what the kernel expects is what NVIDIA's libraries do. */
 #ifndef GPX_T_DIALECT_VARIANTS_H
 #define GPX_T_DIALECT_VARIANTS_H
 

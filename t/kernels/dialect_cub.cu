@@ -85,6 +85,37 @@ CASE(warp_reduce_and_scan) {
   check_warp<11>(report);
 }
 
+// A block of 16 x 8.
+CASE(helpers) {
+  int rank = own_rank(), lane = rank % 16, items[ITEMS];
+  auto mask = cub::WarpMask<16>(rank % LANES / 16);
+  EXPECT(cub::RowMajorTid(16, 8, 1) == rank && cub::LaneId() == unsigned(rank % LANES));
+  EXPECT(cub::ShuffleUp<16>(map(rank), 2, 0, mask) == map(lane >= 2 ? rank - 2 : rank));
+  EXPECT(cub::ShuffleDown<16>(rank, 3, 15, mask) == (lane + 3 < 16 ? rank + 3 : rank));
+  EXPECT(cub::ShuffleIndex<16>(rank, 5, mask) == rank - lane + 5);
+  take_items(items);
+  EXPECT(cub::ThreadReduce(items, cuda::std::plus<>(), 7) ==
+         7 + sum(rank * ITEMS, (rank + 1) * ITEMS));
+  static_assert(cub::Log2<8>::VALUE == 3 && cub::Log2<9>::VALUE == 4 && cub::Log2<1>::VALUE == 0);
+  EXPECT(cub::Traits<float>::TwiddleIn(__float_as_uint(-1)) == 0x407fffff);
+  EXPECT(cub::Traits<int>::TwiddleOut(3) == 0x80000003 && cub::BFE(0xabcdu, 4, 8) == 0xbc);
+
+  typedef cub::KeyValuePair<int, int> Pair;
+  typedef cub::WarpScan<Pair, 16> Scan;
+  typedef cub::WarpExchange<int, ITEMS, 16> Exchange;
+  __shared__ Scan::TempStorage scan[8];
+  __shared__ Exchange::TempStorage exchange[8];
+  Pair run(rank / 4, item(rank));
+  Scan(scan[rank / 16]).InclusiveScan(run, run, cub::ReduceByKeyOp<cub::Sum>(cub::Sum()));
+  EXPECT(run.key == rank / 4 && run.value == sum(rank / 4 * 4, rank + 1));
+  Exchange(exchange[rank / 16]).BlockedToStriped(items, items);
+  for (int i = 0; i < ITEMS; i++) EXPECT(items[i] == item((rank - lane) * ITEMS + 16 * i + lane));
+
+  cub::ThreadStore<cub::STORE_CG>(scratch + rank, unsigned(rank));
+  EXPECT(cub::CacheModifiedInputIterator<cub::LOAD_CV, unsigned>(scratch)[rank] == unsigned(rank));
+  EXPECT(*(cub::ConstantInputIterator<int>(4) + rank) == 4);
+}
+
 template <class T, cub::BlockReduceAlgorithm How = cub::BLOCK_REDUCE_WARP_REDUCTIONS>
 using BlockReduce = cub::BlockReduce<T, X, How, Y, Z>;
 

@@ -1,6 +1,7 @@
 // The C++ library: in cuda::std with -DIN_CUDA_STD, and otherwise in std.
 #ifdef IN_CUDA_STD
 #include <cuda/functional>
+#include <cuda/std/algorithm>
 #include <cuda/std/array>
 #include <cuda/std/bit>
 #include <cuda/std/complex>
@@ -186,29 +187,29 @@ CASE(arrays_and_functions) {
 }
 
 CASE(algorithms) {
-  float nan = opaque(std::numeric_limits<float>::quiet_NaN());
-  EXPECT(std::min(opaque(3), 2) == 2 && std::max<long>(3, opaque(4)) == 4);
-  EXPECT(std::max({1, opaque(9), 4}) == 9 && std::min(1, 2, std::greater<int>()) == 2);
-  EXPECT(isnan(std::max(nan, 1.0f)) && std::max(1.0f, nan) == 1 && isnan(std::min(nan, 1.0f)));
-  EXPECT(std::clamp(opaque(7), 0, 5) == 5 && std::clamp(opaque(-1.5), -2.0, 2.0) == -1.5);
+  float nan = opaque(lib::numeric_limits<float>::quiet_NaN());
+  EXPECT(lib::min(opaque(3), 2) == 2 && lib::max<long>(3, opaque(4)) == 4);
+  EXPECT(lib::max({1, opaque(9), 4}) == 9 && lib::min(1, 2, lib::greater<int>()) == 2);
+  EXPECT(isnan(lib::max(nan, 1.0f)) && lib::max(1.0f, nan) == 1 && isnan(lib::min(nan, 1.0f)));
+  EXPECT(lib::clamp(opaque(7), 0, 5) == 5 && lib::clamp(opaque(-1.5), -2.0, 2.0) == -1.5);
 
   int items[23], copy[23];
   for (int i = 0; i < 23; i++) items[i] = opaque(i * 7 % 23 / 2);
-  EXPECT(*std::max_element(items, items + 23) == 11 &&
-         std::min_element(items, items + 23) == items);
-  EXPECT(std::count(items, items + 23, 4) == 2 && std::find(items, items + 23, 7) == items + 2);
-  std::sort(std::begin(items), std::end(items));
+  EXPECT(*lib::max_element(items, items + 23) == 11 &&
+         lib::min_element(items, items + 23) == items);
+  EXPECT(lib::count(items, items + 23, 4) == 2 && lib::find(items, items + 23, 7) == items + 2);
+  lib::sort(lib::begin(items), lib::end(items));
   for (int i = 0; i < 23; i++) EXPECT(items[i] == i / 2);
-  EXPECT(std::lower_bound(items, items + 23, 5) == items + 10);
-  EXPECT(std::upper_bound(items, items + 23, 5) == items + 12);
-  EXPECT(std::binary_search(items, items + 23, 11) && !std::binary_search(items, items + 23, 12));
-  std::copy(items, items + 23, copy);
-  std::reverse(copy, copy + 23);
-  std::sort(items, items + 23, std::greater<>());
-  EXPECT(std::equal(items, items + 23, copy) && copy[0] == 11);
-  std::fill_n(copy, 3, -1);
-  std::transform(copy, copy + 23, copy, std::negate<>());
-  EXPECT(std::count_if(copy, copy + 23, [](int x) { return x > 0; }) == 3);
+  EXPECT(lib::lower_bound(items, items + 23, 5) == items + 10);
+  EXPECT(lib::upper_bound(items, items + 23, 5) == items + 12);
+  EXPECT(lib::binary_search(items, items + 23, 11) && !lib::binary_search(items, items + 23, 12));
+  lib::copy(items, items + 23, copy);
+  lib::reverse(copy, copy + 23);
+  lib::sort(items, items + 23, lib::greater<>());
+  EXPECT(lib::equal(items, items + 23, copy) && copy[0] == 11);
+  lib::fill_n(copy, 3, -1);
+  lib::transform(copy, copy + 23, copy, lib::negate<>());
+  EXPECT(lib::count_if(copy, copy + 23, [](int x) { return x > 0; }) == 3);
 }
 
 template <class T> __device__ bool near(lib::complex<T> got, double real, double imaginary) {

@@ -2,8 +2,10 @@
 #include <cooperative_groups.h>
 #include <cuda/atomic>
 #include <cuda/barrier>
+#include <cuda/latch>
 #include <cuda/pipeline>
 #include <cuda/std/atomic>
+#include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline.h>
 
 #include "dialect_check.h"
@@ -107,6 +109,41 @@ CASE(barriers) {
     EXPECT(items[127 - rank] == int(127 - rank) + round);
     barrier.arrive_and_wait();
   }
+}
+
+struct CountPhases {
+  unsigned *phases;
+  __device__ void operator()() noexcept { ++*phases; }
+};
+
+CASE(other_barriers) {
+  typedef cuda::barrier<cuda::thread_scope_block, CountPhases> Counting;
+  typedef cuda::latch<cuda::thread_scope_block> Latch;
+  Counting *counting = reinterpret_cast<Counting *>(scratch + 64);
+  Latch *latch = reinterpret_cast<Latch *>(scratch + 128);
+  auto *flag = reinterpret_cast<cuda::std::atomic_flag *>(scratch + 192);
+  __shared__ __mbarrier_t plain;
+  if (threadIdx.x == 0) {
+    new (counting) Counting(blockDim.x, CountPhases{scratch});
+    new (latch) Latch(blockDim.x);
+    __mbarrier_init(&plain, blockDim.x);
+  }
+  __syncthreads();
+  for (unsigned phase = 1; phase <= 3; phase++) {
+    counting->arrive_and_wait();
+    EXPECT(scratch[0] == phase);
+    __syncthreads();
+  }
+  if (!flag->test_and_set()) atomicAdd(scratch + 1, 1u);
+  atomicAdd(scratch + 2, 1u);
+  latch->arrive_and_wait();
+  EXPECT(scratch[1] == 1 && scratch[2] == blockDim.x);
+
+  atomicAdd(scratch + 3, 1u);
+  __mbarrier_token_t token = __mbarrier_arrive(&plain);
+  while (!__mbarrier_test_wait(&plain, token)) {
+  }
+  EXPECT(scratch[3] == blockDim.x);
 }
 
 CASE(pipeline_of_one_thread) {

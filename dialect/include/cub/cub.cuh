@@ -23,3 +23,11 @@
 #include <cub/warp/warp_scan.cuh>
 #include <cub/warp/warp_store.cuh>
 #include <gpuplex/cub/retired.h>
+
+// NVIDIA's header brings these with it. Only a source that fails to compile without them gets them.
+#ifdef __GPX_IMPLICIT_HEADERS
+#include <cuda/atomic>
+#include <cuda/std/array>
+#include <cuda/std/tuple>
+#include <iostream>
+#endif

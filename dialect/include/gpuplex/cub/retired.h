@@ -50,8 +50,8 @@ __GPX_BUILTIN __gpx::__lane_mask LaneMaskLe() { return __gpx::__first_lanes(Lane
 __GPX_BUILTIN __gpx::__lane_mask LaneMaskGt() { return ~LaneMaskLe(); }
 __GPX_BUILTIN __gpx::__lane_mask LaneMaskGe() { return ~LaneMaskLt(); }
 __GPX_BUILTIN void CTA_SYNC() { __syncthreads(); }
-template <class _Bits> __GPX_INLINE unsigned BFE(_Bits __bits, unsigned __start, unsigned __count) {
-  return unsigned(__gpx::__u64(__bits) >> __start & ((1ull << __count) - 1));
+__GPX_BUILTIN unsigned BFE(__gpx::__u64 __bits, unsigned __start, unsigned __count) {
+  return unsigned(__bits >> __start & ((1ull << __count) - 1));
 }
 
 // An iterator whose items are computed from a position, which is a number or another iterator.

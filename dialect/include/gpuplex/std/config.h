@@ -13,8 +13,8 @@
 
 #define __GPX_CONSTEXPR __GPX_HOST_DEVICE constexpr
 
-// It is a constant expression, except before NVRTC 13.
-#if defined __GPX_NVRTC && __CUDACC_VER_MAJOR__ < 13
+// It is a constant expression, except before NVRTC 12.4.
+#if defined __GPX_NVRTC && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #define __GPX_BIT_CAST(To, from) __gpx::__bit_cast<To>(from)
 #else
 #define __GPX_BIT_CAST(To, from) __builtin_bit_cast(To, from)

@@ -78,6 +78,10 @@ template <class _Tp> struct __unwrapped : __gives<_Tp> {};
 template <class _Tp> struct __unwrapped<reference_wrapper<_Tp>> : __gives<_Tp &> {};
 template <class _Tp> using __stored = typename __unwrapped<decay_t<_Tp>>::type;
 
+// Sources name these in classes of their own that are modelled on pair.
+template <class...> class tuple;
+struct piecewise_construct_t {};
+
 template <class _First, class _Second> struct pair {
   typedef _First first_type;
   typedef _Second second_type;
