@@ -38,8 +38,8 @@ template <class _Tp, int _Bits = 8 * sizeof(_Tp)> struct __integer_limits : __no
   static constexpr bool is_specialized = true, is_signed = !(_Tp(0) < _Tp(-1)), is_integer = true,
                         is_exact = true, is_bounded = true, is_modulo = !is_signed && _Bits > 1;
   static constexpr int digits = _Bits - is_signed, digits10 = digits * 30103 / 100000, radix = 2;
-  __GPX_LIMIT(max, _Tp(~0ull >> (64 - digits)))
-  __GPX_LIMIT(min, _Tp(is_signed ? ~(~0ull >> (64 - digits)) : 0))
+  __GPX_LIMIT(max, _Tp(((_Tp(1) << (digits - 1)) - 1) * 2 + 1))
+  __GPX_LIMIT(min, _Tp(is_signed ? 0 - max() - 1 : 0))
   __GPX_LIMIT(lowest, min())
 };
 
@@ -102,6 +102,10 @@ __GPX_LIMITS(long, __integer_limits)
 __GPX_LIMITS(unsigned long, __integer_limits)
 __GPX_LIMITS(long long, __integer_limits)
 __GPX_LIMITS(unsigned long long, __integer_limits)
+#ifdef __SIZEOF_INT128__
+__GPX_LIMITS(__int128_t, __integer_limits)
+__GPX_LIMITS(__uint128_t, __integer_limits)
+#endif
 __GPX_LIMITS(float, __float_limits)
 __GPX_LIMITS(double, __double_limits)
 __GPX_LIMITS(long double, __double_limits) // as in all device code
