@@ -32,6 +32,7 @@ DIALECT_FILES += \
 	dialect/include/gpuplex/host_only/chrono.h \
 	dialect/include/gpuplex/host_only/cublas.h \
 	dialect/include/gpuplex/host_only/cuda_libraries.h \
+	dialect/include/gpuplex/host_only/everything.h \
 	dialect/include/gpuplex/host_only/hip_libraries.h \
 	dialect/include/gpuplex/host_only/library.h \
 	dialect/include/gpuplex/host_only/map.h \
@@ -137,6 +138,7 @@ DIALECT_TOOLKIT_ALIASES += \
 	thrust/tuple.h=gpuplex/thrust.h
 DIALECT_ALIASES += \
 	new=gpuplex/c/basics.h \
+	ccomplex=complex complex.h=complex ctgmath=complex tgmath.h=complex \
 	hipcub/block/block_adjacent_difference.hpp=hipcub/hipcub.hpp \
 	hipcub/block/block_discontinuity.hpp=hipcub/hipcub.hpp \
 	hipcub/block/block_exchange.hpp=hipcub/hipcub.hpp \
@@ -170,36 +172,88 @@ DIALECT_ALIASES += \
 	iosfwd=gpuplex/host_only/streams.h iostream=gpuplex/host_only/streams.h \
 	istream=gpuplex/host_only/streams.h ostream=gpuplex/host_only/streams.h \
 	regex=gpuplex/host_only/streams.h sstream=gpuplex/host_only/streams.h \
+	streambuf=gpuplex/host_only/streams.h strstream=gpuplex/host_only/streams.h \
+	syncstream=gpuplex/host_only/streams.h \
 	any=gpuplex/host_only/library.h atomic=gpuplex/host_only/library.h \
-	condition_variable=gpuplex/host_only/library.h deque=gpuplex/host_only/library.h \
-	exception=gpuplex/host_only/library.h execution=gpuplex/host_only/library.h \
+	barrier=gpuplex/host_only/library.h charconv=gpuplex/host_only/library.h \
+	codecvt=gpuplex/host_only/library.h compare=gpuplex/host_only/library.h \
+	concepts=gpuplex/host_only/library.h condition_variable=gpuplex/host_only/library.h \
+	coroutine=gpuplex/host_only/library.h cxxabi.h=gpuplex/host_only/library.h \
+	deque=gpuplex/host_only/library.h exception=gpuplex/host_only/library.h \
+	execution=gpuplex/host_only/library.h format=gpuplex/host_only/library.h \
 	forward_list=gpuplex/host_only/library.h future=gpuplex/host_only/library.h \
-	list=gpuplex/host_only/library.h mutex=gpuplex/host_only/library.h \
-	ratio=gpuplex/host_only/library.h set=gpuplex/host_only/library.h \
-	stack=gpuplex/host_only/library.h string_view=gpuplex/host_only/library.h \
-	typeindex=gpuplex/host_only/library.h typeinfo=gpuplex/host_only/library.h \
-	unordered_set=gpuplex/host_only/library.h valarray=gpuplex/host_only/library.h \
-	variant=gpuplex/host_only/library.h \
+	latch=gpuplex/host_only/library.h list=gpuplex/host_only/library.h \
+	memory_resource=gpuplex/host_only/library.h mutex=gpuplex/host_only/library.h \
+	numbers=gpuplex/host_only/library.h ranges=gpuplex/host_only/library.h \
+	ratio=gpuplex/host_only/library.h scoped_allocator=gpuplex/host_only/library.h \
+	semaphore=gpuplex/host_only/library.h set=gpuplex/host_only/library.h \
+	shared_mutex=gpuplex/host_only/library.h source_location=gpuplex/host_only/library.h \
+	stack=gpuplex/host_only/library.h stop_token=gpuplex/host_only/library.h \
+	string_view=gpuplex/host_only/library.h typeindex=gpuplex/host_only/library.h \
+	typeinfo=gpuplex/host_only/library.h unordered_set=gpuplex/host_only/library.h \
+	valarray=gpuplex/host_only/library.h variant=gpuplex/host_only/library.h \
+	version=gpuplex/host_only/library.h \
+	bits/stdc++.h=gpuplex/host_only/everything.h \
 	ctime=gpuplex/host_only/time.h time.h=gpuplex/host_only/time.h \
 	sys/time.h=gpuplex/host_only/time.h sys/timeb.h=gpuplex/host_only/time.h \
 	sys/times.h=gpuplex/host_only/time.h \
-	alloca.h=gpuplex/host_only/posix.h cctype=gpuplex/host_only/posix.h \
-	cerrno=gpuplex/host_only/posix.h clocale=gpuplex/host_only/posix.h \
-	csignal=gpuplex/host_only/posix.h cstdarg=gpuplex/host_only/posix.h \
-	ctype.h=gpuplex/host_only/posix.h dirent.h=gpuplex/host_only/posix.h \
-	dlfcn.h=gpuplex/host_only/posix.h err.h=gpuplex/host_only/posix.h \
+	aio.h=gpuplex/host_only/posix.h alloca.h=gpuplex/host_only/posix.h \
+	arpa/inet.h=gpuplex/host_only/posix.h byteswap.h=gpuplex/host_only/posix.h \
+	cctype=gpuplex/host_only/posix.h cerrno=gpuplex/host_only/posix.h \
+	cfenv=gpuplex/host_only/posix.h ciso646=gpuplex/host_only/posix.h \
+	clocale=gpuplex/host_only/posix.h cpuid.h=gpuplex/host_only/posix.h \
+	csetjmp=gpuplex/host_only/posix.h csignal=gpuplex/host_only/posix.h \
+	cstdalign=gpuplex/host_only/posix.h cstdarg=gpuplex/host_only/posix.h \
+	ctype.h=gpuplex/host_only/posix.h cuchar=gpuplex/host_only/posix.h \
+	cwchar=gpuplex/host_only/posix.h cwctype=gpuplex/host_only/posix.h \
+	dirent.h=gpuplex/host_only/posix.h dlfcn.h=gpuplex/host_only/posix.h \
+	elf.h=gpuplex/host_only/posix.h emmintrin.h=gpuplex/host_only/posix.h \
+	endian.h=gpuplex/host_only/posix.h err.h=gpuplex/host_only/posix.h \
 	errno.h=gpuplex/host_only/posix.h error.h=gpuplex/host_only/posix.h \
-	fcntl.h=gpuplex/host_only/posix.h getopt.h=gpuplex/host_only/posix.h \
-	libgen.h=gpuplex/host_only/posix.h locale.h=gpuplex/host_only/posix.h \
-	malloc.h=gpuplex/host_only/posix.h memory.h=gpuplex/host_only/posix.h \
-	mpi.h=gpuplex/host_only/posix.h omp.h=gpuplex/host_only/posix.h \
-	pthread.h=gpuplex/host_only/posix.h sched.h=gpuplex/host_only/posix.h \
-	signal.h=gpuplex/host_only/posix.h stdarg.h=gpuplex/host_only/posix.h \
-	strings.h=gpuplex/host_only/posix.h sys/file.h=gpuplex/host_only/posix.h \
-	sys/ioctl.h=gpuplex/host_only/posix.h sys/mman.h=gpuplex/host_only/posix.h \
-	sys/resource.h=gpuplex/host_only/posix.h sys/stat.h=gpuplex/host_only/posix.h \
-	sys/types.h=gpuplex/host_only/posix.h sys/utsname.h=gpuplex/host_only/posix.h \
-	sys/wait.h=gpuplex/host_only/posix.h unistd.h=gpuplex/host_only/posix.h \
+	execinfo.h=gpuplex/host_only/posix.h fcntl.h=gpuplex/host_only/posix.h \
+	features.h=gpuplex/host_only/posix.h fenv.h=gpuplex/host_only/posix.h \
+	fnmatch.h=gpuplex/host_only/posix.h ftw.h=gpuplex/host_only/posix.h \
+	getopt.h=gpuplex/host_only/posix.h glob.h=gpuplex/host_only/posix.h \
+	grp.h=gpuplex/host_only/posix.h iconv.h=gpuplex/host_only/posix.h \
+	ifaddrs.h=gpuplex/host_only/posix.h immintrin.h=gpuplex/host_only/posix.h \
+	iso646.h=gpuplex/host_only/posix.h langinfo.h=gpuplex/host_only/posix.h \
+	libgen.h=gpuplex/host_only/posix.h linux/limits.h=gpuplex/host_only/posix.h \
+	locale.h=gpuplex/host_only/posix.h malloc.h=gpuplex/host_only/posix.h \
+	memory.h=gpuplex/host_only/posix.h mm_malloc.h=gpuplex/host_only/posix.h \
+	mmintrin.h=gpuplex/host_only/posix.h mpi.h=gpuplex/host_only/posix.h \
+	mqueue.h=gpuplex/host_only/posix.h net/if.h=gpuplex/host_only/posix.h \
+	netdb.h=gpuplex/host_only/posix.h netinet/in.h=gpuplex/host_only/posix.h \
+	netinet/ip.h=gpuplex/host_only/posix.h netinet/tcp.h=gpuplex/host_only/posix.h \
+	nmmintrin.h=gpuplex/host_only/posix.h numa.h=gpuplex/host_only/posix.h \
+	omp.h=gpuplex/host_only/posix.h openacc.h=gpuplex/host_only/posix.h \
+	pmmintrin.h=gpuplex/host_only/posix.h poll.h=gpuplex/host_only/posix.h \
+	pthread.h=gpuplex/host_only/posix.h pwd.h=gpuplex/host_only/posix.h \
+	regex.h=gpuplex/host_only/posix.h sched.h=gpuplex/host_only/posix.h \
+	search.h=gpuplex/host_only/posix.h semaphore.h=gpuplex/host_only/posix.h \
+	setjmp.h=gpuplex/host_only/posix.h signal.h=gpuplex/host_only/posix.h \
+	smmintrin.h=gpuplex/host_only/posix.h spawn.h=gpuplex/host_only/posix.h \
+	stdalign.h=gpuplex/host_only/posix.h stdarg.h=gpuplex/host_only/posix.h \
+	strings.h=gpuplex/host_only/posix.h sys/cdefs.h=gpuplex/host_only/posix.h \
+	sys/errno.h=gpuplex/host_only/posix.h sys/fcntl.h=gpuplex/host_only/posix.h \
+	sys/file.h=gpuplex/host_only/posix.h sys/io.h=gpuplex/host_only/posix.h \
+	sys/ioctl.h=gpuplex/host_only/posix.h sys/ipc.h=gpuplex/host_only/posix.h \
+	sys/mman.h=gpuplex/host_only/posix.h sys/msg.h=gpuplex/host_only/posix.h \
+	sys/param.h=gpuplex/host_only/posix.h sys/poll.h=gpuplex/host_only/posix.h \
+	sys/prctl.h=gpuplex/host_only/posix.h sys/resource.h=gpuplex/host_only/posix.h \
+	sys/select.h=gpuplex/host_only/posix.h sys/sem.h=gpuplex/host_only/posix.h \
+	sys/shm.h=gpuplex/host_only/posix.h sys/signal.h=gpuplex/host_only/posix.h \
+	sys/socket.h=gpuplex/host_only/posix.h sys/stat.h=gpuplex/host_only/posix.h \
+	sys/statvfs.h=gpuplex/host_only/posix.h sys/syscall.h=gpuplex/host_only/posix.h \
+	sys/sysinfo.h=gpuplex/host_only/posix.h sys/types.h=gpuplex/host_only/posix.h \
+	sys/uio.h=gpuplex/host_only/posix.h sys/un.h=gpuplex/host_only/posix.h \
+	sys/unistd.h=gpuplex/host_only/posix.h sys/utsname.h=gpuplex/host_only/posix.h \
+	sys/vfs.h=gpuplex/host_only/posix.h sys/wait.h=gpuplex/host_only/posix.h \
+	sysexits.h=gpuplex/host_only/posix.h syslog.h=gpuplex/host_only/posix.h \
+	termios.h=gpuplex/host_only/posix.h tmmintrin.h=gpuplex/host_only/posix.h \
+	uchar.h=gpuplex/host_only/posix.h unistd.h=gpuplex/host_only/posix.h \
+	utime.h=gpuplex/host_only/posix.h wchar.h=gpuplex/host_only/posix.h \
+	wctype.h=gpuplex/host_only/posix.h wordexp.h=gpuplex/host_only/posix.h \
+	x86intrin.h=gpuplex/host_only/posix.h xmmintrin.h=gpuplex/host_only/posix.h \
 	cublas.h=gpuplex/host_only/cublas.h cublas_api.h=gpuplex/host_only/cublas.h \
 	cublas_v2.h=gpuplex/host_only/cublas.h cublasLt.h=gpuplex/host_only/cublas.h \
 	cuda_profiler_api.h=gpuplex/host_only/cuda_libraries.h \

@@ -1,7 +1,9 @@
 // A kernel file as it comes from a whole program: with the headers and declarations of its host
 // code.
+#include <arpa/inet.h>
 #include <chrono>
 #include <cublas_v2.h>
+#include <cuda/atomic>
 #include <cufft.h>
 #include <fstream>
 #include <iostream>
@@ -18,7 +20,7 @@
 #include <unistd.h>
 #include <vector>
 
-#include <algorithm>
+#include <bits/stdc++.h>
 
 #include "dialect_check.h"
 

@@ -3,7 +3,11 @@
 
 #include <gpuplex/c/basics.h>
 
+#ifdef __GPX_NVRTC
+typedef long long time_t; // as the toolkit's libcu++ has it there
+#else
 typedef long time_t;
+#endif
 struct timeval {
   long tv_sec, tv_usec;
 };
