@@ -31,6 +31,7 @@ gpuplex_host_la_SOURCES = \
 	backends/host/rewrite/kernels.c backends/host/rewrite/kernels.h \
 	backends/host/rewrite/outline.c backends/host/rewrite/outline.h \
 	backends/host/rewrite/progress.c backends/host/rewrite/progress.h \
+	backends/host/rewrite/prune.c backends/host/rewrite/prune.h \
 	backends/host/rewrite/rewrite.c backends/host/rewrite/rewrite.h \
 	backends/host/rewrite/statements.c backends/host/rewrite/statements.h \
 	backends/host/rewrite/syntax.c backends/host/rewrite/syntax.h \

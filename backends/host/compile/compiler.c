@@ -157,7 +157,7 @@ static gpx_status compile_object(job *j) {
 static gpx_status link_library(job *j) {
   begin_command(j);
   gpxi_strings_split(&j->command, LINK_FLAGS, ' ');
-  if (j->is_clang) gpxi_strings_add(&j->command, "-Qunused-arguments");
+  gpxi_strings_add(&j->command, j->is_clang ? "-Qunused-arguments" : "-fno-use-linker-plugin");
   gpxi_strings_addf(&j->command, "%s/kernels.o", j->folder);
   gpxi_strings_split(&j->command, "-lm -lc -lgcc", ' ');
   return finish_command(j, "kernels.so", &j->library);

@@ -176,7 +176,8 @@ static void note_bit_fields(const token_list *tokens, const declaration *member)
  * integer on its left, and a member of a packed struct takes no reference. */
 static guards survey(const outline *source) {
   const token_list *tokens = &source->tokens;
-  guards allowed = {true, true, !tokens_find(tokens, 1, tokens->count, "packed __packed__")};
+  guards allowed = {true, true,
+                    !tokens_have_name(tokens, "packed") && !tokens_have_name(tokens, "__packed__")};
   for (const declaration *d = source->items; d < source->items + source->count; d++) {
     if (d->is_users && d->is_member) note_bit_fields(tokens, d);
     if (!d->is_users || !token_is(tokens, d->identifier, "operator")) continue;

@@ -37,7 +37,7 @@ static bool spread(outline *source) {
 void effects_find(outline *source, unsigned lanes) {
   const token_list *tokens = &source->tokens;
   for (size_t at = 1; at < tokens->count; at++)
-    if (tokens->items[at].name && tokens->items[at].text[0] == '_')
+    if (tokens->items[at].name && token_is_any(tokens, at + 1, "( <"))
       tokens->items[at].name->effects |= effects_of_primitive(tokens, at, lanes);
   while (spread(source)) continue;
 

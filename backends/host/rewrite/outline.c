@@ -6,7 +6,7 @@
   "sizeof alignof noexcept static_assert asm __asm __asm__ requires explicit " BUILT_IN_TYPES
 
 static bool ends_declaration(const token_list *tokens, size_t at) {
-  return token_is_edge(tokens, at) || token_is_any(tokens, at, "; }");
+  return token_is_edge(tokens, at) || token_is(tokens, at, ";") || token_is(tokens, at, "}");
 }
 
 static size_t head_end(const declaration *d) { return d->body ? d->body : d->end; }

@@ -7,6 +7,7 @@
 #include "backends/host/rewrite/global_index.h"
 #include "backends/host/rewrite/kernels.h"
 #include "backends/host/rewrite/progress.h"
+#include "backends/host/rewrite/prune.h"
 #include "backends/host/rewrite/variables.h"
 #include "backends/host/rewrite/volatiles.h"
 
@@ -24,6 +25,7 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   kernels_add_entries(source);
   arithmetic_define(source);
   global_index_substitute(source);
+  prune_dialect(source);
   return GPX_OK;
 }
 

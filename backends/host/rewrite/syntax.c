@@ -1,15 +1,11 @@
 #include "backends/host/rewrite/syntax.h"
 
-bool is_marker(const token_list *tokens, size_t at, const char *words) {
-  return token_is(tokens, at, "__attribute__") && token_is(tokens, at + 1, "(") &&
-         token_is_any(tokens, at + 3, words);
-}
-
 size_t skip_attributes(const token_list *tokens, size_t at) {
   for (;;) {
-    if (token_is_any(tokens, at, "__attribute__ __attribute alignas"))
+    if (token_is(tokens, at, "__attribute__") || token_is(tokens, at, "__attribute") ||
+        token_is(tokens, at, "alignas"))
       at = token_next(tokens, at + 1);
-    else if (token_is_any(tokens, at, "__noinline__ __extension__")) at++;
+    else if (token_is(tokens, at, "__noinline__") || token_is(tokens, at, "__extension__")) at++;
     else if (token_is(tokens, at, "[") && token_is(tokens, at + 1, "["))
       at = token_next(tokens, at);
     else return at;

@@ -9,7 +9,10 @@
 
 /* The prelude turns each of CUDA's qualifiers into `__attribute__((word))`, here called a marker.
  * `words` is as for token_is_any(). */
-bool is_marker(const token_list *tokens, size_t at, const char *words);
+static inline bool is_marker(const token_list *tokens, size_t at, const char *words) {
+  return token_is(tokens, at, "__attribute__") && token_is(tokens, at + 1, "(") &&
+         token_is_any(tokens, at + 3, words);
+}
 
 /* Each gives the token after what it skips. */
 size_t skip_attributes(const token_list *tokens, size_t at);

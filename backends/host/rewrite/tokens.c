@@ -134,12 +134,13 @@ gpx_status tokens_write(const token_list *list, gpxi_buffer *out) {
   if (list->failed || list->spelling.failed) return gpxi_no_memory();
   const char *written = list->items[0].text;
   for (const token *t = list->items; t < list->items + list->count; t++) {
-    if (!t->before && !t->after && !t->dropped) continue;
+    if (!t->before && !t->after && !t->dropped && !t->pruned) continue;
     gpxi_buffer_add(out, written, (size_t)(t->text - written));
-    if (t->before) gpxi_buffer_add_text(out, t->before);
-    if (t->dropped) gpxi_buffer_printf(out, "%*s", (int)t->size, "");
-    else gpxi_buffer_add(out, t->text, t->size);
-    if (t->after) gpxi_buffer_add_text(out, t->after);
+    if (t->before && !t->pruned) gpxi_buffer_add_text(out, t->before);
+    char *copy = gpxi_buffer_extend(out, t->size);
+    if (copy && (t->dropped || t->pruned)) memset(copy, ' ', t->size);
+    else if (copy) memcpy(copy, t->text, t->size);
+    if (t->after && !t->pruned) gpxi_buffer_add_text(out, t->after);
     written = t->text + t->size;
   }
   gpxi_buffer_add_text(out, written);
@@ -156,15 +157,6 @@ void tokens_free(token_list *list) {
   gpxi_buffer_free(&list->spelling);
 }
 
-token *token_at(const token_list *list, size_t at) {
-  return &list->items[GPXI_MIN(at, list->count - 1)];
-}
-
-bool token_is(const token_list *list, size_t at, const char *text) {
-  const token *t = token_at(list, at);
-  return *t->text == *text && strncmp(t->text, text, t->size) == 0 && !text[t->size];
-}
-
 bool token_is_any(const token_list *list, size_t at, const char *texts) {
   const token *t = token_at(list, at);
   for (const char *word = texts; t->size && (word = strchr(word, *t->text)); word++) {
@@ -179,6 +171,10 @@ bool token_is_any(const token_list *list, size_t at, const char *texts) {
 }
 
 bool token_is_edge(const token_list *list, size_t at) { return token_at(list, at)->size == 0; }
+
+bool tokens_have_name(const token_list *list, const char *name) {
+  return gpxi_map_get(&list->names, name, strlen(name));
+}
 
 bool token_is_number(const token_list *list, size_t at) {
   const token *t = token_at(list, at);

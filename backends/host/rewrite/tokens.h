@@ -3,6 +3,8 @@
 #ifndef GPX_BACKENDS_HOST_REWRITE_TOKENS_H
 #define GPX_BACKENDS_HOST_REWRITE_TOKENS_H
 
+#include <string.h>
+
 #include "core/base/buffer.h"
 #include "core/base/map.h"
 
@@ -14,7 +16,7 @@ typedef enum token_origin { FROM_USER, FROM_DIALECT, FROM_SYSTEM } token_origin;
 /* What is known of a name. Scopes are ignored, so it holds for everything of that spelling. */
 typedef struct name_facts {
   unsigned effects; /* of calling it: see effects.h */
-  bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable;
+  bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable, is_needed;
   bool is_volatile, takes_volatile;
   size_t volatile_in; /* the body of the function in which it is a volatile local or parameter */
 } name_facts;
@@ -28,6 +30,7 @@ typedef struct token {
   char *before, *after;
   token_origin origin;
   bool dropped;
+  bool pruned;         /* dropped, with all that was inserted at it */
   bool opens_function; /* it is the brace of a function's or a lambda's body */
   bool is_volatile;    /* see volatiles.h */
 } token;
@@ -46,11 +49,19 @@ gpx_status tokens_read(char *text, token_list *list);
 gpx_status tokens_write(const token_list *list, gpxi_buffer *out);
 void tokens_free(token_list *list);
 
-token *token_at(const token_list *list, size_t at);
-bool token_is(const token_list *list, size_t at, const char *text);
+static inline token *token_at(const token_list *list, size_t at) {
+  return &list->items[GPXI_MIN(at, list->count - 1)];
+}
+
+static inline bool token_is(const token_list *list, size_t at, const char *text) {
+  const token *t = token_at(list, at);
+  return t->size == strlen(text) && memcmp(t->text, text, strlen(text)) == 0;
+}
+
 /* `texts` is separated by spaces. One that ends in `*`, other than "*" itself, is a prefix. */
 bool token_is_any(const token_list *list, size_t at, const char *texts);
 bool token_is_edge(const token_list *list, size_t at);
+bool tokens_have_name(const token_list *list, const char *name);
 bool token_is_number(const token_list *list, size_t at);
 /* Whether it is the single character `c` with no space before it, as in the halves of `>>`. */
 bool token_is_joined(const token_list *list, size_t at, char c);
