@@ -1,6 +1,7 @@
 /* The host backend's compiler: what it accepts, what it refuses, and how it treats the process. */
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -152,6 +153,24 @@ static void a_header_in_memory_never_loses_to_a_file(const t_fixture *t) {
               GPX_ERROR_COMPILE, "quoted.h includes \"config.h\"", "#include <config.h>");
 }
 
+static void neither_the_systems_headers_nor_nvidias_are_used(const t_fixture *t) {
+  CHECK_REFUSED("#include <gnu/libc-version.h>\n", "gnu/libc-version.h");
+  char *folder = t_temp_dir();
+  REQUIRE(mkdir(t_format("%s/crt", folder), S_IRWXU) == 0);
+  t_write_file(folder, "crt/host_defines.h", "");
+  t_write_file(folder, "quiet.h", "// NVIDIA\n");
+  t_write_file(folder, "loud.h", "// NVIDIA\n#error needs nvcc\n");
+  t_write_file(folder, "mine.h", KERNEL "{}\n");
+  gpx_module_options options = {.struct_size = sizeof options,
+                                .include_dirs = (const char *[]){folder},
+                                .include_dir_count = 1};
+  CHECK_FAILS(gpx_module_load(t_module_from("#include <quiet.h>", &options), t->device),
+              GPX_ERROR_COMPILE, "quiet.h is a header of NVIDIA's toolkit");
+  CHECK_FAILS(gpx_module_load(t_module_from("#include <loud.h>", &options), t->device),
+              GPX_ERROR_COMPILE, "loud.h is a header of NVIDIA's toolkit");
+  CHECK_OK(gpx_module_load(t_module_from("#include <mine.h>", &options), t->device));
+}
+
 static t_fixture open_to_compile_in_process(void) {
   t_fixture t = {0};
   t_setting("GPUPLEX_COMPILE_JOBS", "0");
@@ -203,6 +222,7 @@ int main(void) {
                                  T_CASE(no_macro_reaches_the_generated_code),
                                  T_CASE(parameters_are_described_exactly),
                                  T_CASE(flags_and_options_are_honoured),
+                                 T_CASE(neither_the_systems_headers_nor_nvidias_are_used),
                                  T_CASE(a_header_in_memory_never_loses_to_a_file)};
   t_run_unit(in_children, GPXI_COUNT(in_children));
   t_run_on_host(cases, GPXI_COUNT(cases));

@@ -92,11 +92,11 @@ static gpx_status finish_command(job *j, const char *product, gpxi_buffer *conte
 static gpx_status preprocess(job *j) {
   begin_command(j);
   add_code_flags(j);
-  gpxi_strings_split(&j->command, "-E " INCLUDES_LIST_FLAG, ' ');
+  gpxi_strings_split(&j->command, "-E " INCLUDES_FLAGS, ' ');
   GPXI_TRY(sources_write(j->request, j->folder, &j->command));
   gpx_status status = finish_command(j, "preprocessed.ii", &j->preprocessed);
   includes_take_folders(&j->includes, j->request, &j->log);
-  if (status == GPX_ERROR_COMPILE) return gpx_fail(status, "%s", gpxi_buffer_text(&j->log));
+  if (status == GPX_ERROR_COMPILE) return includes_explain_failure(gpxi_buffer_text(&j->log));
   GPXI_TRY(status);
   if (!j->preprocessed.size)
     return gpx_fail(GPX_ERROR_INTERRUPTED, "%s left no output; try again", j->program);
@@ -245,8 +245,8 @@ static gpx_status resolve_target(const char *given, gpx_text_fn emit, void *user
 
 static gpx_status describe_toolchain(const char *program, gpxi_buffer *text) {
   gpxi_buffer_printf(text, "gpuplex %s, module ABI %d\n%s\n", PACKAGE_VERSION, GPX_HOST_ABI,
-                     COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC
-                                  " " LINK_FLAGS);
+                     INCLUDES_FLAGS " " COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS
+                                    " " CLANG_AS_NVCC " " LINK_FLAGS);
   GPXI_TRY(toolchain_add_identity(program, text));
   GPXI_TRY(sources_add_identity(text));
   return gpxi_buffer_status(text);

@@ -1,8 +1,10 @@
 #include "backends/host/compile/includes.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/file.h"
 
@@ -54,6 +56,41 @@ static bool read_marker(const char *line, char path[PATH_MAX]) {
   return gpxi_starts_with(next, "\" 1");
 }
 
+static bool is_under_toolkit(const char *file) {
+  char sign[PATH_MAX];
+  for (const char *slash = file; (slash = strchr(slash + 1, '/'));)
+    if (snprintf(sign, sizeof sign, "%.*s/crt/host_defines.h", (int)(slash - file), file) <
+            PATH_MAX &&
+        access(sign, F_OK) == 0)
+      return true;
+  return false;
+}
+
+/* Their licence does not allow it, and they need nvcc. A folder may hold other headers too. */
+static gpx_status check_is_not_nvidias(const char *file) {
+  gpxi_buffer text = {0};
+  bool is_theirs = is_under_toolkit(file) &&
+                   gpxi_file_read(file, MAX_HEADER_BYTES, &text) == GPX_OK &&
+                   strstr(gpxi_buffer_text(&text), "NVIDIA");
+  gpxi_buffer_free(&text);
+  if (!is_theirs) return GPX_OK;
+  return gpx_fail(
+      GPX_ERROR_COMPILE,
+      "error: %s is a header of NVIDIA's toolkit, which the host backend never uses, and "
+      "gpuplex has none of its own in its place: include it under #ifdef GPX_BACKEND_CUDA",
+      file);
+}
+
+gpx_status includes_explain_failure(const char *log) {
+  char file[PATH_MAX];
+  for (const char *path = log; (path = strchr(path, '/')); path += strcspn(path, "\n")) {
+    if (path != log && path[-1] != '\n' && path[-1] != ' ') continue;
+    snprintf(file, sizeof file, "%.*s", (int)strcspn(path, ":\n"), path);
+    GPXI_TRY(check_is_not_nvidias(file));
+  }
+  return gpx_fail(GPX_ERROR_COMPILE, "%s", log);
+}
+
 static gpx_status check_is_same(const gpx_header *header, const char *includer, const char *file) {
   gpxi_buffer text = {0};
   bool same = gpxi_file_read(file, MAX_HEADER_BYTES, &text) == GPX_OK &&
@@ -85,6 +122,7 @@ gpx_status includes_list_files(includes *found, const gpx_compile_request *reque
     char *file = paths[turn ^= 1];
     if (!read_marker(++line, file) || file[0] != '/') continue;
     GPXI_TRY(check_hides_no_header(request, includer, file));
+    GPXI_TRY(check_is_not_nvidias(file));
     gpxi_strings_add(&found->files, file);
   }
   return GPX_OK;
