@@ -93,9 +93,10 @@ static void every_kind_of_declaration_compiles(const t_fixture *t) {
 }
 
 static void no_macro_reaches_the_generated_code(const t_fixture *t) {
-  static const char *const macros[] = {"-DN=4",       "-Ddevice=1", "-Dglobal=1", "-Dshared=1",
-                                       "-Dgrid=1",    "-Dblock=1",  "-Dwork=1",   "-Dused=1",
-                                       "-Daligned=1", "-Dplace=1",  "-Dkernel=1", "-Dthread=1"};
+  static const char *const macros[] = {
+      "-DN=4",    "-DK=4",      "-DT=4",       "-Dvalue=1",  "-Dmask=1",   "-Dsize=1",
+      "-Dargs=1", "-Ddevice=1", "-Dglobal=1",  "-Dshared=1", "-Dgrid=1",   "-Dblock=1",
+      "-Dwork=1", "-Dused=1",   "-Daligned=1", "-Dplace=1",  "-Dkernel=1", "-Dthread=1"};
   gpx_module_options options = {
       .struct_size = sizeof options, .options = macros, .option_count = GPXI_COUNT(macros)};
   const char *source = "__device__ int one = 1;\n" KERNEL "{\n"

@@ -42,7 +42,7 @@ template <class T> __device__ T max(T a, T b) { return a + b; }
 __device__ float3 operator*(float3 v, float s) { return make_float3(v.x * s, v.y * s, v.z * s); }
 
 __global__ void own_definitions(float *out) {
-  double sum = max(*out, *out) / 2;
+  double sum = max(*out, *out); // as under nvcc, the built-in overload beats the template
   *out = (make_float3(float(atomicAdd(&sum, sum)), 0, 0) * 1).x;
 }
 
