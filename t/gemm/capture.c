@@ -1,4 +1,5 @@
 /* GEMMs inside the application's own stream capture, in its strictest mode. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "t/gemm/samples.h"
@@ -125,11 +126,31 @@ static void a_workspace_is_its_graphs_until_every_copy_is_gone(const t_fixture *
   CHECK(third == first);
 }
 
+/* The tuner allocates, loads, waits, unloads and trims, and the trim finds a workspace to free. */
+static void tuning_leaves_a_capture_valid(const t_fixture *t) {
+  if (getenv("T_DEVICE_SANITIZER"))
+    t_skip("under compute-sanitizer, unloading any module invalidates a capture");
+  gpx_gemm_desc g =
+      TRIAL_DESC(.type = GPX_F32, .op_a = GPX_OP_TRANSPOSE, .m = 96, .n = 2, .k = 512);
+  trial *x = trial_prepare(t, g, TRIAL_PLAIN);
+  destroy_graph(capture_workspace(t, &(void *){NULL}));
+  t_setting("GPUPLEX_TUNE", "wait");
+  t_setting("GPUPLEX_CACHE_DIR", t_temp_dir());
+  uint64_t tunings = t_stat("gemm_tunings");
+  t_capture_begin(t->stream);
+  CHECK_OK(gpx_gemm_with(t->stream, &g, &x->args));
+  t_graph_launch(t_capture_end(t->stream), t->stream);
+  CHECK_EQ(t_stat("gemm_tunings"), tunings + 1);
+  trial_verify(x, "tuned during the capture");
+}
+
 int main(void) {
   static const t_case cases[] = {
       T_CASE_IF(a_cold_gemm_leaves_the_capture_valid, GPX_CAN_CAPTURE),
       T_CASE_IF(a_graph_can_be_cloned_nested_and_instantiated_twice, GPX_CAN_CAPTURE),
       T_CASE_IF(a_workspace_is_its_graphs_until_every_copy_is_gone, GPX_CAN_CAPTURE),
+      /* The second capability leaves out the simulated AMD GPU, where tuning takes minutes. */
+      T_CASE_IF(tuning_leaves_a_capture_valid, GPX_CAN_CAPTURE | GPX_CAN_OVERLAP_LAUNCHES),
   };
   t_run_conformance(cases, GPXI_COUNT(cases));
   return t_done();

@@ -23,6 +23,8 @@
 #define SHAPE(...)                                                                                 \
   { .struct_size = sizeof(gpx_gemm_desc), __VA_ARGS__ }
 
+enum { SM_90_FEATURES = GPX_BLAS_HAS_MATRIX_16 | GPX_BLAS_HAS_MATRIX_F64 | GPX_BLAS_HAS_CLUSTERS };
+
 typedef struct tuned_device {
   gpx_device_info info;
   const char *library;
@@ -168,11 +170,10 @@ static gpx_status check_saved(const gpxi_buffer *source, void *unused) {
  */
 static void saved_kernels_and_choices_are_found_for_every_target(const t_fixture *t) {
   (void)t;
-  const uint64_t sm_90 = GPX_BLAS_HAS_MATRIX_16 | GPX_BLAS_HAS_MATRIX_F64 | GPX_BLAS_HAS_CLUSTERS;
   const struct {
     gpx_device_info info;
     gpxi_machine machine;
-  } targets[] = {{{.backend = "cuda"}, gpxi_machine_typical(false, sm_90)},
+  } targets[] = {{{.backend = "cuda"}, gpxi_machine_typical(false, SM_90_FEATURES)},
                  {{.backend = "hip"}, gpxi_machine_typical(false, 0)},
                  {{.backend = "host"}, gpxi_machine_typical(true, 0)}};
   gpx_gemm_desc desc = sample_normalized(&layer);
@@ -221,6 +222,54 @@ static void a_saved_executable_runs_on_its_own_kernels(const t_fixture *t) {
 
 static void free_buffer(void *buffer) { gpxi_buffer_free(buffer); }
 
+static gpx_status add_digest(const gpxi_buffer *source, void *digests) {
+  gpxi_digest digest = gpxi_gemm_source_digest(source);
+  gpxi_buffer_add(digests, &digest, sizeof digest);
+  return GPX_OK;
+}
+
+/* Adds the keys of the fallbacks' kernels, and of each of these tilings that suits the GEMM. */
+static void add_keys(const gpx_gemm_desc *desc, const gpxi_machine *machine, gpxi_buffer *digests) {
+  static const gpxi_tiling tilings[] = {
+      {{2, 1}, {2, 1, 64}, .batch_lanes = 1, .unroll = 2, .split = 1, .prefetch = 1},
+      {{2, 2}, {4, 4, 4}, .batch_lanes = 1, .unroll = 2, .stages = 3, .split = 20},
+      {{3, 2}, {4, 2, 1}, .batch_lanes = 4, .unroll = 1, .split = 1},
+      {{2, 1},
+       {1, 1, 4},
+       .batch_lanes = 1,
+       .unroll = 1,
+       .stages = 2,
+       .split = 4,
+       .matrix_unit = 1,
+       .cluster = 1},
+  };
+  gpxi_strategy strategies[GPXI_MOST_FALLBACKS + GPXI_COUNT(tilings)];
+  size_t count = gpxi_fallback_strategies(desc, strategies);
+  for (size_t i = 0; i < GPXI_COUNT(tilings); i++)
+    if (gpxi_geometry_exact(desc, machine, &tilings[i], &(gpxi_geometry){0}))
+      strategies[count++] = (gpxi_strategy){.kind = GPXI_STRATEGY_GENERATED, .tiling = tilings[i]};
+  for (size_t i = 0; i < count; i++)
+    OK(gpxi_strategy_sources(desc, machine, &strategies[i], add_digest, digests));
+}
+
+/* The executable has only f32 kernels. For the other types and options, this is the hash that the
+ * same loop gives with release 1.0.0's library. */
+static void every_kind_of_kernel_keeps_its_key(const t_fixture *t) {
+  (void)t;
+  const gpxi_machine machines[] = {gpxi_machine_typical(false, SM_90_FEATURES),
+                                   gpxi_machine_typical(false, 0), gpxi_machine_typical(true, 0)};
+  gpxi_buffer *digests = t_defer(free_buffer, t_malloc(sizeof *digests));
+  for (size_t pair = 0; pair < TRIAL_TYPE_PAIRS; pair++)
+    for (uint32_t form = 0; form < 4; form++) {
+      gpx_gemm_desc desc = sample_normalized(
+          &TRIAL_DESC(.type = trial_types[pair][0], .c_type = trial_types[pair][1],
+                      .op_a = form % 2, .op_b = form / 2, .bias = form % 3, .m = 48, .n = 24,
+                      .k = 5120));
+      for (size_t i = 0; i < GPXI_COUNT(machines); i++) add_keys(&desc, &machines[i], digests);
+    }
+  CHECK_EQ(gpxi_hash64(digests->data, digests->size), 0xc4b2cb63ff0f47bb);
+}
+
 static void stored_choices_keep_their_meaning(const t_fixture *t) {
   (void)t;
   const char *const names[] = {
@@ -256,6 +305,7 @@ int main(void) {
   static const t_case units[] = {
       T_CASE(tuning_results_are_read_for_their_own_device_only),
       T_CASE(saved_kernels_and_choices_are_found_for_every_target),
+      T_CASE(every_kind_of_kernel_keeps_its_key),
       T_CASE(stored_choices_keep_their_meaning),
       T_CASE(stored_kernels_are_found_by_their_digest),
   };
