@@ -13,7 +13,7 @@ typedef struct cuda_plan {
 } cuda_plan;
 
 const struct blas_capture_api blas_capture = {"cuStreamGetCaptureInfo_v2", "cuUserObjectCreate",
-                                              "cuGraphRetainUserObject", .may_free = true};
+                                              "cuGraphRetainUserObject", .follows_updates = true};
 
 /* A handle takes milliseconds to make. Each call brings its own workspace, so a handle holds no
  * work, and a device's streams share a few: one for each call that is being queued at that moment.

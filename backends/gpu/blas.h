@@ -8,12 +8,14 @@
 /* The vendor's folder names the driver's functions for blas_capture.c. */
 extern const struct blas_capture_api {
   const char *capture_info, *create_object, *retain_object;
-  bool may_free; /* no instance of a graph uses a workspace after its user object is gone */
+  /* Whether an instance that is updated from another graph takes on that graph's user objects. If
+   * not, it may outlive them, so a workspace is never freed and stays with its stream. */
+  bool follows_updates;
 } blas_capture;
 
 /* gpx_backend_blas.capture_workspace. */
-gpx_status blas_capture_workspace(gpx_backend_device *device, void *stream, size_t bytes,
-                                  void **memory);
+gpx_status blas_capture_workspace(gpx_backend_device *device, void *stream, uint64_t series,
+                                  size_t bytes, void **memory);
 
 /* Frees the workspaces whose graphs are gone. Runs inside a relaxed scope of `device`. */
 gpx_status blas_capture_trim(const gpx_backend_device *device);

@@ -25,14 +25,15 @@ typedef struct owner {
   unsigned long long capture;
   void *stream;
   pthread_t thread;
+  uint64_t series;
 } owner;
 
 typedef struct workspace {
   const gpx_backend_device *device;
   gpu_address address;
   size_t bytes;
-  owner owner;
-  atomic_bool idle;
+  owner owner;           /* the latest */
+  atomic_size_t holders; /* the captures whose graphs may still use it */
   struct workspace *next;
 } workspace;
 
@@ -52,34 +53,46 @@ static gpx_status bind_api(void) {
   return status;
 }
 
-static bool same_owner(const owner *a, const owner *b) {
+static bool same_capture(const owner *a, const owner *b) {
   return a->capture == b->capture && a->stream == b->stream && pthread_equal(a->thread, b->thread);
 }
 
-/* The owner's own if it is large enough; else the smallest idle one, which `is_new` then says. */
+static bool is_shared_with(const workspace *w, const owner *who) {
+  return w->holders &&
+         (who->series ? w->owner.series == who->series : same_capture(&w->owner, who));
+}
+
+static bool is_free_for(const workspace *w, const owner *who) {
+  return !w->holders && (blas_capture.follows_updates || w->owner.stream == who->stream);
+}
+
+/* One that the owner shares, else the smallest free one. `is_new` says whether the capture has just
+ * become one of its holders. */
 static workspace *find(const gpx_backend_device *device, const owner *who, size_t bytes,
                        bool *is_new) {
-  workspace *own = NULL, *spare = NULL;
+  workspace *shared = NULL, *spare = NULL;
   pthread_mutex_lock(&lock);
-  for (workspace *w = workspaces; w && !own; w = w->next) {
+  for (workspace *w = workspaces; w && !shared; w = w->next) {
     if (w->device != device || w->bytes < bytes) continue;
-    if (!w->idle) own = same_owner(&w->owner, who) ? w : NULL;
-    else if (!spare || w->bytes < spare->bytes) spare = w;
+    if (is_shared_with(w, who)) shared = w;
+    else if (is_free_for(w, who) && (!spare || w->bytes < spare->bytes)) spare = w;
   }
-  if (!own && spare) {
-    spare->owner = *who;
-    spare->idle = false;
+  workspace *found = shared ? shared : spare;
+  *is_new = !shared || !same_capture(&shared->owner, who);
+  if (found && *is_new) {
+    found->owner = *who;
+    found->holders++;
   }
   pthread_mutex_unlock(&lock);
-  *is_new = !own;
-  return own ? own : spare;
+  return found;
 }
 
 static gpx_status allocate(const gpx_backend_device *device, const owner *who, size_t bytes,
                            workspace **result) {
   workspace *w = malloc(sizeof *w);
   if (!w) return gpxi_no_memory();
-  *w = (workspace){.device = device, .bytes = gpxi_round_up(bytes, SIZE_STEP), .owner = *who};
+  *w = (workspace){
+      .device = device, .bytes = gpxi_round_up(bytes, SIZE_STEP), .owner = *who, .holders = 1};
   gpx_status status = GPU_CALL(alloc_plain, &w->address, w->bytes);
   if (status != GPX_OK) {
     free(w);
@@ -93,26 +106,24 @@ static gpx_status allocate(const gpx_backend_device *device, const owner *who, s
 }
 
 /* The driver calls this on a thread of its own, where none of its functions may be called. */
-static void note_idle(void *user) { ((workspace *)user)->idle = true; }
+static void drop_holder(void *user) { ((workspace *)user)->holders--; }
 
 /* If the driver cannot say when the graph is gone, the memory stays the graph's for good. */
 static void give_to_graph(workspace *w, void *graph) {
   void *object;
   if (!api.create_object || !api.retain_object ||
-      api.create_object(&object, w, note_idle, 1, NO_DESTRUCTOR_SYNC) != GPU_SUCCESS ||
+      api.create_object(&object, w, drop_holder, 1, NO_DESTRUCTOR_SYNC) != GPU_SUCCESS ||
       api.retain_object(graph, object, 1, MOVE_REFERENCE) != GPU_SUCCESS)
     gpxi_log(GPX_LOG_INFO, "a captured GEMM's workspace of %zu MiB will outlast its graph",
              w->bytes >> 20);
 }
 
-static gpx_status take(const gpx_backend_device *device, void *stream, size_t bytes,
-                       void **memory) {
-  owner who = {.stream = stream, .thread = pthread_self()};
+static gpx_status take(const gpx_backend_device *device, owner who, size_t bytes, void **memory) {
   gpu_capture_status status;
   void *graph = NULL;
   bool is_new;
   GPXI_TRY(bind_api());
-  GPXI_TRY(gpu_check(api.capture_info(stream, &status, &who.capture, &graph, NULL, NULL),
+  GPXI_TRY(gpu_check(api.capture_info(who.stream, &status, &who.capture, &graph, NULL, NULL),
                      blas_capture.capture_info));
   if (!graph)
     return gpx_fail(GPX_ERROR_PRECONDITION,
@@ -124,17 +135,18 @@ static gpx_status take(const gpx_backend_device *device, void *stream, size_t by
   return GPX_OK;
 }
 
-gpx_status blas_capture_workspace(gpx_backend_device *device, void *stream, size_t bytes,
-                                  void **memory) {
+gpx_status blas_capture_workspace(gpx_backend_device *device, void *stream, uint64_t series,
+                                  size_t bytes, void **memory) {
+  const owner who = {.stream = stream, .thread = pthread_self(), .series = series};
   gpu_scope scope = gpu_enter_relaxed(device);
-  if (scope.status == GPX_OK) scope.status = take(device, stream, bytes, memory);
+  if (scope.status == GPX_OK) scope.status = take(device, who, bytes, memory);
   return gpu_leave(&scope);
 }
 
 static workspace *remove_idle(const gpx_backend_device *device) {
   pthread_mutex_lock(&lock);
   workspace **link = &workspaces;
-  while (*link && ((*link)->device != device || !(*link)->idle)) link = &(*link)->next;
+  while (*link && ((*link)->device != device || (*link)->holders)) link = &(*link)->next;
   workspace *found = *link;
   if (found) *link = found->next;
   pthread_mutex_unlock(&lock);
@@ -143,7 +155,8 @@ static workspace *remove_idle(const gpx_backend_device *device) {
 
 gpx_status blas_capture_trim(const gpx_backend_device *device) {
   gpx_status status = GPX_OK;
-  for (workspace *w; blas_capture.may_free && status == GPX_OK && (w = remove_idle(device));) {
+  for (workspace *w;
+       blas_capture.follows_updates && status == GPX_OK && (w = remove_idle(device));) {
     status = GPU_CALL(free_plain, w->address);
     free(w);
   }

@@ -12,10 +12,8 @@ typedef struct hip_plan {
   int32_t solution; /* 0 is the default */
 } hip_plan;
 
-/* hipGraphExecUpdate() does not pass a graph's user objects on to the instance, which may thus
- * outlive them. So a workspace may serve another capture, but is never freed. */
 const struct blas_capture_api blas_capture = {"hipStreamGetCaptureInfo_v2", "hipUserObjectCreate",
-                                              "hipGraphRetainUserObject", .may_free = false};
+                                              "hipGraphRetainUserObject", .follows_updates = false};
 
 static bool parse_solution(const char *text, int32_t *solution) {
   uint64_t size = 0;

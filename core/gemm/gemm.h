@@ -45,6 +45,10 @@ size_t gpxi_gemm_routine_workspace(const gpxi_gemm_routine *routine);
 gpx_status gpxi_gemm_routine_run(gpx_stream *stream, const gpxi_gemm_routine *routine,
                                  const gpx_gemm_args *args, void *workspace);
 
+/* Promises that no two of the graphs captured on `stream` ever run at once. The GEMMs that handlers
+ * queue there then share one workspace, rather than take one for each capture. */
+gpx_status gpxi_gemm_order_captures(gpx_stream *stream);
+
 /* A kernel launch with one argument, a struct. */
 typedef struct gpxi_gemm_launch {
   gpx_kernel *kernel;

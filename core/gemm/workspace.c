@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/gemm/gemm.h"
+
 /* A stream keeps up to this much: the most that any library asks for, 128 MiB, and room for packed
  * operands. A larger workspace comes from the pool for each call, which by then takes far longer.
  */
@@ -12,6 +14,7 @@ typedef struct gpxi_stream_workspace {
   pthread_mutex_t lock; /* keeps one call's kernels together when threads share the stream */
   void *memory;
   size_t bytes;
+  uint64_t series; /* see gpxi_gemm_order_captures(); otherwise 0 */
 } stream_workspace;
 
 static gpx_memory_kind memory_kind(const gpx_device *device) {
@@ -67,6 +70,14 @@ static stream_workspace *workspace_of(gpx_stream *stream) {
   return (stream_workspace *)first;
 }
 
+gpx_status gpxi_gemm_order_captures(gpx_stream *stream) {
+  static _Atomic uint64_t last_series;
+  stream_workspace *kept = workspace_of(stream);
+  if (!kept) return gpxi_no_memory();
+  if (!kept->series) kept->series = ++last_series;
+  return GPX_OK;
+}
+
 static gpx_status grow(gpx_stream *stream, stream_workspace *kept, size_t bytes) {
   void *old = kept->memory;
   kept->memory = NULL;
@@ -88,8 +99,9 @@ static gpx_status take_for_graph(const gpxi_gemm_context *context, gpx_stream *s
                                  bool has_counters, gpxi_workspace *workspace) {
   gpx_device *device = stream->device;
   if (context->blas.capture_workspace) {
-    GPXI_TRY(
-        context->blas.capture_workspace(device->handle, stream->native, bytes, &workspace->memory));
+    const stream_workspace *kept = (stream_workspace *)stream->slots[GPXI_SLOT_GEMM];
+    GPXI_TRY(context->blas.capture_workspace(device->handle, stream->native,
+                                             kept ? kept->series : 0, bytes, &workspace->memory));
     return has_counters ? zero_counters(stream, workspace->memory) : GPX_OK;
   }
   if (memory_kind(device) != GPX_MEMORY_POOLED)

@@ -98,32 +98,41 @@ static void a_graph_can_be_cloned_nested_and_instantiated_twice(const t_fixture 
 }
 
 /* Captures a graph that has asked twice for a workspace. No other case asks for one so large. */
-static void *capture_workspace(const t_fixture *t, void **memory) {
+static void *capture_workspace(const t_fixture *t, uint64_t series, void **memory) {
   void *again = NULL, *native = gpx_stream_native(t->stream), *cell = t_upload(t, NULL, 1);
   const gpx_backend_blas *blas = &sample_context(t)->blas;
   t_capture_begin(t->stream);
   CHECK_OK(gpx_fill(t->stream, cell, "", 1, 1));
-  CHECK_OK(blas->capture_workspace(t->device->handle, native, 140 << 20, memory));
-  CHECK_OK(blas->capture_workspace(t->device->handle, native, 139 << 20, &again));
+  CHECK_OK(blas->capture_workspace(t->device->handle, native, series, 140 << 20, memory));
+  CHECK_OK(blas->capture_workspace(t->device->handle, native, series, 139 << 20, &again));
   CHECK(again == *memory);
   return t_capture_end_graph(t->stream);
 }
 
 static void a_workspace_is_its_graphs_until_every_copy_is_gone(const t_fixture *t) {
-  void *first, *second, *third = NULL, *graph = capture_workspace(t, &first);
+  void *first, *second, *third = NULL, *graph = capture_workspace(t, 0, &first);
   void *parent = parent_of(graph), *clone = clone_of(parent), *instance = instantiate(clone);
   destroy_graph(graph);
   destroy_graph(parent);
   destroy_graph(clone);
   usleep(20000); /* the driver tells of a graph's end on a thread of its own */
-  t_defer(destroy_graph, capture_workspace(t, &second));
+  t_defer(destroy_graph, capture_workspace(t, 0, &second));
   CHECK(second != first);
   destroy_instance(instance);
   for (int attempt = 0; attempt < 8 && third != first; attempt++) {
     usleep(20000U << attempt);
-    t_defer(destroy_graph, capture_workspace(t, &third));
+    t_defer(destroy_graph, capture_workspace(t, 0, &third));
   }
   CHECK(third == first);
+}
+
+/* The runtime captures each call of a handler by itself, and runs them one after another. */
+static void the_captures_of_a_series_share_a_workspace(const t_fixture *t) {
+  void *memory[3];
+  for (uint64_t i = 0; i < GPXI_COUNT(memory); i++)
+    t_defer(destroy_graph, capture_workspace(t, UINT64_MAX - i / 2, &memory[i]));
+  CHECK(memory[1] == memory[0]);
+  CHECK(memory[2] != memory[0]);
 }
 
 /* The tuner allocates, loads, waits, unloads and trims, and the trim finds a workspace to free. */
@@ -133,7 +142,7 @@ static void tuning_leaves_a_capture_valid(const t_fixture *t) {
   gpx_gemm_desc g =
       TRIAL_DESC(.type = GPX_F32, .op_a = GPX_OP_TRANSPOSE, .m = 96, .n = 2, .k = 512);
   trial *x = trial_prepare(t, g, TRIAL_PLAIN);
-  destroy_graph(capture_workspace(t, &(void *){NULL}));
+  destroy_graph(capture_workspace(t, 0, &(void *){NULL}));
   t_setting("GPUPLEX_TUNE", "wait");
   t_setting("GPUPLEX_CACHE_DIR", t_temp_dir());
   uint64_t tunings = t_stat("gemm_tunings");
@@ -149,6 +158,7 @@ int main(void) {
       T_CASE_IF(a_cold_gemm_leaves_the_capture_valid, GPX_CAN_CAPTURE),
       T_CASE_IF(a_graph_can_be_cloned_nested_and_instantiated_twice, GPX_CAN_CAPTURE),
       T_CASE_IF(a_workspace_is_its_graphs_until_every_copy_is_gone, GPX_CAN_CAPTURE),
+      T_CASE_IF(the_captures_of_a_series_share_a_workspace, GPX_CAN_CAPTURE),
       /* The second capability leaves out the simulated AMD GPU, where tuning takes minutes. */
       T_CASE_IF(tuning_leaves_a_capture_valid, GPX_CAN_CAPTURE | GPX_CAN_OVERLAP_LAUNCHES),
   };

@@ -131,6 +131,37 @@ static void independent_products_do_not_disturb_one_another(const t_fixture *t) 
   for (int i = 0; i < 3; i++) check_product(t, executable, &p, 1, 0);
 }
 
+enum { SIDE = 48, CELLS = SIDE * SIDE };
+
+static gpx_status square(const gpx_call *c) {
+  gpx_gemm_desc desc = {
+      .struct_size = sizeof desc, .type = GPX_F32, .m = SIDE, .n = SIDE, .k = SIDE};
+  return gpx_gemm(c->stream, &desc, c->args[0].data, c->args[0].data, c->args[1].data);
+}
+
+/* The graph is built on the first run, and updated for the second run's buffers. */
+static void a_handler_that_multiplies_is_replayed_as_a_graph(const t_fixture *t) {
+  provide((gpx_handler_desc){.name = "square",
+                             .function = square,
+                             .flags = GPX_HANDLER_MORE_ARGS | GPX_HANDLER_CAPTURABLE});
+  gpx_expr cells = num(CELLS);
+  gpx_operand x = array(INOUT, 0, GPX_F32, num(0), &cells, 1),
+              y = array(INOUT, 1, GPX_F32, num(0), &cells, 1);
+  gpx_executable *executable = program(
+      BUFFERS(argument("x", INOUT, GPX_F32, &cells, 1), argument("y", INOUT, GPX_F32, &cells, 1)),
+      NULL, 0, THUNKS(call("square", OPERANDS(x, y)), call("square", OPERANDS(y, x))));
+  uint64_t launches = t_stat("graph_launches");
+  for (int round = 1; round <= 2; round++) {
+    gpx_buffer buffers[2];
+    for (int i = 0; i < 2; i++) buffers[i] = counting(t, CELLS, 0);
+    OK(gpx_fill(t->stream, buffers[0].data, &(float){(float)round}, sizeof(float), CELLS));
+    OK(run(t, executable, given(buffers, 2, NULL, 0)));
+    const float *got = t_download(t, buffers[0].data, buffers[0].bytes);
+    CHECK_EQ(got[CELLS - 1], SIDE * SIDE * SIDE * round * round * round * round);
+  }
+  CHECK_EQ(t_stat("graph_launches") - launches, 2);
+}
+
 static void shapes_that_do_not_agree_are_refused(const t_fixture *t) {
   gpx_buffer buffers[] = {counting(t, 64, 0), counting(t, 64, 0)};
   gpx_gemm_thunk desc = {.a = matrix(0, 0, num(2), num(3), false),
@@ -149,6 +180,7 @@ int main(void) {
       T_CASE(shapes_give_the_product),
       T_CASE(a_dimension_may_change_from_run_to_run),
       T_CASE(independent_products_do_not_disturb_one_another),
+      T_CASE_IF(a_handler_that_multiplies_is_replayed_as_a_graph, GPX_CAN_CAPTURE),
       T_CASE(shapes_that_do_not_agree_are_refused),
   };
   t_run_conformance(cases, GPXI_COUNT(cases));

@@ -154,6 +154,8 @@ gpx_status gpxi_node_send(gpxi_graph *g, const gpxi_frame *frame, size_t index, 
     node.param_count = function->info.param_count;
   } else {
     if (!context->recording) GPXI_TRY(gpx_stream_create(frame->device, &context->recording));
+    /* Only calls take a workspace from the stream, and they keep their order among themselves. */
+    GPXI_TRY(gpxi_gemm_order_captures(context->recording));
     node.stream = context->recording->native;
     node.record = record;
     node.user = &m;

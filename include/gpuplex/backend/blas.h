@@ -66,10 +66,11 @@ typedef struct gpx_backend_blas {
    * next. Comes whether or not it ever ran a plan. */
   void (*forget_stream)(gpx_backend_device *device, void *stream);
   /* Optional: puts out a workspace for a call that is about to be captured on `stream`. It stays
-   * valid while the graph, or any clone or instance of it, exists. Calls that the graph runs one
-   * after another may get the same one. Without this, the core allocates and frees in the graph. */
-  gpx_status (*capture_workspace)(gpx_backend_device *device, void *stream, size_t bytes,
-                                  void **memory);
+   * valid while the graph, or any clone or instance of it, exists. Calls that run one after another
+   * may get the same one: those of one stream in one capture, and those of one `series` other than
+   * 0. Without this, the core allocates and frees in the graph. */
+  gpx_status (*capture_workspace)(gpx_backend_device *device, void *stream, uint64_t series,
+                                  size_t bytes, void **memory);
   /* Optional, where the host can read the device's memory: queues a call of `check` on a copy of
    * `data`. If that fails, so does the stream, and later work is not run. */
   gpx_status (*queue_check)(gpx_backend_device *device, void *stream,
