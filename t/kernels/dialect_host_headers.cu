@@ -48,6 +48,7 @@ __device__ void swap(float &a, float &b) { a = b = 0; }
 CASE(host_headers_are_harmless) {
   uint32_t small = opaque(3u);
   EXPECT(min(small, 2u) == 2 && max(opaque(1.5f), 2.0f) == 2);
+  EXPECT(max(opaque(NAN), 1.0f) == 1); // CUDA's max() wins over the library's, which gives NaN
   EXPECT(numeric_limits<std::uint8_t>::max() == 255 && is_same<ssize_t, long>::value);
   EXPECT(std::sqrt(opaque(4.0f)) == 2 && sqrt(opaque(9.0)) == 3 && abs(opaque(-2)) == 2);
   float a = 1, b = 2;

@@ -5,11 +5,13 @@
 #include <gpuplex/cub/scan.h>
 
 // BlockRadixSort has a parameter of this type, from CUDA's runtime.
+#if __GPX_DEFINE_BUILTINS
 enum cudaSharedMemConfig {
   cudaSharedMemBankSizeDefault,
   cudaSharedMemBankSizeFourByte,
   cudaSharedMemBankSizeEightByte
 };
+#endif
 
 namespace cub {
 

@@ -1,6 +1,7 @@
 // Stands for cuBLAS's headers, with the types that declarations mention.
 #pragma once
 
+#include <cuComplex.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>

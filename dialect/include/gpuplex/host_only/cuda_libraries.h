@@ -1,13 +1,14 @@
 // Stands for the headers of NVIDIA's other libraries, with the types that declarations mention.
 #pragma once
 
+#include <cuComplex.h>
 #include <cuda_runtime.h>
 #include <stdint.h>
 
 typedef float cufftReal;
 typedef double cufftDoubleReal;
-typedef float2 cufftComplex;
-typedef double2 cufftDoubleComplex;
+typedef cuComplex cufftComplex;
+typedef cuDoubleComplex cufftDoubleComplex;
 typedef int cufftHandle;
 typedef struct cusparseContext *cusparseHandle_t;
 typedef struct cusolverDnContext *cusolverDnHandle_t;
