@@ -54,7 +54,7 @@ template <int Lanes> __device__ void check_warp(Report *report) {
   __shared__ typename Add::TempStorage add[32][3];
   __shared__ typename Scan::TempStorage scan[32][3];
   __shared__ typename Count::TempStorage count[32][2];
-  int team = rank / Lanes;
+  int team = Lanes & (Lanes - 1) ? rank / LANES : rank / Lanes;
 
   Map whole = Reduce(reduce[team][0]).Reduce(map(rank), Then());
   Map part = Reduce(reduce[team][1]).Reduce(map(rank), Then(), 5);
