@@ -52,9 +52,9 @@ HOST_DIALECT = \
 	backends/host/dialect/qualifiers.h \
 	backends/host/dialect/runtime.h \
 	backends/host/dialect/threads.h
-HEADER_TABLES += backends/host/headers.inc
+HEADER_TABLES += backends/host/dialect/headers.inc
 EXTRA_DIST += $(HOST_DIALECT)
-backends/host/headers.inc: $(HOST_DIALECT) build-aux/embed-headers.sh Makefile
+backends/host/dialect/headers.inc: $(HOST_DIALECT) build-aux/embed-headers.sh Makefile
 	$(AM_V_GEN)$(EMBED_TABLE) $(HOST_DIALECT) >$@.tmp && mv $@.tmp $@
 
 include t/dialect/local.mk

@@ -1,7 +1,10 @@
 #include "backends/host/compile/sources.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backends/host/compile/workspace.h"
 #include "backends/host/rewrite/kernels.h"
@@ -9,7 +12,7 @@
 #include "dialect/headers.h"
 
 static const gpx_header host_headers[] = {
-#include "backends/host/headers.inc"
+#include "backends/host/dialect/headers.inc"
 };
 
 /* Alone in its folder, under a name that no source includes. */
@@ -37,7 +40,7 @@ static gpx_status selection_begin(selection *s) {
   for (size_t i = 0; i < GPXI_COUNT(tables); i++)
     for (const gpx_header *header = tables[i]; header->name; header++)
       GPXI_TRY(gpxi_map_put(&s->unselected, header->name, strlen(header->name), (void *)header));
-  s->items = calloc(s->unselected.count, sizeof(const gpx_header *));
+  s->items = calloc(s->unselected.count + 1, sizeof(const gpx_header *));
   return s->items ? GPX_OK : gpxi_no_memory();
 }
 
@@ -50,6 +53,16 @@ static bool is_named(const gpx_header *header, const char *name, size_t size) {
   return strncmp(header->name, name, size) == 0 && !header->name[size];
 }
 
+/* Whether a file in the include folders is found before this header. */
+static bool is_replaced(const gpx_compile_request *request, const char *name) {
+  char path[PATH_MAX];
+  for (size_t i = 0; dialect_header_gives_way(name) && i < request->include_dir_count; i++)
+    if (snprintf(path, sizeof path, "%s/%s", request->include_dirs[i], name) < PATH_MAX &&
+        access(path, F_OK) == 0)
+      return true;
+  return false;
+}
+
 /* Says whether the name is that of a header here or in memory. */
 static bool select_name(selection *s, const gpx_compile_request *request, const char *name,
                         size_t size) {
@@ -58,8 +71,7 @@ static bool select_name(selection *s, const gpx_compile_request *request, const 
   for (size_t i = 0; i < request->header_count; i++)
     if (is_named(&request->headers[i], name, size)) return true;
   for (size_t i = 0; i < s->count; i++)
-    if (is_named(s->items[i], name, size))
-      return !request->include_dir_count || !dialect_header_gives_way(s->items[i]->name);
+    if (is_named(s->items[i], name, size)) return !is_replaced(request, s->items[i]->name);
   return false;
 }
 

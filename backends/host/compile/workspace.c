@@ -78,6 +78,6 @@ void workspace_hide_in_literals(const char *folder, gpxi_buffer *code) {
     kept += path - next;
   }
   size_t rest = strlen(next);
-  memmove(kept, next, rest);
+  memmove(kept, next, rest + 1);
   gpxi_buffer_truncate(code, (size_t)(kept - code->data) + rest);
 }

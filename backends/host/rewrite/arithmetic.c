@@ -71,16 +71,21 @@ static bool may_hold_type(const token_list *tokens, size_t at) {
          token_is_any(tokens, close - 1, "* &") || skip_name(tokens, at + 1) == close;
 }
 
+/* Passes over signs, dereferences and casts. Gives 0 at `(x) - y`, which may be either. */
+static size_t skip_prefixes(const token_list *tokens, size_t at) {
+  for (;;) {
+    while (token_is_any(tokens, at, "+ - *")) at++;
+    if (!token_is(tokens, at, "(") || !may_hold_type(tokens, at)) return at;
+    size_t next = token_next(tokens, at);
+    if (token_is_any(tokens, next, "+ - * &")) return 0;
+    if (!starts_operand(tokens, next)) return at;
+    at = next;
+  }
+}
+
 /* The token after the operand of a cast, or 0 if that is in doubt. */
 static size_t operand_end(const token_list *tokens, size_t at) {
-  for (;;) {
-    size_t next = token_next(tokens, at);
-    if (token_is_any(tokens, at, "+ - *")) at++;
-    else if (!token_is(tokens, at, "(") || !may_hold_type(tokens, at)) break;
-    else if (token_is_any(tokens, next, "+ - * &")) return 0;
-    else if (starts_operand(tokens, next)) at = next;
-    else break;
-  }
+  at = skip_prefixes(tokens, at);
   if (!starts_operand(tokens, at) || token_is_any(tokens, at, "~ ! sizeof new not alignof"))
     return 0;
   if (token_is_any(tokens, at, "static_cast reinterpret_cast const_cast"))

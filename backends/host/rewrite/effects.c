@@ -25,8 +25,8 @@ static bool spread(outline *source) {
     if (!f->body) continue;
     for (size_t at = f->params ? f->params : f->body; at < f->end; at++)
       f->effects |= effects_of_call(tokens, at);
-    if (f->is_kernel || !is_called_by_name(tokens, f)) continue;
     name_facts *name = token_at(tokens, f->identifier)->name;
+    if (!name || f->is_kernel || !is_called_by_name(tokens, f)) continue;
     changed |= (f->effects & ~name->effects) != 0;
     name->effects |= f->effects;
     name->is_user_function |= f->is_users;
