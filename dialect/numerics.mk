@@ -33,3 +33,12 @@ DIALECT_TOOLKIT_FILES += \
 	dialect/include/cuda_fp8.h \
 	dialect/include/curand_kernel.h \
 	dialect/include/math_constants.h
+
+C_TESTS += t/dialect/expressions.t
+t_dialect_expressions_t_SOURCES = \
+	t/dialect/coverage.c t/dialect/coverage.h \
+	t/dialect/expressions.c \
+	t/dialect/operands.c t/dialect/operands.h \
+	t/dialect/recording.c \
+	t/dialect/table.c t/dialect/table.h
+EXTRA_DIST += t/dialect/table

@@ -23,6 +23,8 @@ check "more threads than processors" passes GPUPLEX_HOST_THREADS=23 dialect/thre
 if command -v clang++ >/dev/null; then
   check "clang++" passes GPUPLEX_HOST_CXX=clang++ dialect/language dialect/numbers dialect/threads \
     dialect/warps host/scheduling host/compiling host/idioms
+  [ "${T_LONG:-}" != 1 ] ||
+    check "the table of expressions with clang++" passes GPUPLEX_HOST_CXX=clang++ dialect/expressions
 else
   skip "clang++" "it is not installed"
 fi
