@@ -12,6 +12,7 @@ SELF_CHECK(NUMBERS, loads_and_stores, ONE_THREAD)
 SELF_CHECK(NUMBERS, narrow_atomics_and_shuffles, gpx_dims_1d(256, 128))
 SELF_CHECK(NUMBERS, own_overloads, ONE_THREAD)
 SELF_CHECK(NUMBERS, narrow_conversions_in_context, ONE_THREAD)
+SELF_CHECK(NUMBERS, bessel_functions_of_high_order, ONE_THREAD)
 SELF_CHECK(NUMBERS, poisson_numbers_have_their_mean_and_variance, gpx_dims_1d(64, 64))
 SELF_CHECK(HIP_NUMBERS, hip_narrow_floats, gpx_dims_1d(64, 64))
 SELF_CHECK(HIP_NUMBERS, hip_complex_numbers, ONE_THREAD)
@@ -152,6 +153,7 @@ int main(void) {
                                  T_CASE(narrow_atomics_and_shuffles),
                                  T_CASE(own_overloads),
                                  T_CASE(narrow_conversions_in_context),
+                                 T_CASE(bessel_functions_of_high_order),
                                  T_CASE(poisson_numbers_have_their_mean_and_variance),
                                  T_CASE(hip_narrow_floats),
                                  T_CASE(hip_complex_numbers),

@@ -124,6 +124,15 @@ CASE(narrow_conversions_in_context) {
   EXPECT(float(true ? value : sum) == 2.5f && float(static_cast<__nv_bfloat16>(value)) == 2.5f);
 }
 
+__device__ bool near(double got, double want) { return fabs(got / want - 1) < 1e-5; }
+
+// The table has only low orders. These values are the GNU C library's.
+CASE(bessel_functions_of_high_order) {
+  EXPECT(near(jn(20, opaque(3.5)), 2.57685531e-14) && near(jnf(31, opaque(-30.0f)), -0.102341633));
+  EXPECT(near(jn(100, opaque(99.5)), 0.0869427493) && near(jn(12, opaque(40.0)), -0.126977996));
+  EXPECT(near(yn(20, opaque(3.5)), -6.27339518e+11) && near(ynf(12, opaque(40.0f)), -0.0236265548));
+}
+
 // Means from 64 to 4000 have a sequence of gpuplex's own. The bounds are five standard errors.
 CASE(poisson_numbers_have_their_mean_and_variance) {
   const int count = 1000;

@@ -33,7 +33,7 @@ __GPX_OCML_1(__lib_j1, "j1")
 __GPX_OCML_1(__lib_y0, "y0")
 __GPX_OCML_1(__lib_y1, "y1")
 __GPX_OCML_1(__lib_i0, "i0")
-__GPX_OCML_1(__lib_i1, "i1")
+__GPX_OCML_1(__ocml_i1, "i1")
 __GPX_OCML_1(__ocml_expm1, "expm1")
 __GPX_OCML_1(__ocml_log1p, "log1p")
 __GPX_OCML_1(__ocml_sqrt, "sqrt")
@@ -93,6 +93,11 @@ __GPX_MEND(tgamma, __y == 0 && __x / 2 - __whole(__x / 2, __round_rd) > _Real(0.
                        ? __signed_as(__y, __x)
                        : __y)
 #undef __GPX_MEND
+
+// For a double, ocml's is NaN at large negative numbers.
+template <class _Real> __GPX_INLINE _Real __lib_i1(_Real __x) {
+  return __signed_as(__ocml_i1(__signed_as(__x, _Real(1))), __x);
+}
 
 __GPX_BUILTIN float __lib_fmin(float __x, float __y) { return __builtin_fminf(__x, __y); }
 __GPX_BUILTIN float __lib_fmax(float __x, float __y) { return __builtin_fmaxf(__x, __y); }
