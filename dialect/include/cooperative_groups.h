@@ -3,6 +3,11 @@
 
 #include <gpuplex/groups/tiles.h>
 
+// Under nvcc this header brings the narrow floats too, and some sources rely on that.
+#ifdef __GPX_IMPLICIT_HEADERS
+#include <cuda_fp8.h>
+#endif
+
 // NVIDIA's headers bring these with them. Only a source that fails to compile without them gets
 // them.
 #if defined __GPX_IMPLICIT_HEADERS && __cplusplus >= 201402L
