@@ -19,7 +19,7 @@ template <class T> struct SharedMemory {
 };
 
 KERNEL(dynamic_shared) {
-  extern __shared__ alignas(16) float aligned[];
+  extern __shared__ __align__(16) float aligned[];
   alignas(8) extern __shared__ Pair<float, int> pairs[];
   __shared__ extern float rows[][4];
   extern __device__ __shared__ float *pointers[];
@@ -43,7 +43,7 @@ __shared__ float at_file_scope;
 
 KERNEL(static_shared) {
   float *__shared__ pointer;
-  static __shared__ alignas(64) float aligned[2];
+  __shared__ alignas(64) static float aligned[2];
   __shared__ struct { float a; } anonymous;
   struct Named { float a; } __shared__ named;
   __shared__ union { float real; int bits; } either;

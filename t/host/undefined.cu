@@ -58,6 +58,7 @@ CASE(conversions_saturate) {
   EXPECT((unsigned)big == 3000000000u && (unsigned int)-big == 0 && uint32_t(huge) == UINT32_MAX);
   EXPECT((long long)huge == INT64_MAX && (int64_t)-huge == INT64_MIN && size_t(-big) == 0);
   EXPECT((long long)nan == INT64_MIN && (uint64_t)huge == UINT64_MAX);
+  EXPECT((int)opaque(double(nan)) == INT32_MIN && (unsigned)nan == 0);
   EXPECT((int)(double)big == INT32_MAX && (int)opaque(2147483647.5) == INT32_MAX);
   EXPECT((int)opaque(-2.9f) == -2 && (unsigned)opaque(-0.9f) == 0 && (short)opaque(-7.5) == -7);
   EXPECT((unsigned char)opaque(300.f) == 44);

@@ -143,13 +143,14 @@ template <class _To> struct __range_of {
   static constexpr bool __has_sign = _To(-1) < _To(0), __is_wide = sizeof(_To) == 8;
   static constexpr __u64 __most = ~__u64(0) >> ((__is_wide ? 0 : 32) + __has_sign);
   static constexpr __u64 __least = __has_sign ? ~__most : 0;
-  static constexpr __u64 __for_nan = __is_wide ? __u64(1) << 63 : 0;
   typedef typename __wide_enough<_To, __has_sign>::__type _Whole;
   template <class _From> static __GPX_CONSTEXPR _To __fit(_From __x) {
     return __x >= 2 * _From(__most / 2 + 1) ? _To(__most)
            : __x > _From(__i64(__least))    ? _To(_Whole(__x))
            : __x == __x                     ? _To(__least)
-                                            : _To(__for_nan);
+                                            : _To(__is_wide            ? __u64(1) << 63
+                                                  : sizeof(_From) == 8 ? 1u << 31
+                                                                       : 0);
   }
 };
 template <class _To, class _From>

@@ -15,7 +15,7 @@ static declaration declaration_around(const token_list *tokens, size_t marker) {
   return d;
 }
 
-/* nvcc takes `alignas` anywhere among the specifiers, but C++ only before them all. */
+/* `alignas` may follow a marker, but must come before the specifiers that are added here. */
 static void move_alignment(token_list *tokens, const declaration *d, bool keeps) {
   size_t name = declarator_at(tokens, d->specifiers).name;
   for (size_t at = d->specifiers; at < name; at = token_next(tokens, at)) {
