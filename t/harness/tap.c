@@ -95,6 +95,11 @@ bool t_long(void) {
   return value && strcmp(value, "1") == 0;
 }
 
+void t_need_speed(const t_fixture *t) {
+  if (strcmp(t->backend, "hip") == 0 && getenv("AMDSIM_PROCESSOR") && !t_long())
+    t_skip("on a simulated GPU it runs only with T_LONG=1");
+}
+
 void t_skip(const char *format, ...) {
   va_list args;
   va_start(args, format);

@@ -56,6 +56,9 @@ int t_done(void);
 /* Whether T_LONG=1 asks for whole sweeps in place of samples. */
 bool t_long(void);
 
+/* For a case with billions of threads: on the simulated AMD GPU it runs only if t_long(). */
+void t_need_speed(const t_fixture *t);
+
 /* Ends the case. Only for what the machine lacks, never for what fails. */
 _Noreturn void t_skip(const char *format, ...) GPX_PRINTF(1, 2);
 void t_note(const char *format, ...) GPX_PRINTF(1, 2);

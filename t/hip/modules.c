@@ -21,8 +21,9 @@ static gpx_image clang_file(const char *name) {
 
 /* The one of the bundle's code objects that suits the device best. */
 static gpx_image best_object(const t_fixture *t) {
-  if (gpxi_starts_with(t->info->target, "gfx942")) t_skip("clang 15 does not know gfx942");
-  return clang_file(t->info->warp_size == 64 ? "gfx90a:xnack-.co" : "gfx1100.co");
+  if (gpxi_starts_with(t->info->target, "gfx90a")) return clang_file("gfx90a:xnack-.co");
+  if (strcmp(t->info->target, "gfx1100") != 0) t_skip("clang 15 does not know %s", t->info->target);
+  return clang_file("gfx1100.co");
 }
 
 static void check_variables(const t_fixture *t, gpx_module *module) {

@@ -305,6 +305,7 @@ static void any_alignment_and_length(const t_fixture *t) {
 
 static void more_than_2_to_the_31_elements(const t_fixture *t) {
   enum { WIDTH = 4096, ROWS = (1 << 19) + 3 };
+  t_need_speed(t);
   gpx_memory_usage usage = {.struct_size = sizeof usage};
   OK(gpx_memory_get_usage(t->device, &usage));
   if (usage.free_bytes < (uint64_t)2 * WIDTH * ROWS) t_skip("needs 4 GiB of free memory");

@@ -123,6 +123,7 @@ static void templates_and_dimensions_match(const t_fixture *t) {
 
 static void a_wide_grid_gets_its_own_variant(const t_fixture *t) {
   if (t->info->capabilities & GPX_IS_CPU) t_skip("it takes 2^31 threads");
+  t_need_speed(t);
   gpx_kernel *kernel = t_kernel(open_module(false), "last_index");
   void *out = NULL;
   check_same(t, kernel, gpx_dims_1d(1024, 256), GPX_FOLD_BLOCK, 1, GPX_ARGS(out, 8));

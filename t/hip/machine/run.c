@@ -80,6 +80,10 @@ static void set_scalars(wave *w, u32 index) {
 
 /* v0 has ten bits for each axis that the kernel asks for. */
 static void set_thread_ids(wave *w, u32 first, const u32 size[3]) {
+  if (size[1] == 1 && size[2] == 1) {
+    for (u32 l = 0; l < MAX_LANES; l++) w->v[0][l] = first + l;
+    return;
+  }
   u32 axes = 1 + (u32)field(descriptor_of(w->grid->launch)->rsrc2, 11, 2);
   u32 x = first % size[0], y = first / size[0] % size[1], z = first / size[0] / size[1];
   for (u32 l = 0; l < w->grid->width; l++) {

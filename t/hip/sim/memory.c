@@ -40,9 +40,10 @@ bool memory_find_region(int device, uint64_t address, machine_region *region) {
   *region = (machine_region){0};
   pthread_mutex_lock(&lock);
   const range *allocation = allocation_at(address);
-  if (allocation && allocation->users >> device & 1) *region = allocation->region;
-  /* Of ranges that overlap, the one that reaches furthest is best. */
-  for (const range *r = allocation ? NULL : LIST_FIRST(&opened); r; r = LIST_NEXT(r, link)) {
+  bool is_mapped = allocation && allocation->users >> device & 1;
+  if (is_mapped) *region = allocation->region;
+  /* Of opened ranges that overlap, the one that reaches furthest is best. */
+  for (const range *r = is_mapped ? NULL : LIST_FIRST(&opened); r; r = LIST_NEXT(r, link)) {
     if (r->users >> device & 1 && address - r->region.address < r->region.bytes &&
         r->region.address + r->region.bytes > region->address + region->bytes)
       *region = r->region;

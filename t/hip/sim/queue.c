@@ -91,11 +91,11 @@ static void complete(hsa_signal_t handle, uint64_t start) {
   driver_interrupt();
 }
 
-/* A valid header does not mean that the rest of a packet is there: HIP can copy a packet into the
- * ring header and all (ROCm/rocm-systems pull request 6980). A GPU looks only once the doorbell has
- * been given the packet's index, and so must this. But a GPU also sees every value that the
- * doorbell is given. Here a thread with an earlier packet can overwrite it unseen, so the wait has
- * a limit. */
+/* A valid header does not mean that the rest of a packet is there: newer releases of HIP copy a
+ * packet into the ring header and all (ROCm/rocm-systems pull request 6980). A GPU looks only once
+ * the doorbell has been given the packet's index, and so must this. But a GPU also sees every value
+ * that the doorbell is given. Here a thread with an earlier packet can overwrite it unseen, so the
+ * wait has a limit. */
 static void wait_for_doorbell(const queue *self, uint64_t index) {
   enum { LONGEST_NS = 500000000 };
   const _Atomic int64_t *doorbell = &doorbells[self->layout.device][self - queues];
