@@ -241,7 +241,10 @@ static number reference(const trial *x, int64_t i, int64_t j, int64_t p, long do
     result = v / 2 * (1 + tanhl(sqrtl(2 / M_PIl) * (v + 0.044715L * v * v * v)));
   *bound = error_bound(x, size_of(alpha) * sum + size_of(beta) * size_of(c) + size_of(bias),
                        before - bias, before, result);
-  if (!isfinite(size_of(before))) *bound = isfinite(size_of(value)) && beta == 1 ? EACH_PART : 0;
+  /* With a product, even the reference multiplies by a beta of 1 if A is transposed, so a GPU's
+   * library may too. */
+  bool only_adds = beta == 1 && (alpha == 0 || x->t->info->capabilities & GPX_IS_CPU);
+  if (!isfinite(size_of(before))) *bound = isfinite(size_of(value)) && only_adds ? EACH_PART : 0;
   return result;
 }
 
