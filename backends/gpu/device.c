@@ -29,9 +29,18 @@ gpx_status gpu_op_device_open(int ordinal, gpx_device_info *info, gpx_backend_de
   return GPX_OK;
 }
 
+/* The call that synchronises a device invalidates every capture on it, even one on a stream that
+ * gpuplex has never seen. Freeing plain memory waits for every stream too, and leaves them valid.
+ */
+gpx_status gpu_wait_for_device(void) {
+  gpu_address token = 0;
+  if (GPU_CALL(alloc_plain, &token, 1) == GPX_OK) return GPU_CALL(free_plain, token);
+  return gpu_check(gpu.device_sync(), gpu_names.device_sync);
+}
+
 gpx_status gpu_op_device_sync(gpx_backend_device *device) {
-  gpu_scope scope = gpu_enter(device);
-  if (scope.status == GPX_OK) scope.status = gpu_check(gpu.device_sync(), gpu_names.device_sync);
+  gpu_scope scope = gpu_enter_relaxed(device);
+  if (scope.status == GPX_OK) scope.status = gpu_wait_for_device();
   return gpu_leave(&scope);
 }
 

@@ -67,8 +67,7 @@ static inline gpu_scope gpu_enter(const gpx_backend_device *device) {
 static inline gpu_scope gpu_enter_relaxed(const gpx_backend_device *device) {
   gpu_scope scope = gpu_enter(device);
   scope.capture_mode = GPU_CAPTURE_RELAXED;
-  scope.relaxed =
-      gpu.exchange_capture_mode && gpu.exchange_capture_mode(&scope.capture_mode) == GPU_SUCCESS;
+  scope.relaxed = gpu.exchange_capture_mode(&scope.capture_mode) == GPU_SUCCESS;
   return scope;
 }
 
@@ -78,6 +77,9 @@ static inline gpx_status gpu_leave(gpu_scope *scope) {
   gpu_restore_current(&scope->previous);
   return scope->status;
 }
+
+/* Waits for all the work on the current device, inside a relaxed scope. */
+gpx_status gpu_wait_for_device(void);
 
 /* Whether a callback that gpuplex has queued on any stream may still run. */
 bool gpu_callbacks_are_pending(void);

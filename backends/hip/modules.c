@@ -38,21 +38,13 @@ gpx_status gpu_load_image(const gpx_backend_device *device, gpx_image image, hip
   return status;
 }
 
-/* hipFree() waits for every stream too, and unlike hipDeviceSynchronize() it does not spoil the
- * captures that any thread has under way. */
-static void wait_for_device(void) {
-  void *token = NULL;
-  if (GPU_CALL(alloc_plain, &token, 1) == GPX_OK) gpu.free_plain(token);
-  else gpu.device_sync();
-}
-
 /* The runtime would free the code under kernels that are still queued. The copy is taken out first
  * because another load may get the same handle. */
 void gpu_unload_image(hipModule_t module) {
   pthread_mutex_lock(&copies_lock);
   char *copy = gpxi_map_remove(&copies, &module, sizeof module);
   pthread_mutex_unlock(&copies_lock);
-  wait_for_device();
+  gpu_wait_for_device();
   gpu.module_unload(module);
   free(copy);
 }

@@ -14,8 +14,8 @@
 #include "core/compile/runner.h"
 
 /* What C++ compilers call for thread_local objects; glibc has it. */
-__attribute__((weak)) int at_thread_exit(void (*run)(void *), void *arg,
-                                         void *library) __asm__("__cxa_thread_atexit_impl");
+int at_thread_exit(void (*run)(void *), void *arg,
+                   void *library) __asm__("__cxa_thread_atexit_impl");
 
 static atomic_size_t running;
 static atomic_bool exiting;
@@ -36,8 +36,7 @@ static void as_main_thread_exits(void *unused) {
 
 /* Only for the main thread do those destructors mean that the process is ending. */
 __attribute__((constructor)) static void watch_main_thread(void) {
-  if (at_thread_exit && syscall(SYS_gettid) == getpid())
-    at_thread_exit(as_main_thread_exits, NULL, &running);
+  if (syscall(SYS_gettid) == getpid()) at_thread_exit(as_main_thread_exits, NULL, &running);
 }
 
 /* For an exit() on another thread: ahead of all that the first few compilations registered. */

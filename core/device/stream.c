@@ -173,6 +173,10 @@ gpx_status gpx_stream_wait(gpx_stream *stream, gpx_event *event) {
                     "a %s stream cannot wait for a %s event: use gpx_event_sync()",
                     device->info.backend, event->device->info.backend);
   note_wait(stream, event);
+  /* A graph cannot depend on work outside it, and asking for that would spoil the capture. Once the
+   * host has waited for that work, it is behind every replay. */
+  if (event->recorded && !event->captured && gpxi_stream_is_capturing(stream))
+    return gpx_event_sync(event);
   return device->vtable->stream_wait(device->handle, stream->native, event->native);
 }
 

@@ -1,5 +1,6 @@
 /* Living beside an application that calls the vendor's driver itself. */
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -192,6 +193,7 @@ static void waits_and_queries_leave_a_capture_valid(const t_fixture *t) {
   CHECK_FAILS(gpx_device_sync(t->device), GPX_ERROR_PRECONDITION, "captured");
   CHECK_OK(gpx_event_query(before, &done));
   CHECK_OK(gpx_event_sync(before));
+  CHECK_OK(gpx_stream_wait(t->stream, before));
   CHECK(gpx_free(t->stream, cell) != GPX_OK);
   t_graph_launch(t_capture_end(t->stream), t->stream);
   CHECK(*(float *)t_download(t, cell, sizeof(float)) == 3);
@@ -228,6 +230,32 @@ typedef struct reader {
 static void linger(void *unused) {
   (void)unused;
   usleep(100000);
+}
+
+static void mark_late(void *finished) {
+  linger(NULL);
+  *(atomic_bool *)finished = true;
+}
+
+static void waiting_for_the_device_leaves_an_unknown_capture_valid(const t_fixture *t) {
+  enter_device(t);
+  for (unsigned non_blocking = 0; non_blocking < 2; non_blocking++) {
+    atomic_bool *finished = t_malloc(sizeof *finished);
+    void *native;
+    gpx_stream *wrapped;
+    DRIVER("cuStreamCreate", "hipStreamCreateWithFlags", (void **, unsigned), &native,
+           non_blocking);
+    OK(gpx_stream_wrap(t->device, native, &wrapped));
+    OK(gpx_stream_callback(t->stream, mark_late, finished));
+    t_capture_begin(wrapped);
+    gpx_stream_release(wrapped);
+    CHECK_OK(gpx_device_sync(t->device));
+    CHECK(*finished);
+    OK(gpx_stream_wrap(t->device, native, &wrapped));
+    t_capture_drop(wrapped);
+    gpx_stream_release(wrapped);
+    DRIVER("cuStreamDestroy_v2", "hipStreamDestroy", (void *), native);
+  }
 }
 
 static void *read_late(void *argument) {
@@ -282,6 +310,7 @@ int main(void) {
       T_CASE_IF(a_cooperative_launch_is_captured_or_refused,
                 GPX_CAN_CAPTURE | GPX_CAN_LAUNCH_COOPERATIVE),
       T_CASE_IF(a_free_waits_for_the_per_thread_stream_of_another_thread, GPX_CAN_CAPTURE),
+      T_CASE_IF(waiting_for_the_device_leaves_an_unknown_capture_valid, GPX_CAN_CAPTURE),
       T_CASE(the_current_context_is_left_as_found),
       T_CASE_IF(foreign_streams_and_pointers_work, GPX_CAN_CAPTURE),
       T_CASE_IF(priorities_reach_the_driver, GPX_CAN_CAPTURE | GPX_CAN_PRIORITIZE),

@@ -75,11 +75,9 @@ static void send_message(gpxi_buffer *message) {
 /* A compiler frees tens of megabytes after each kernel and takes them again for the next. Keeping
  * them saves nine in ten of its page faults, and an idle helper soon ends anyway. */
 static void keep_freed_memory(void) {
-#ifdef M_TRIM_THRESHOLD
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TOP_PAD, 16 << 20);
-#endif
 }
 
 static _Noreturn void be_worker(pid_t supervisor, const char *scratch) {
