@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+/* Declares a function ahead of its definition. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EXPORTED(declaration)                                                                      \
   __attribute__((visibility("default"))) declaration;                                              \
   declaration
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 __attribute__((visibility("default"))) mock_cuda_control mock_cuda;
 
