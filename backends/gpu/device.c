@@ -38,8 +38,13 @@ gpx_status gpu_wait_for_device(void) {
   return gpu_check(gpu.device_sync(), gpu_names.device_sync);
 }
 
+/* One byte is kept for good, so that the driver does not map and unmap a page for each token, which
+ * would make an idle device's wait take some fifty times as long. */
 gpx_status gpu_op_device_sync(gpx_backend_device *device) {
   gpu_scope scope = gpu_enter_relaxed(device);
+  gpu_address kept = 0;
+  if (scope.status == GPX_OK && !atomic_exchange(&device->keeps_a_page, true))
+    GPU_CALL(alloc_plain, &kept, 1);
   if (scope.status == GPX_OK) scope.status = gpu_wait_for_device();
   return gpu_leave(&scope);
 }

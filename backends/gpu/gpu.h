@@ -30,6 +30,7 @@ struct gpx_backend_device {
   /* Whether the driver copies a source in ordinary host memory to a buffer of its own before it
    * returns, and kernels cannot write such memory. */
   bool stages_ordinary_memory;
+  atomic_bool keeps_a_page; /* see gpu_op_device_sync() */
   char name[256], target[128];
 };
 
