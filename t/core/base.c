@@ -145,7 +145,8 @@ static void mangled_names_give_names_and_kinds(const t_fixture *t) {
   CHECK(!gpxi_same_name(d.name, d.name_length, "ns::k<Pair<int,float>,25>"));
   CHECK(!gpxi_same_name("conv2u", 6, "conv2"));
   gpx_param params[4] = {{0}};
-  gpxi_read_param_kinds(d.params, params, 4);
+  uint32_t unfit_buffer_types[4];
+  gpxi_read_params(d.params, params, unfit_buffer_types, 4);
   CHECK(params[0].kind == GPX_ARG_POINTER && params[1].kind == GPX_ARG_ANY);
   CHECK(params[2].kind == GPX_ARG_FLOAT && params[3].kind == GPX_ARG_INTEGER);
 }
