@@ -34,7 +34,8 @@ static void host_code_is_refused_with_advice(const t_fixture *t) {
   check_refused(t, "vector", "std::vector<int> v(*p)", "cannot use std::vector: use a pointer");
   check_refused(t, "random", "std::mt19937 engine", "host code's part of the C++ library");
   check_refused(t, "thrust/sort.h", "thrust::sort(p, p + 1)", "Thrust's algorithms");
-  if (t_long()) check_refused(t, "cub/cub.cuh", "cub::DeviceScan::Run(p)", "cub::BlockScan");
+  if (t_long())
+    check_refused(t, "cub/cub.cuh", "cub::DeviceScan::InclusiveSum(p)", "cub::BlockScan");
 }
 
 int main(void) {

@@ -101,12 +101,12 @@ CASE(helpers) {
   EXPECT(cub::Traits<int>::TwiddleOut(3) == 0x80000003 && cub::BFE(0xabcdu, 4, 8) == 0xbc);
 
   typedef cub::KeyValuePair<int, int> Pair;
-  typedef cub::WarpScan<Pair, 16> Scan;
+  typedef cub::WarpScan<Pair> Scan;
   typedef cub::WarpExchange<int, ITEMS, 16> Exchange;
   __shared__ Scan::TempStorage scan[8];
   __shared__ Exchange::TempStorage exchange[8];
   Pair run(rank / 4, item(rank));
-  Scan(scan[rank / 16]).InclusiveScan(run, run, cub::ReduceByKeyOp<cub::Sum>(cub::Sum()));
+  Scan(scan[rank / LANES]).InclusiveScan(run, run, cub::ReduceByKeyOp<cub::Sum>(cub::Sum()));
   EXPECT(run.key == rank / 4 && run.value == sum(rank / 4 * 4, rank + 1));
   Exchange(exchange[rank / 16]).BlockedToStriped(items, items);
   for (int i = 0; i < ITEMS; i++) EXPECT(items[i] == item((rank - lane) * ITEMS + 16 * i + lane));
@@ -192,7 +192,14 @@ CASE(block_scan) {
   EXPECT(all == composed(0, rank, start));
 }
 
-// Copies a whole tile and then part of one, from an address that suits no vector.
+// NVIDIA's vectorised store needs an aligned address. Ours falls back to storing single items.
+#if defined GPX_BACKEND_CUDA && !defined GPX_OWN_HEADERS
+enum { FIRST_UNALIGNED_PASS = 2 };
+#else
+enum { FIRST_UNALIGNED_PASS = 1 };
+#endif
+
+// Copies a whole tile twice and then part of one, at last from an address that suits no vector.
 template <class Load, class Store, int Items, bool Striped = false>
 __device__ void check_transfer(Report *report, unsigned *scratch) {
   __shared__ union {
@@ -202,7 +209,7 @@ __device__ void check_transfer(Report *report, unsigned *scratch) {
   int rank = own_rank(), items[Items], tile = 128 * Items, valid = tile - 77;
   int *from = reinterpret_cast<int *>(scratch), *to = from + 2048;
   for (int pass = 0; pass < 3; pass++) {
-    int skip = pass > 0, end = pass == 2 ? valid : tile;
+    int skip = pass >= FIRST_UNALIGNED_PASS, end = pass == 2 ? valid : tile;
     for (int place = rank; place <= tile; place += 128) from[place] = item(place), to[place] = 999;
     __syncthreads();
     if (pass == 2) Load(storage.load).Load(from + skip, items, valid, -999);

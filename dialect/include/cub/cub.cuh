@@ -24,6 +24,21 @@
 #include <cub/warp/warp_store.cuh>
 #include <gpuplex/cub/retired.h>
 
+// These launch kernels. They are declared only so that an error names them; see dialect/advice.c.
+namespace cub {
+struct DeviceHistogram;
+struct DeviceMergeSort;
+struct DevicePartition;
+struct DeviceRadixSort;
+struct DeviceReduce;
+struct DeviceRunLengthEncode;
+struct DeviceScan;
+struct DeviceSegmentedRadixSort;
+struct DeviceSegmentedReduce;
+struct DeviceSegmentedSort;
+struct DeviceSelect;
+} // namespace cub
+
 // NVIDIA's header brings these with it. Only a source that fails to compile without them gets them.
 #ifdef __GPX_IMPLICIT_HEADERS
 #include <cuda/atomic>
