@@ -12,7 +12,7 @@
 
 enum {
   TILE_STEP = 32,             /* a multiple of the rows and columns that its kernels take at once */
-  LEAST_SHARED_WORK = 1 << 19 /* in multiplications: less is not worth another thread */
+  LEAST_SHARED_WORK = 1 << 18 /* in multiplications: less is not worth another thread */
 };
 
 typedef struct host_plan {
@@ -28,16 +28,17 @@ static int64_t even_tile(int64_t extent, int64_t most) {
   return count_of(count_of(extent, count_of(extent, most)), TILE_STEP) * TILE_STEP;
 }
 
+/* Halving the largest tiles costs little, so that is done more readily. */
+static int64_t enough_tiles(int64_t side) { return side == OPENBLAS_MOST_ROWS ? 32 : 9; }
+
 /* Each tile packs its own rows of A and columns of B, so large tiles waste least. Smaller ones are
- * taken where there would be too few to share among threads. */
+ * taken where there would be too few to share among threads. A narrow D has little to pack twice.
+ */
 static host_plan plan_tiles(const gpx_gemm_desc *g) {
-  static const struct {
-    int64_t side, least_count;
-  } choices[] = {{OPENBLAS_MOST_ROWS, 32}, {256, 4}, {128, 1}};
-  size_t i = 0;
-  while (count_of(g->m, choices[i].side) * count_of(g->n, choices[i].side) < choices[i].least_count)
-    i++;
-  int64_t rows = even_tile(g->m, choices[i].side), columns = even_tile(g->n, choices[i].side);
+  int64_t side = OPENBLAS_MOST_ROWS, least = GPXI_MIN(g->m, g->n) <= TILE_STEP ? 64 : 128;
+  while (side > least && count_of(g->m, side) * count_of(g->n, side) < enough_tiles(side))
+    side /= 2;
+  int64_t rows = even_tile(g->m, side), columns = even_tile(g->n, side);
   return (host_plan){*g, rows, columns, count_of(g->m, rows), count_of(g->n, columns)};
 }
 

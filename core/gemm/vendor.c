@@ -358,8 +358,11 @@ static gpx_status queue_relu(gpx_stream *stream, const gpxi_vendor_calls *v, voi
   shape.c = shape.d;
   shape.flags &= ~GEMM_BIAS;
   gemm_params params = gpxi_gemm_params(&(gpx_blas_call){.c = d, .d = d, .beta = {1, 0}}, &shape);
+  /* Its threads take 16 bytes at a time where they can, and loop where they cannot. */
+  uint64_t pieces = gpxi_ceil_div((uint64_t)(shape.m * shape.n) * gpx_type_size(v->desc.c_type),
+                                  GPXI_GEMM_ALIGNMENT);
   return gpxi_gemm_kernel_queue(stream, &v->helpers[FINISH],
-                                gpxi_finish_dims(shape.m, shape.n, shape.batch), &params);
+                                gpxi_finish_dims((int64_t)pieces, 1, shape.batch), &params);
 }
 
 gpx_status gpxi_vendor_queue(gpx_stream *stream, gpxi_vendor_calls *v, const gpx_blas_call *call) {

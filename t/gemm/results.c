@@ -105,6 +105,24 @@ static void relu_keeps_a_nan_at_every_size(const t_fixture *t) {
   }
 }
 
+/* Each output takes several blocks of the kernel that applies ReLU: whole, in a batch, and padded.
+ */
+static void relu_reaches_every_element(const t_fixture *t) {
+  const gpx_gemm_desc descs[] = {
+      TRIAL_DESC(.type = GPX_F32, .m = 100, .n = 90),
+      TRIAL_DESC(.type = GPX_BF16, .m = 104, .n = 90, .batching = GPX_BATCH_STRIDED,
+                 .batch_count = 2, .stride_c = 9400),
+      TRIAL_DESC(.type = GPX_F32, .m = 100, .n = 90, .ldc = 104),
+      TRIAL_DESC(.type = GPX_F64, .m = 71, .n = 61),
+  };
+  for (size_t i = 0; i < 2 * GPXI_COUNT(descs); i++) {
+    gpx_gemm_desc g = descs[i / 2];
+    g.k = i % 2 ? 0 : 8;
+    g.activation = GPX_ACTIVATION_RELU;
+    trial_run(t, g, (trial_options){{1, 0}, {1, 0}, .non_finite = true});
+  }
+}
+
 static void nan_and_infinity_follow_the_reference_blas(const t_fixture *t) {
   const int64_t depths[] = {0, 1, 16};
   for (size_t pair = 0; pair < TRIAL_TYPE_PAIRS; pair++)
@@ -248,6 +266,7 @@ int main(void) {
       T_CASE(beta_zero_ignores_nan_under_every_epilogue),
       T_CASE(activations_keep_a_nan),
       T_CASE(relu_keeps_a_nan_at_every_size),
+      T_CASE(relu_reaches_every_element),
       T_CASE(nan_and_infinity_follow_the_reference_blas),
       T_CASE(with_nothing_to_add_c_keeps_its_bits),
       T_CASE(a_scalar_too_small_for_f32_is_zero),

@@ -74,12 +74,53 @@ INLINE void finish_run(const gemm_params &p, long long batch, long long first) {
   epilogue(p, s, batch).store(s, row, p.first_column + column, values);
 }
 
+constexpr int PIECE = 16 / sizeof(output);
+
+/* Whether all there is to do is ReLU on a D that is one aligned stretch of whole pieces. */
+INLINE bool is_flat_relu(const gemm_params &p) {
+  const gemm_shape &s = p.shape;
+  return !p.a && p.c == p.d && p.beta[0] == 1 && s.activation == GEMM_RELU &&
+         !(s.flags & (GEMM_BIAS | GEMM_POINTERS_D)) && s.d.column == s.m &&
+         (s.m * s.n | s.d.batch) % PIECE == 0 && (unsigned long long)p.d % 16 == 0;
+}
+
+/* This follows the vendor's product, so it should take no longer than the memory does. Adding 0
+ * gives a negative 0 the sign that the epilogue would. */
+INLINE void relu_flat(output *d, long long count) {
+  typedef vector<output, PIECE> piece;
+  piece *pieces = (piece *)d;
+  long long per_block = ROUNDS * blockDim.x, end = count / PIECE;
+  for (long long first = blockIdx.x * per_block + threadIdx.x; first < end;
+       first += gridDim.x * per_block) {
+    piece old[ROUNDS] = {};
+#pragma unroll
+    for (int r = 0; r < ROUNDS; r++)
+      if (first + r * blockDim.x < end) old[r] = pieces[first + r * blockDim.x];
+#pragma unroll
+    for (int r = 0; r < ROUNDS; r++) {
+      piece result = {};
+#pragma unroll
+      for (int i = 0; i < PIECE; i++) {
+        output rounded;
+        narrow(rounded, activate(GEMM_RELU, add((scalar)widen(old[r].get(i)), scalar{})));
+        result.set(i, rounded);
+      }
+      if (first + r * blockDim.x < end) pieces[first + r * blockDim.x] = result;
+    }
+  }
+}
+
 } // namespace gemm
 
 extern "C" __global__ void gpuplex_gemm_finish(const gemm_params p) {
   gemm::wait_for_earlier_kernel();
   gemm::let_next_kernel_start();
   long long per_block = gemm::ROUNDS * blockDim.x, count = p.shape.m * p.shape.n;
+  if (gemm::is_flat_relu(p)) {
+    for (long long batch = blockIdx.y; batch < p.shape.batch; batch += gridDim.y)
+      gemm::relu_flat((gemm::output *)p.d + batch * p.shape.d.batch, count);
+    return;
+  }
   bool by_runs = gemm::has_whole_runs(p);
   for (long long batch = blockIdx.y; batch < p.shape.batch; batch += gridDim.y)
     for (long long first = blockIdx.x * per_block; first < count; first += gridDim.x * per_block) {
