@@ -19,6 +19,7 @@ DIALECT_FILES += \
 	dialect/include/gpuplex/numerics/promotion.h \
 	dialect/include/gpuplex/numerics/rounding.h \
 	dialect/include/gpuplex/numerics/simd.h \
+	dialect/include/gpuplex/numerics/toolkit_shuffles.h \
 	dialect/include/gpuplex/numerics/xorwow.h \
 	dialect/include/hip/hip_bf16.h \
 	dialect/include/hip/hip_complex.h \

@@ -21,3 +21,19 @@ __GPX_DOT(int, char4, ".s32.s32")
 __GPX_DOT(unsigned, uchar4, ".u32.u32")
 #undef __GPX_DOT
 #endif
+
+// NVRTC 13 has the vectors whose names give their alignment, but not the functions that make them.
+#if __CUDACC_VER_MAJOR__ >= 13
+#define __GPX_MAKER(name, T)                                                                       \
+  __GPX_HD_BUILTIN constexpr name make_##name(T __x, T __y, T __z, T __w) {                        \
+    return {__x, __y, __z, __w};                                                                   \
+  }
+#define __GPX_MAKERS(name, T) __GPX_MAKER(name##_16a, T) __GPX_MAKER(name##_32a, T)
+__GPX_MAKERS(long4, long)
+__GPX_MAKERS(ulong4, unsigned long)
+__GPX_MAKERS(longlong4, long long)
+__GPX_MAKERS(ulonglong4, unsigned long long)
+__GPX_MAKERS(double4, double)
+#undef __GPX_MAKERS
+#undef __GPX_MAKER
+#endif
