@@ -21,6 +21,7 @@ static char *preprocessed_headers(void) {
                "#define __GPX_BUILTIN " MARK "\n"
                "#define __GPX_HD_BUILTIN " MARK "\n"
                "#include <gpuplex/numerics.h>\n"
+               "#include <gpuplex/vectors.h>\n"
                "#include <cuComplex.h>\n"
                "#include <cuda_fp8.h>\n"
                "#include <curand_kernel.h>\n"

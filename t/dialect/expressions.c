@@ -70,6 +70,9 @@ static void sweep(const table *part, const t_fixture *t) {
 
 static void check_part(const t_fixture *t, const char *name) {
   table part = table_read(name);
+  if (strcmp(t->backend, "cuda") == 0 && strstr(part.directives, "NEEDS_CUDA_13") &&
+      strstr(t_library_path("cuda", "compiler"), "libnvrtc.so.12"))
+    t_skip("this part has functions that are newer than CUDA 12");
   if (getenv("T_RECORD")) record(&part, t);
   compare(&part, t, recording_read(&part), 0);
   if (t_long()) sweep(&part, t);
@@ -77,7 +80,8 @@ static void check_part(const t_fixture *t, const char *name) {
 
 // clang-format off
 #define PARTS(X) \
-  X(maths) X(integers) X(rounding) X(operators) X(halves) X(fp8) X(complex) X(random)
+  X(maths) X(integers) X(rounding) X(operators) X(vectors) X(halves) X(fp8) X(complex) \
+  X(random) X(library)
 // clang-format on
 
 #define DEFINE_CASE(name)                                                                          \
