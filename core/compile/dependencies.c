@@ -238,6 +238,16 @@ static void write_path(recorder *r, const char *path, path_state state) {
   gpxi_buffer_add(r->record, &state, sizeof state);
 }
 
+/* Headers that include one another through ".." have endlessly many paths. What a file includes
+ * depends only on which file it is and which folder it is in. */
+static bool is_first_scan(recorder *r, const char *path, const struct stat *file) {
+  char folder[PATH_MAX];
+  struct stat around = {0};
+  type_at(folder_of(folder, path), &around);
+  const uint64_t identity[] = {file->st_dev, file->st_ino, around.st_dev, around.st_ino};
+  return is_new(&r->seen_paths, (const char *)identity, sizeof identity, &r->files);
+}
+
 static gpx_status record_file(recorder *r, const char *path, bool was_read) {
   gpxi_buffer text = {0};
   struct stat about;
@@ -248,11 +258,10 @@ static gpx_status record_file(recorder *r, const char *path, bool was_read) {
     write_path(r, path,
                (path_state){S_IFREG, stamp_of(&about), gpxi_hash128(text.data, text.size)});
   r->includer = path;
-  if (status == GPX_OK && was_read) {
-    add_names_of(r, path);
+  if (status == GPX_OK && was_read) add_names_of(r, path);
+  if (status == GPX_OK && was_read && is_first_scan(r, path, &about))
     status =
         gpxi_scan_text(gpxi_buffer_text(&text), text.size, &(gpxi_findings){0}, add_include, r);
-  }
   gpxi_buffer_free(&text);
   return status;
 }
