@@ -26,8 +26,10 @@ DIALECT_FILES = \
 	dialect/include/gpuplex/hip_spelling.h \
 	dialect/include/gpuplex/hip_vectors.h \
 	dialect/include/gpuplex/implicit.h \
+	dialect/include/gpuplex/ordered_atomics.h \
 	dialect/include/gpuplex/prelude.h \
 	dialect/include/gpuplex/runtime.h \
+	dialect/include/gpuplex/runtime_types.h \
 	dialect/include/gpuplex/spelling.h \
 	dialect/include/gpuplex/threads.h \
 	dialect/include/gpuplex/vectors.h \

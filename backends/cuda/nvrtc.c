@@ -161,7 +161,31 @@ void rtc_finish_source(const gpx_compile_request *request, gpxi_buffer *source) 
   (void)request, (void)source;
 }
 
+/* libcu++ defines INT_MAX and the like again, without asking whether the dialect has. */
+static bool is_noise(const char *message) {
+  size_t length = strcspn(message, "\n");
+  return gpxi_starts_with(message, "Remark: The warnings can be suppressed") ||
+         (memmem(message, length, "warning #47-D", strlen("warning #47-D")) &&
+          memmem(message, length, "gpuplex/", strlen("gpuplex/")));
+}
+
+/* A blank line ends each message. */
+static void drop_noise(gpxi_buffer *log) {
+  size_t kept = 0;
+  for (const char *message = gpxi_buffer_text(log); *message;) {
+    const char *blank = strstr(message, "\n\n");
+    size_t length = blank ? (size_t)(blank - message) + 2 : strlen(message);
+    if (!is_noise(message)) {
+      memmove(log->data + kept, message, length);
+      kept += length;
+    }
+    message += length;
+  }
+  gpxi_buffer_truncate(log, kept);
+}
+
 static void tidy_log(gpxi_buffer *log) {
+  drop_noise(log);
   const char *text = gpxi_buffer_text(log);
   const char *count = strstr(text, " detected in the compilation of \"" RTC_FILE_NAME);
   while (count && count > text && count[-1] != '\n') count--;

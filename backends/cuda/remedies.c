@@ -24,6 +24,9 @@ static const remedy remedies[] = {
     {"error: expected an expression", NULL, respell_compound_literals},
     /* The same error may mean designated initialisers. */
     {"error: expected an expression", "-std=c++20", NULL},
+    /* Before CUDA 12.6, libcu++ includes its own "limits" and the like in quotes, and gets the
+     * dialect's. The dialect's libcu++ then has to serve. */
+    {"/detail/libcxx/include/", "-DGPX_OWN_HEADERS", NULL},
 };
 
 /* A request with a remedy applied, and what it points to. */

@@ -8,6 +8,6 @@ GPU_FILES += \
 	backends/gpu/plugin.c \
 	backends/gpu/rtc.c backends/gpu/rtc.h \
 	backends/gpu/rtc_api.c backends/gpu/rtc_api.h \
-	backends/gpu/rtc_neighbours.c backends/gpu/rtc_neighbours.h \
+	backends/gpu/rtc_survey.c backends/gpu/rtc_survey.h \
 	backends/gpu/rtc_vendor.h \
 	backends/gpu/stream.c

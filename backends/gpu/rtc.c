@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/gpu/rtc_neighbours.h"
+#include "backends/gpu/rtc_survey.h"
 #include "dialect/headers.h"
 
 /* Counts changes to the options that this plugin passes, so that cached code is rebuilt. */
@@ -14,7 +14,8 @@
 /* Everything that one compilation is given. */
 typedef struct inputs {
   gpxi_buffer source;
-  gpxi_strings header_names, own_texts, toolkit_folders, neighbours;
+  gpxi_strings header_names, own_texts, toolkit_folders;
+  rtc_survey survey;
   const char **header_texts;
   size_t header_capacity;
 } inputs;
@@ -61,14 +62,13 @@ static bool is_in_a_folder(const char *const *folders, size_t count, const char 
 /* Headers in memory come before all files, so ours must stand back for a user's own "math.h". */
 static bool user_has_own(const gpx_compile_request *request, const inputs *in, const char *name) {
   return dialect_header_gives_way(name) &&
-         (gpxi_strings_contain(&in->neighbours, name) ||
+         (gpxi_strings_contain(&in->survey.neighbours, name) ||
           is_in_a_folder(request->include_dirs, request->include_dir_count, name));
 }
 
 static gpx_status gather_headers(const gpx_compile_request *request, inputs *in) {
   for (size_t i = 0; i < request->header_count; i++)
     GPXI_TRY(add_users_header(in, request->headers[i]));
-  if (*RTC_FOLDER) GPXI_TRY(rtc_find_neighbours(request, &in->neighbours));
   for (const gpx_header *own = rtc_backend_headers; own->name; own++)
     GPXI_TRY(add_header(in, *own));
   for (const gpx_header *own = dialect_headers; own->name; own++)
@@ -80,6 +80,23 @@ static gpx_status gather_headers(const gpx_compile_request *request, inputs *in)
   return GPX_OK;
 }
 
+/* NVRTC applies -D and -U to its built-in header too, whose parameters have plain names. So such an
+ * option becomes a line of the source, unless it is meant for that header or would spill over. */
+static bool becomes_a_line(const char *option) {
+  if (!gpxi_starts_with(option, "-D") && !gpxi_starts_with(option, "-U")) return false;
+  const char *name = option + strlen("-D");
+  return *name != '_' && !gpxi_starts_with(name, "NDEBUG") && !strpbrk(name, "\r\n") &&
+         !strstr(name, "/*") && !gpxi_ends_with(name, "\\");
+}
+
+static void add_macro_line(const char *option, gpxi_buffer *source) {
+  const char *name = option + strlen("-D"), *equals = strchr(name, '=');
+  int length = (int)strcspn(name, "=");
+  gpxi_buffer_printf(source, "#undef %.*s\n", (int)strcspn(name, "=("), name);
+  if (option[1] == 'D')
+    gpxi_buffer_printf(source, "#define %.*s %s\n", length, name, equals ? equals + 1 : "1");
+}
+
 static gpx_status gather_options(const gpx_compile_request *request, const inputs *in,
                                  gpxi_strings *options) {
   for (size_t i = 0; i < request->include_dir_count; i++)
@@ -87,14 +104,20 @@ static gpx_status gather_options(const gpx_compile_request *request, const input
   for (size_t i = 0; i < in->toolkit_folders.count; i++)
     gpxi_strings_addf(options, "-I%s", in->toolkit_folders.items[i]);
   rtc_add_options(request, options);
+  if (in->survey.asks_for_nvcc && !rtc_has_option(request, "-DGPX_NATIVE_MACROS"))
+    gpxi_strings_add(options, "-D__NVCC__");
   if (!rtc_has_option(request, "-std=") && !rtc_has_option(request, "--std="))
     gpxi_strings_add(options, "-std=c++17");
-  gpxi_strings_add_all(options, request->options, request->option_count);
+  for (size_t i = 0; i < request->option_count; i++)
+    if (!becomes_a_line(request->options[i])) gpxi_strings_add(options, request->options[i]);
   return gpxi_strings_status(options);
 }
 
 /* The blank line ends the user's text even if its last character is a backslash. */
 static gpx_status gather_source(const gpx_compile_request *request, gpxi_buffer *source) {
+  gpxi_buffer_add_text(source, "#line 1 \"<options>\"\n");
+  for (size_t i = 0; i < request->option_count; i++)
+    if (becomes_a_line(request->options[i])) add_macro_line(request->options[i], source);
   gpxi_buffer_add_text(source, "#include <" DIALECT_PRELUDE ">\n#line 1 ");
   gpxi_buffer_add_c_string(source, request->name);
   gpxi_buffer_printf(source, "\n%s\n\n", request->source);
@@ -115,6 +138,7 @@ static gpx_status report_folders(gpxi_strings *folders, gpx_compile_sink *sink) 
 
 static gpx_status run_job(rtc_job *job, inputs *in) {
   GPXI_TRY(rtc_add_toolkit_folders(&in->toolkit_folders));
+  if (*RTC_FOLDER) GPXI_TRY(rtc_survey_request(job->request, &in->survey));
   GPXI_TRY(gather_headers(job->request, in));
   GPXI_TRY(gather_options(job->request, in, &job->options));
   GPXI_TRY(gather_source(job->request, &in->source));
@@ -137,7 +161,7 @@ static gpx_status run_once(const gpx_compile_request *request, gpx_compile_sink 
   gpxi_strings_free(&in.header_names);
   gpxi_strings_free(&in.own_texts);
   gpxi_strings_free(&in.toolkit_folders);
-  gpxi_strings_free(&in.neighbours);
+  gpxi_strings_free(&in.survey.neighbours);
   free(in.header_texts);
   return status;
 }

@@ -21,7 +21,9 @@ static gpx_status save(const char *target, const char *source) {
 
 static void check_warnings(const char *target) {
   t_log_capture();
-  CHECK_OK(save(target, "#include <cuda_runtime.h>\n__global__ void k(int *x) { *x = 1; }"));
+  CHECK_OK(save(target,
+                "#include <cuda/std/limits>\n#include <hip/hip_runtime.h>\n#include <stdint.h>\n"
+                "__global__ void k(int *x) { *x = 1; }"));
   CHECKF(!*t_log_text(), "a faultless source gave: %s", t_log_text());
   CHECK_OK(save(target, "#warning mind the gap\ntemplate <class T> __global__ void k(T) {}"));
   CHECK_CONTAINS(t_log_text(), "mind the gap");

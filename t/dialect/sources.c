@@ -90,6 +90,30 @@ static void nvccs_own_includes_are_there_when_needed(const t_fixture *t) {
   CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "k"))[0], 7);
 }
 
+static void unused_code_may_name_the_runtime(const t_fixture *t) {
+  const char *source =
+      "__device__ inline const char *explain(cudaError_t e) { return cudaGetErrorString(e); }\n"
+      "template <cudaTextureReadMode> __device__ float texel(cudaTextureObject_t image) {\n"
+      "  return tex2D<float>(image, 0, 0);\n"
+      "}\n" DESCRIBE("sizeof(cudaSurfaceObject_t) + cudaReadModeNormalizedFloat");
+  CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "describe"))[0], 9);
+}
+
+static void atomics_take_an_order(const t_fixture *t) {
+  const char *source =
+      "__global__ void k(int *out) {\n"
+      "  __nv_atomic_store_n(out, 5, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);\n"
+      "  int seen = __nv_atomic_fetch_add(out, 2, __NV_ATOMIC_ACQ_REL);\n"
+      "  int swaps = 0;\n"
+      "  for (int i = 0; i < 2; i++)\n"
+      "    swaps += __nv_atomic_compare_exchange_n(out, &seen, 30, false, __NV_ATOMIC_SEQ_CST,\n"
+      "                                            __NV_ATOMIC_RELAXED);\n"
+      "  __nv_atomic_min(out, 20, __NV_ATOMIC_RELAXED);\n"
+      "  out[1] = __nv_atomic_load_n(out, __NV_ATOMIC_ACQUIRE) + 100 * seen + swaps;\n"
+      "}\n";
+  CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "k"))[1], 721);
+}
+
 static void gnu_forms_are_accepted(const t_fixture *t) {
   const char *source = "struct P { int a, b; __device__ int operator+=(P) { return 1000; } };\n"
                        "#define PAIR(x) ((int2){x, 2})\n"
@@ -195,6 +219,8 @@ int main(void) {
                                  T_CASE(without_includes),
                                  T_CASE(nvccs_own_includes_are_there_when_needed),
                                  T_CASE(constants_derive_from_constants_in_headers),
+                                 T_CASE(unused_code_may_name_the_runtime),
+                                 T_CASE(atomics_take_an_order),
                                  T_CASE(gnu_forms_are_accepted),
                                  T_CASE(an_instance_has_any_spelling),
                                  T_CASE(the_device_reports_the_kernels_capability),

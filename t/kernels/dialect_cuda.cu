@@ -1,7 +1,7 @@
 // Plain CUDA as people write it, with no include and no name of gpuplex's.
 #include "dialect_check.h"
 
-#if !defined __CUDACC__ || __CUDA_ARCH__ < 520 || defined __HIPCC__ ||                             \
+#if !defined __CUDACC__ || !defined __NVCC__ || __CUDA_ARCH__ < 520 || defined __HIPCC__ ||        \
     defined __HIP_DEVICE_COMPILE__
 #error "a source in CUDA's spelling sees CUDA's macros and none of HIP's"
 #endif

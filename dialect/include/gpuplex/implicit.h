@@ -3,25 +3,12 @@
 #pragma once
 
 #include <gpuplex/c/stdlib.h>
+#include <gpuplex/ordered_atomics.h>
 #include <gpuplex/runtime.h>
+#include <gpuplex/runtime_types.h>
 
 #include <cmath>
 #include <gpuplex/std/implicit.h>
-
-// Types that kernels take as parameters, or that declarations beside them name.
-#if __GPX_DEFINE_BUILTINS
-typedef enum cudaError { cudaSuccess } cudaError_t;
-typedef struct CUstream_st *cudaStream_t;
-typedef struct CUevent_st *cudaEvent_t;
-
-struct cudaExtent {
-  size_t width, height, depth;
-};
-struct cudaPitchedPtr {
-  void *ptr;
-  size_t pitch, xsize, ysize;
-};
-#endif
 
 // The words of GNU C++ and of older C++ that nvcc knows.
 #define typeof __typeof__

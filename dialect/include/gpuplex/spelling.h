@@ -31,6 +31,7 @@ typedef __gpx::__lane_mask gpx_lane_mask;
 #undef __HIPCC_RTC__
 #undef __HIP_DEVICE_COMPILE__
 #define __CUDACC__ 1
+#define __NVCC__ 1
 #define __CUDA_ARCH__ __GPX_ARCH
 #define __CUDA_ARCH_LIST__ __GPX_ARCH
 #define __CUDACC_VER_MAJOR__ 12

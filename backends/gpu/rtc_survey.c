@@ -1,4 +1,4 @@
-#include "backends/gpu/rtc_neighbours.h"
+#include "backends/gpu/rtc_survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@ enum { LARGEST_HEADER = 1 << 28, MOST_HEADERS = 5000 };
 typedef struct walk {
   const gpx_compile_request *request;
   gpxi_strings files; /* found so far, as real paths */
-  gpxi_strings *names;
+  rtc_survey *found;
 } walk;
 
 static bool add_file(walk *w, const char *folder, const char *name) {
@@ -25,7 +25,7 @@ static bool add_file(walk *w, const char *folder, const char *name) {
 
 static void follow(walk *w, const char *beside, const char *name) {
   if (beside && add_file(w, beside, name)) {
-    gpxi_strings_add(w->names, name);
+    gpxi_strings_add(&w->found->neighbours, name);
     return;
   }
   for (size_t i = 0; i < w->request->include_dir_count; i++)
@@ -34,6 +34,7 @@ static void follow(walk *w, const char *beside, const char *name) {
 
 /* `folder` is NULL for a text in memory. A line that the preprocessor would skip counts too. */
 static void scan(walk *w, const char *folder, const char *text) {
+  w->found->asks_for_nvcc |= strstr(text, "__NVCC__") != NULL;
   for (const char *at = text; (at = strchr(at, '#'));) {
     at += 1 + strspn(at + 1, " \t");
     if (!gpxi_starts_with(at, "include")) continue;
@@ -58,12 +59,12 @@ static void scan_file(walk *w, const char *path) {
   free(folder);
 }
 
-gpx_status rtc_find_neighbours(const gpx_compile_request *request, gpxi_strings *names) {
-  walk w = {.request = request, .names = names};
+gpx_status rtc_survey_request(const gpx_compile_request *request, rtc_survey *survey) {
+  walk w = {.request = request, .found = survey};
   scan(&w, NULL, request->source);
   for (size_t i = 0; i < request->header_count; i++) scan(&w, NULL, request->headers[i].text);
   for (size_t i = 0; i < w.files.count && i < MOST_HEADERS; i++) scan_file(&w, w.files.items[i]);
-  names->failed |= w.files.failed;
+  survey->neighbours.failed |= w.files.failed;
   gpxi_strings_free(&w.files);
-  return gpxi_strings_status(names);
+  return gpxi_strings_status(&survey->neighbours);
 }
