@@ -128,15 +128,23 @@ gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *reque
   return remedies_compile(attempt, request, sink);
 }
 
+/* By its real path if it exists, which is shorter in messages. */
+static void add_folder(gpxi_strings *folders, const char *base, const char *relative) {
+  char *path = gpxi_format("%s/%s", base, relative), *real = path ? realpath(path, NULL) : NULL;
+  if (path) gpxi_strings_add(folders, real ? real : path);
+  else folders->failed = true;
+  free(real);
+  free(path);
+}
+
 /* libcu++ and CUB have a folder of their own from CUDA 13, and a Python package of their own. */
 gpx_status rtc_add_toolkit_folders(gpxi_strings *folders) {
   char *headers;
   GPXI_TRY(find_headers(nvrtc.path, &headers));
+  bool is_pythons = headers && gpxi_ends_with(headers, "/cuda_runtime/include");
   if (headers) {
-    gpxi_strings_add(folders, headers);
-    gpxi_strings_addf(folders, "%s/%s", headers,
-                      gpxi_ends_with(headers, "/cuda_runtime/include") ? "../../cuda_cccl/include"
-                                                                       : "cccl");
+    add_folder(folders, headers, ".");
+    add_folder(folders, headers, is_pythons ? "../../cuda_cccl/include" : "cccl");
   }
   free(headers);
   return gpxi_strings_status(folders);

@@ -258,10 +258,11 @@ static gpx_status record_file(recorder *r, const char *path, bool was_read) {
     write_path(r, path,
                (path_state){S_IFREG, stamp_of(&about), gpxi_hash128(text.data, text.size)});
   r->includer = path;
-  if (status == GPX_OK && was_read) add_names_of(r, path);
-  if (status == GPX_OK && was_read && is_first_scan(r, path, &about))
+  if (status == GPX_OK && was_read && is_first_scan(r, path, &about)) {
+    add_names_of(r, path);
     status =
         gpxi_scan_text(gpxi_buffer_text(&text), text.size, &(gpxi_findings){0}, add_include, r);
+  }
   gpxi_buffer_free(&text);
   return status;
 }
