@@ -165,8 +165,8 @@ static void check_orders(const way *how, size_t sampled_pairs) {
 }
 
 #define CASES(how)                                                                                 \
-  static void no_name_is_taken_##how(const t_fixture *t) { (void)t, check_names(&how); }           \
-  static void any_order_compiles_##how(const t_fixture *t) { (void)t, check_orders(&how, 2); }
+  static void no_name_is_taken_##how(const t_fixture *t) { (void)t, check_names(&(how)); }         \
+  static void any_order_compiles_##how(const t_fixture *t) { (void)t, check_orders(&(how), 2); }
 CASES(on_host)
 CASES(on_hip)
 CASES(on_cuda_with_own)

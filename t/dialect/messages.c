@@ -38,6 +38,11 @@ static void check_refusals(const char *target) {
   if (gpxi_starts_with(target, "cuda")) CHECK_OK(save(target, source));
   else
     CHECK_FAILS(save(target, source), GPX_ERROR_COMPILE, "tex2D", "__ldg()", "ordinary pointers");
+  if (!gpxi_starts_with(target, "cuda"))
+    CHECK_FAILS(save(target, "__global__ void __cluster_dims__(2) k() {}"), GPX_ERROR_COMPILE,
+                "__cluster_dims__", "cooperative launch");
+  CHECK_FAILS(save(target, "__global__ void k() { k<<<1, 1>>>(); }"), GPX_ERROR_COMPILE,
+              "a kernel cannot launch another");
   CHECK_FAILS(save(target, "__global__ void k() { cudaDeviceSynchronize(0); }"), GPX_ERROR_COMPILE,
               "source.cu", "gpx_launch()");
 }

@@ -8,6 +8,7 @@
 #define __constant__ __attribute__((__constant__))
 #define __managed__ __attribute__((__managed__))
 #define __grid_constant__
+#define __cluster_dims__(...) _Pragma("GCC error \"this backend has no __cluster_dims__\"")
 #define __maxnreg__(registers)
 #define __forceinline__ inline __attribute__((__always_inline__))
 #define __align__(bytes) __attribute__((__aligned__(bytes)))
