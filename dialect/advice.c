@@ -35,7 +35,7 @@ static const gap gaps[] = {
      false,
      "address spaces can be asked about only on the cuda backend. Use ordinary pointers."},
     {{"cudaDeviceSynchronize", "cudaLaunchDevice", "cudaMalloc", "cudaMemcpy", "hipMalloc",
-      "hipLaunchKernelGGL", "ConfigureCall", "kernel launch", "reference to __global__"},
+      "hipLaunchKernelGGL", "PushCallConfig", "kernel launch", "reference to __global__"},
      true,
      "a module holds device code only, and a kernel cannot launch another. Allocate, copy and "
      "launch "

@@ -77,8 +77,17 @@ static gpx_status attempt_each_spelling(mode *how, const dialect_target *target,
   return status;
 }
 
-/* If both attempts fail, one of the logs also has errors that the other attempt was spared: of
- * names that were missing, or of names that the source defines itself. The shorter log is kept. */
+/* Whether the compiler found a name of the source's own among those that it was given unasked. */
+static bool has_new_clash(const char *log, const char *earlier) {
+  static const char *const signs[] = {"error: redefinition", "typedef redefinition",
+                                      "conflicting declaration", "redeclar", "already been"};
+  for (size_t i = 0; i < GPXI_COUNT(signs); i++)
+    if (strstr(log, signs[i]) && !strstr(earlier, signs[i])) return true;
+  return false;
+}
+
+/* If both attempts fail, the second one's log is nearer to nvcc's, unless its headers clash with
+ * the source. */
 gpx_status dialect_compile(const dialect_target *target, const gpx_compile_request *request,
                            gpx_compile_sink *sink) {
   mode how = first_mode(request);
@@ -90,7 +99,7 @@ gpx_status dialect_compile(const dialect_target *target, const gpx_compile_reque
   how.implicit_headers = true;
   status = attempt_each_spelling(&how, target, request, sink);
   if (status == GPX_ERROR_COMPILE) {
-    if (strlen(gpx_last_error()) < log.size) {
+    if (!has_new_clash(gpx_last_error(), gpxi_buffer_text(&log))) {
       gpxi_buffer_truncate(&log, 0);
       gpxi_buffer_add_text(&log, gpx_last_error());
     }

@@ -145,9 +145,25 @@ gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_targe
   return check_request(request);
 }
 
+/* The other compilers let any function call the dialect's, so a source may have kept some of its
+ * host functions. clang allows that if every function is for both sides, but then refuses a kernel
+ * that is declared twice. So this is a second resort, whose errors are not shown. */
 gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *request,
                        gpx_compile_sink *sink) {
-  return attempt(request, sink);
+  gpx_status status = attempt(request, sink);
+  if (status != GPX_ERROR_COMPILE || !strstr(gpx_last_error(), "__host__ function")) return status;
+  char *log = strdup(gpx_last_error());
+  gpxi_strings options = {.failed = !log};
+  gpxi_strings_add_all(&options, request->options, request->option_count);
+  gpxi_strings_add(&options, "-D__GPX_ALL_FOR_DEVICE");
+  gpx_compile_request lenient = *request;
+  lenient.options = gpxi_strings_view(&options);
+  lenient.option_count = options.count;
+  status = options.failed ? gpxi_no_memory() : attempt(&lenient, sink);
+  if (status == GPX_ERROR_COMPILE) gpx_fail(status, "%s", log);
+  gpxi_strings_free(&options);
+  free(log);
+  return status;
 }
 
 /* Where C++ leaves a result open, these give what nvcc does: for pointers cast to other types, a

@@ -52,6 +52,9 @@ static void check_error_is_the_users(const char *target) {
   CHECK_FAILS(save(target, "typedef long long int64_t;\n__global__ void k() { mistake(); }"),
               GPX_ERROR_COMPILE, "mistake");
   CHECKF(!strstr(gpx_last_error(), "int64_t"), "%s", gpx_last_error());
+  CHECK_FAILS(save(target, "__global__ void k(int32_t) { a_much_longer_mistake(); }"),
+              GPX_ERROR_COMPILE, "a_much_longer_mistake");
+  CHECKF(!strstr(gpx_last_error(), "unknown type"), "%s", gpx_last_error());
 }
 
 #define CASES(backend)                                                                             \

@@ -92,11 +92,23 @@ static void nvccs_own_includes_are_there_when_needed(const t_fixture *t) {
 
 static void unused_code_may_name_the_runtime(const t_fixture *t) {
   const char *source =
+      "__global__ void describe(int *);\n"
       "__device__ inline const char *explain(cudaError_t e) { return cudaGetErrorString(e); }\n"
       "template <cudaTextureReadMode> __device__ float texel(cudaTextureObject_t image) {\n"
       "  return tex2D<float>(image, 0, 0);\n"
       "}\n" DESCRIBE("sizeof(cudaSurfaceObject_t) + cudaReadModeNormalizedFloat");
   CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "describe"))[0], 9);
+}
+
+static void an_abstract_class_links(const t_fixture *t) {
+  const char *source =
+      "struct Shape {\n"
+      "  __device__ __noinline__ Shape() {}\n"
+      "  __device__ virtual int corners() = 0;\n"
+      "};\n"
+      "struct Square : Shape { __device__ int corners() { return 4; } };\n" DESCRIBE(
+          "Square().corners()");
+  CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "describe"))[0], 4);
 }
 
 static void atomics_take_an_order(const t_fixture *t) {
@@ -220,6 +232,7 @@ int main(void) {
                                  T_CASE(nvccs_own_includes_are_there_when_needed),
                                  T_CASE(constants_derive_from_constants_in_headers),
                                  T_CASE(unused_code_may_name_the_runtime),
+                                 T_CASE(an_abstract_class_links),
                                  T_CASE(atomics_take_an_order),
                                  T_CASE(gnu_forms_are_accepted),
                                  T_CASE(an_instance_has_any_spelling),

@@ -13,6 +13,9 @@ __device__ __gpx::__u64 __ockl_fprintf_stderr_begin();
 __device__ __gpx::__u64 __ockl_fprintf_append_string_n(__gpx::__u64, const char *, __gpx::__u64,
                                                        unsigned);
 __device__ int printf(const char *, ...);
+
+// The table of an abstract class points here.
+__device__ __attribute__((__weak__)) void __cxa_pure_virtual() { __builtin_trap(); }
 }
 
 __GPX_BUILTIN void *malloc(size_t __bytes) {

@@ -24,9 +24,3 @@
 #define __DBL_MAX__ DBL_MAX
 #define __DBL_MIN__ DBL_MIN
 #endif
-
-// The other compilers let any function call the dialect's. With this, clang does too, for a source
-// that has kept some of its host functions.
-#ifdef GPX_BACKEND_HIP
-#pragma clang force_cuda_host_device begin
-#endif

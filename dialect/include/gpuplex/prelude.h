@@ -29,3 +29,8 @@
 #ifdef __GPX_IMPLICIT_HEADERS
 #include <gpuplex/implicit.h>
 #endif
+
+// backends/hip/hiprtc.c says when.
+#ifdef __GPX_ALL_FOR_DEVICE
+#pragma clang force_cuda_host_device begin
+#endif
