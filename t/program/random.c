@@ -40,7 +40,14 @@ static void run_and_compare(const t_fixture *t, gpx_entry *entry, const t_genera
   t_end_case();
 }
 
-static void release_executable(void *executable) { gpx_executable_release(executable); }
+/* The caller releases it. Each has graphs with workspaces, too large to keep until the case ends.
+ */
+static gpx_executable *lowered(gpx_program *program, uint64_t flags) {
+  gpx_lower_options options = {.struct_size = sizeof options, .flags = flags};
+  gpx_executable *executable;
+  OK(gpx_program_lower(program, &options, &executable, NULL));
+  return executable;
+}
 
 static gpx_executable *saved_and_loaded(const t_fixture *t, gpx_executable *executable) {
   const char *target = t_format("%s:%s", t->info->backend, t->info->target);
@@ -48,8 +55,9 @@ static gpx_executable *saved_and_loaded(const t_fixture *t, gpx_executable *exec
   size_t size;
   OK(gpx_executable_save(executable, &target, 1, &data, &size));
   t_defer(gpx_bytes_free, data);
+  gpx_executable_release(executable);
   OK(gpx_executable_from_image(data, size, &executable));
-  return t_defer(release_executable, executable);
+  return executable;
 }
 
 static void check_seed(const t_fixture *t, t_generator pattern) {
@@ -69,14 +77,16 @@ static void check_seed(const t_fixture *t, t_generator pattern) {
     const char *name;
     gpx_executable *executable;
   } ways[] = {
-      {"optimised", t_lower(program, 0)},
-      {"unoptimised", t_lower(program, GPX_LOWER_UNOPTIMIZED)},
-      {"printed, optimised, as calls", t_lower(reparsed, GPX_LOWER_TO_CALLS)},
-      {"unoptimised, as calls", t_lower(program, GPX_LOWER_UNOPTIMIZED | GPX_LOWER_TO_CALLS)},
-      {"saved", pattern.seed % 8 == 1 ? saved_and_loaded(t, t_lower(program, 0)) : NULL}};
-  for (size_t way = 0; way < GPXI_COUNT(ways); way++)
+      {"optimised", lowered(program, 0)},
+      {"unoptimised", lowered(program, GPX_LOWER_UNOPTIMIZED)},
+      {"printed, optimised, as calls", lowered(reparsed, GPX_LOWER_TO_CALLS)},
+      {"unoptimised, as calls", lowered(program, GPX_LOWER_UNOPTIMIZED | GPX_LOWER_TO_CALLS)},
+      {"saved", pattern.seed % 8 == 1 ? saved_and_loaded(t, lowered(program, 0)) : NULL}};
+  for (size_t way = 0; way < GPXI_COUNT(ways); way++) {
     for (size_t i = 0; ways[way].executable && i < GPXI_COUNT(runs); i++)
       run_and_compare(t, t_only_entry(ways[way].executable), &runs[i], ways[way].name);
+    gpx_executable_release(ways[way].executable);
+  }
 }
 
 static void check_seeds(const t_fixture *t, t_generator pattern, uint64_t count) {
