@@ -34,8 +34,8 @@ FUNCTION word wide_products(word x, word y) {
 FUNCTION word bits(word x, word y) {
   unsigned a = (unsigned)x, b = (unsigned)y, by = b & 31;
   word hash = mix(a << by | a >> (-by & 31), x << (y & 63) ^ (word)((long long)x >> (b >> 8 & 63)));
-  hash = mix(hash, (word)(__builtin_popcountll(x) + 64 * __builtin_clzll(y >> (a & 63) | 1)));
-  hash = mix(hash, (word)(__builtin_ctz(a | 1u << by) + 64 * __builtin_clrsb((int)b >> by)));
+  hash = mix(hash, (word)__builtin_popcountll(x) << 8 | (word)__builtin_clzll(y >> (a & 63) | 1));
+  hash = mix(hash, (word)__builtin_ctz(a | 1u << by) << 8 | (word)__builtin_clrsb((int)b >> by));
   hash = mix(hash, __builtin_bswap64(x) ^ __builtin_bswap32(b));
   return mix(hash, (word)((int)(a << 7) >> 19) + ((a & b) | (~a & (unsigned)(x >> 32))));
 }

@@ -85,8 +85,8 @@ static void carry_out(const queue *self, const packet *work) {
 static void complete(hsa_signal_t handle, uint64_t start) {
   amd_signal_t *signal = (amd_signal_t *)handle.handle;
   if (!signal) return;
-  signal->start_ts = start;
-  signal->end_ts = gpxi_now_ns();
+  __atomic_store_n(&signal->start_ts, start, __ATOMIC_RELAXED);
+  __atomic_store_n(&signal->end_ts, gpxi_now_ns(), __ATOMIC_RELAXED);
   __atomic_fetch_sub(&signal->value, 1, __ATOMIC_SEQ_CST);
   driver_interrupt();
 }
