@@ -1,4 +1,4 @@
-/* Code that works on an NVIDIA GPU although C++ does not promise it, and so must work on the host.
+/* Idioms of GPU code that C++ does not promise, but the host backend does.
  */
 #include "t/dialect/support.h"
 #include "t/host/support.h"

@@ -1,4 +1,5 @@
-// Code that counts on a warp's lanes running in lock step. Blocks have 128 threads.
+// Code that counts on a warp's lanes running in lock step. Blocks have 128 threads. Not all of it
+// passes on NVIDIA's GPUs since Volta, whose lanes need not meet again after a loop.
 #include "../kernels/dialect_check.h"
 
 #define LANE (threadIdx.x % 32)
@@ -115,6 +116,7 @@ CASE(warp_operations_without_a_name) {
   ask_in_branches(report, opaque(&company));
 }
 
+// The host is kinder here than nvcc, which does keep the value.
 __device__ int pass_on(int *__restrict__ cells, int value) {
   cells[0] = 0;
   __syncthreads();

@@ -1,4 +1,5 @@
-// What C++ leaves undefined or compilers get wrong, with the results of an NVIDIA GPU.
+// What C++ leaves undefined or compilers get wrong, with the results of an NVIDIA GPU. For shifts
+// they are those of its instructions: nvcc folds some of these comparisons to false.
 #include <stdint.h>
 
 #include "../kernels/dialect_check.h"
