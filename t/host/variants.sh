@@ -12,9 +12,8 @@ passes() {
 }
 
 wide_warps() {
-  passes GPUPLEX_HOST_WARP_SIZE=64 dialect/threads host/scheduling host/idioms host/images dialect/warps \
-    dialect/sources &&
-    said "warp width 64"
+  passes GPUPLEX_HOST_WARP_SIZE=64 dialect/threads dialect/sources host/scheduling host/idioms \
+    host/images dialect/warps && said "warp width 64"
 }
 check "warps of 64" wide_warps
 check "one thread" passes GPUPLEX_HOST_THREADS=1 dialect/threads host/scheduling
