@@ -22,6 +22,7 @@ static const remedy remedies[] = {
     {"invalid redeclaration of type name \"uint64_t\"", "-D__GPX_TOOLKIT_INTEGERS", NULL},
     {"error: dynamic initialization is not supported", NULL, respell_constants},
     {"error: expected an expression", NULL, respell_compound_literals},
+    {"error: expected an expression", NULL, respell_statement_expressions},
     /* The same error may mean designated initialisers. */
     {"error: expected an expression", "-std=c++20", NULL},
     /* Before CUDA 12.6, libcu++ includes its own "limits" and the like in quotes, and gets the

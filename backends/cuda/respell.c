@@ -104,3 +104,44 @@ void respell_compound_literals(const char *text, gpxi_buffer *out) {
     at = skip_comments(token_end(at));
   }
 }
+
+/* The next token of a text that may be a macro's, with its lines joined by backslashes. */
+static const char *next_in_macro(const char *at) {
+  do at = skip_comments(token_end(at));
+  while (*at == '\\');
+  return at;
+}
+
+/* The `}` that closes `open`, if a `;` and a `)` are around it and no jump is inside. `last` gets
+ * the start of the last statement. */
+static const char *statements_end(const char *open, const char **last) {
+  const char *start = next_in_macro(open);
+  size_t depth = 0;
+  *last = NULL;
+  for (const char *at = start; *at; at = next_in_macro(at)) {
+    if (token_is(at, "return") || token_is(at, "break") || token_is(at, "continue") ||
+        token_is(at, "goto"))
+      return NULL;
+    if (*at == '}' && !depth) return *last && at == start && *next_in_macro(at) == ')' ? at : NULL;
+    depth += *at == '{' || *at == '(';
+    depth -= depth && (*at == '}' || *at == ')');
+    if (depth || !strchr(";}", *at)) continue;
+    *last = *at == ';' ? start : NULL;
+    start = next_in_macro(at);
+  }
+  return NULL;
+}
+
+void respell_statement_expressions(const char *text, gpxi_buffer *out) {
+  const char *copied = text, *last;
+  for (const char *at = skip_comments(text); *at; at = next_in_macro(at)) {
+    const char *open = *at == '(' ? next_in_macro(at) : "";
+    const char *close = *open == '{' ? statements_end(open, &last) : NULL;
+    if (!close) continue;
+    gpxi_buffer_printf(out, "%.*s[&]%.*sreturn %.*s()", (int)(open - copied), copied,
+                       (int)(last - open), open, (int)(close + 1 - last), last);
+    at = close;
+    copied = close + 1;
+  }
+  gpxi_buffer_add_text(out, copied);
+}

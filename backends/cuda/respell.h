@@ -12,4 +12,7 @@ void respell_constants(const char *text, gpxi_buffer *out);
 /* Puts `float2 {1, 2}` for `(float2){1, 2}`, in macros too. */
 void respell_compound_literals(const char *text, gpxi_buffer *out);
 
+/* Puts `([&]{ a; return b; }())` for `({ a; b; })`, in macros too, unless it may jump out. */
+void respell_statement_expressions(const char *text, gpxi_buffer *out);
+
 #endif

@@ -104,8 +104,9 @@ static gpx_status gather_options(const gpx_compile_request *request, const input
   for (size_t i = 0; i < in->toolkit_folders.count; i++)
     gpxi_strings_addf(options, "-I%s", in->toolkit_folders.items[i]);
   rtc_add_options(request, options);
-  if (in->survey.asks_for_nvcc && !rtc_has_option(request, "-DGPX_NATIVE_MACROS"))
-    gpxi_strings_add(options, "-D__NVCC__");
+  size_t macros = rtc_has_option(request, "-DGPX_NATIVE_MACROS") ? 0 : in->survey.macros.count;
+  for (size_t i = 0; i < macros; i++)
+    gpxi_strings_addf(options, "-D%s", in->survey.macros.items[i]);
   if (!rtc_has_option(request, "-std=") && !rtc_has_option(request, "--std="))
     gpxi_strings_add(options, "-std=c++17");
   for (size_t i = 0; i < request->option_count; i++)
@@ -162,6 +163,7 @@ static gpx_status run_once(const gpx_compile_request *request, gpx_compile_sink 
   gpxi_strings_free(&in.own_texts);
   gpxi_strings_free(&in.toolkit_folders);
   gpxi_strings_free(&in.survey.neighbours);
+  gpxi_strings_free(&in.survey.macros);
   free(in.header_texts);
   return status;
 }

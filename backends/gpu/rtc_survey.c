@@ -34,7 +34,10 @@ static void follow(walk *w, const char *beside, const char *name) {
 
 /* `folder` is NULL for a text in memory. A line that the preprocessor would skip counts too. */
 static void scan(walk *w, const char *folder, const char *text) {
-  w->found->asks_for_nvcc |= strstr(text, "__NVCC__") != NULL;
+  static const char *const macros[] = {"__NVCC__", "__linux__", "__unix__"};
+  for (size_t i = 0; i < GPXI_COUNT(macros); i++)
+    if (strstr(text, macros[i]) && !gpxi_strings_contain(&w->found->macros, macros[i]))
+      gpxi_strings_add(&w->found->macros, macros[i]);
   for (const char *at = text; (at = strchr(at, '#'));) {
     at += 1 + strspn(at + 1, " \t");
     if (!gpxi_starts_with(at, "include")) continue;
@@ -64,7 +67,7 @@ gpx_status rtc_survey_request(const gpx_compile_request *request, rtc_survey *su
   scan(&w, NULL, request->source);
   for (size_t i = 0; i < request->header_count; i++) scan(&w, NULL, request->headers[i].text);
   for (size_t i = 0; i < w.files.count && i < MOST_HEADERS; i++) scan_file(&w, w.files.items[i]);
-  survey->neighbours.failed |= w.files.failed;
+  survey->neighbours.failed |= w.files.failed || survey->macros.failed;
   gpxi_strings_free(&w.files);
   return gpxi_strings_status(&survey->neighbours);
 }

@@ -9,9 +9,9 @@ typedef struct rtc_survey {
   /* Each name by which a file includes another that lies beside it. NVRTC takes a header in memory
    * before any file, so the dialect's "error.h" would hide such a file of that name. */
   gpxi_strings neighbours;
-  /* Whether any of them mentions __NVCC__. Code under it must not vanish, but libcu++ takes other
-   * paths when it is defined, so it is defined only then. */
-  bool asks_for_nvcc;
+  /* Those of nvcc's macros, such as __NVCC__, that NVRTC lacks and a file mentions. Code under them
+   * must not vanish, but libcu++ takes other paths when they are defined, so only these are. */
+  gpxi_strings macros;
 } rtc_survey;
 
 /* Follows the request's includes through its folders. `survey` starts zeroed. */

@@ -127,15 +127,18 @@ static void atomics_take_an_order(const t_fixture *t) {
 }
 
 static void gnu_forms_are_accepted(const t_fixture *t) {
-  const char *source = "struct P { int a, b; __device__ int operator+=(P) { return 1000; } };\n"
-                       "#define PAIR(x) ((int2){x, 2})\n"
-                       "__global__ void k(int *out) {\n"
-                       "  register int one = 1;\n"
-                       "  P p = {.a = 100, .b = __INT_MAX__};\n"
-                       "  typeof(*out) sum = PAIR(10).x + (p += (P){0, 0});\n"
-                       "  __asm__ __volatile__(\"\");\n"
-                       "  if (one) { *out = sum + p.a + one; }\n"
-                       "}\n";
+  const char *source =
+      "struct P { int a, b; __device__ int operator+=(P) { return 1000; } };\n"
+      "#define LARGER(x, y) \\\n ({ __typeof__(x) l = (x), r = (y); \\\n l > r ? l : r; })\n"
+      "#ifndef __linux__\n#error the system is not named\n#endif\n"
+      "#define PAIR(x) ((int2){x, 2})\n"
+      "__global__ void k(int *out) {\n"
+      "  register int one = 1;\n"
+      "  P p = {.a = 100, .b = __INT_MAX__};\n"
+      "  typeof(*out) sum = PAIR(10).x + (p += (P){0, 0});\n"
+      "  __asm__ __volatile__(\"\");\n"
+      "  if (one) { *out = sum + LARGER(p.a, one) + one; }\n"
+      "}\n";
   CHECK_EQ(run(t, t_kernel(module_with(source, NULL), "k"))[0], 1111);
 }
 
