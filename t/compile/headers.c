@@ -330,6 +330,17 @@ static void so_are_those_of_a_compiler_that_only_names_its_folders(const t_fixtu
   check_the_compilers_own_headers(false);
 }
 
+/* Each turn of such a cycle spells the same files in new ways, as libcu++ does. */
+static void own_headers_may_include_one_another_through_parent_folders(const t_fixture *t) {
+  (void)t;
+  gpx_compile_request request = with_own_folders("#include <lib/a.h>", "system/lib/a.h", false);
+  put("system/lib/a.h", "#include \"../lib/a.h\"\n#include \"../lib/b.h\"");
+  put("system/lib/b.h", "#include \"../lib/a.h\"\n#include \"./b.h\"");
+  CHECK(misses_once(&request));
+  put("system/lib/b.h", "edited");
+  CHECK(misses_once(&request));
+}
+
 static bool own_header_misses(void) {
   gpx_compile_request request = with_own_folders("", "system/named-by-a-macro.h", true);
   return fake_misses(&request);
@@ -392,6 +403,7 @@ int main(void) {
       T_CASE(equal_keys_mean_equal_text_to_a_real_preprocessor),
       T_CASE(headers_that_the_compiler_reports_are_watched),
       T_CASE(so_are_those_of_a_compiler_that_only_names_its_folders),
+      T_CASE(own_headers_may_include_one_another_through_parent_folders),
       T_CASE(another_process_sees_an_edit_to_the_compilers_header),
       T_CASE(a_request_that_joins_after_an_edit_gets_the_new_header),
       T_CASE(a_reported_header_that_the_key_covers_may_move),
