@@ -37,7 +37,7 @@ bench_result bench_compare(bench_sample_fn baseline, bench_sample_fn gpuplex, vo
 double bench_median(double *samples, size_t count); /* sorts them */
 double bench_now(void);
 
-/* Records the ratio, baseline over gpuplex, of one of the names in targets.txt. */
+/* Records the ratio, baseline over gpuplex, under its name in bench-results.json. */
 void bench_report(const char *name, bench_result result);
 void bench_report_ratio(const char *name, double ratio);
 
