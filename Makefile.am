@@ -11,7 +11,8 @@ BENCHMARKS =
 BUILT_SOURCES = $(EMBEDDED_INCLUDES)
 CLEANFILES = $(EMBEDDED_INCLUDES)
 EMBEDDED =
-EXTRA_DIST = $(EMBEDDED) LICENSE README.md build-aux/check-layers.py build-aux/embed.sh \
+EXTRA_DIST = $(EMBEDDED) CHANGELOG.md CONTRIBUTING.md LICENSE README.md \
+	build-aux/check-layers.py build-aux/embed.sh \
 	build-aux/lint.sh build-aux/packages.sh build-aux/settings-table.sh core/gpuplex.map dev docs ruff.toml
 EXTRA_PROGRAMS = $(BENCHMARKS)
 CUDA_FILES =
@@ -45,7 +46,7 @@ libgpxcore_la_LIBADD = libgpxutil.la $(DEMANGLE_LIBS) -lm
 lib_LTLIBRARIES = libgpuplex.la
 libgpuplex_la_SOURCES =
 libgpuplex_la_LIBADD = libgpxcore.la
-libgpuplex_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete \
+libgpuplex_la_LDFLAGS = -version-info 2:0:1 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/core/gpuplex.map
 
 # List FILE in EMBEDDED, then write:  static const char text[] = {

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([gpuplex], [1.0.0])
+AC_INIT([gpuplex], [1.1.0])
 
 dnl Autoconf clears away core dumps with `rm -f core`, which complains about the folder core/.
 m4_divert_text([M4SH-INIT], [rm() {

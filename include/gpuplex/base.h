@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define GPX_VERSION_MAJOR 1
-#define GPX_VERSION_MINOR 0
+#define GPX_VERSION_MINOR 1
 #define GPX_VERSION_PATCH 0
 
 #ifdef __cplusplus
