@@ -16,6 +16,7 @@ packages_for() {
     packages_for simulate
     echo clang-15 clang-tools-15 lld-15 llvm-15
     ;;
+  check-cuda12) echo python3-pip ;;
   check-long) packages_for check-hip ;;
   lint)
     packages_for check
