@@ -5,6 +5,7 @@
 
 #include "backends/cuda/arch.h"
 #include "backends/cuda/blas_library.h"
+#include "backends/cuda/blas_scalars.h"
 #include "core/base/types.h"
 
 typedef struct cuda_plan {
@@ -105,7 +106,7 @@ static gpx_status prepare(gpx_backend_device *device, const gpx_blas_problem *pr
   blas_handle *handle;
   GPXI_TRY(take_handle(device, NULL, &handle));
   return_handle(handle);
-  info->workspace_bytes = BLAS_WORKSPACE_BYTES;
+  info->workspace_bytes = cublas_workspace_bytes(g, BLAS_WORKSPACE_BYTES);
   return GPX_OK;
 }
 
@@ -129,22 +130,24 @@ static void plan_destroy(gpx_backend_device *device, void *plan) {
   free(plan);
 }
 
-static gpx_status multiply(cublasHandle_t handle, const gpx_gemm_desc *g,
+static gpx_status multiply(cublasHandle_t handle, void *stream, const gpx_gemm_desc *g,
                            const gpx_blas_call *call) {
   cublas_types t = cublas_types_of(g);
-  blas_scalar alpha = blas_scalar_of(call->alpha, g->c_type);
-  blas_scalar beta = blas_scalar_of(call->beta, g->c_type);
+  cublas_scalars s;
+  GPXI_TRY(cublas_place_scalars(&s, g, call, BLAS_WORKSPACE_BYTES, stream));
+  GPXI_TRY(CUBLAS_CALL(cublasSetPointerMode_v2, handle,
+                       s.on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST));
   if (g->batching == GPX_BATCH_POINTERS)
-    return CUBLAS_CALL(cublasGemmBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, &alpha,
-                       call->a, t.operand, g->lda, call->b, t.operand, g->ldb, &beta, call->d,
+    return CUBLAS_CALL(cublasGemmBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s.alpha,
+                       call->a, t.operand, g->lda, call->b, t.operand, g->ldb, s.beta, call->d,
                        t.output, g->ldd, g->batch_count, t.compute, CUBLAS_GEMM_DEFAULT);
   if (g->batch_count > 1)
     return CUBLAS_CALL(cublasGemmStridedBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k,
-                       &alpha, call->a, t.operand, g->lda, g->stride_a, call->b, t.operand, g->ldb,
-                       g->stride_b, &beta, call->d, t.output, g->ldd, g->stride_d, g->batch_count,
+                       s.alpha, call->a, t.operand, g->lda, g->stride_a, call->b, t.operand, g->ldb,
+                       g->stride_b, s.beta, call->d, t.output, g->ldd, g->stride_d, g->batch_count,
                        t.compute, CUBLAS_GEMM_DEFAULT);
-  return CUBLAS_CALL(cublasGemmEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, &alpha, call->a,
-                     t.operand, g->lda, call->b, t.operand, g->ldb, &beta, call->d, t.output,
+  return CUBLAS_CALL(cublasGemmEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s.alpha, call->a,
+                     t.operand, g->lda, call->b, t.operand, g->ldb, s.beta, call->d, t.output,
                      g->ldd, t.compute, CUBLAS_GEMM_DEFAULT);
 }
 
@@ -153,7 +156,7 @@ static gpx_status run_default(gpx_backend_device *device, void *stream, const gp
   blas_handle *handle;
   GPXI_TRY(take_handle(device, stream, &handle));
   gpx_status status = configure(handle, stream, call->workspace, math_mode(desc));
-  if (status == GPX_OK) status = multiply(handle->native, desc, call);
+  if (status == GPX_OK) status = multiply(handle->native, stream, desc, call);
   return_handle(handle);
   return status;
 }

@@ -30,6 +30,7 @@ enum { BLAS_WORKSPACE_BYTES = 32 << 20 }; /* what NVIDIA recommends for its rece
   X(cublasLtMatrixLayoutDestroy)                                                                   \
   X(cublasLtMatrixLayoutSetAttribute)                                                              \
   X(cublasSetMathMode)                                                                             \
+  X(cublasSetPointerMode_v2)                                                                       \
   X(cublasSetStream_v2)                                                                            \
   X(cublasSetWorkspace_v2)
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/cuda/blas_library.h"
+#include "backends/cuda/blas_scalars.h"
 #include "core/base/types.h"
 
 enum { MOST_DEVICES = 64 };
@@ -11,9 +12,8 @@ struct lt_plan {
   cublasLtMatmulDesc_t operation;
   cublasLtMatrixLayout_t a, b, d;
   cublasLtMatmulHeuristicResult_t chosen;
-  uint32_t c_type;
-  bool has_bias;
-  pthread_mutex_t lock; /* the bias's address is part of `operation` */
+  gpx_gemm_desc desc;
+  pthread_mutex_t lock; /* `operation` holds the bias's address, and where the scalars are */
 };
 
 /* One serves all threads and streams of a device. */
@@ -154,8 +154,7 @@ gpx_status lt_plan_create(const gpx_backend_device *device, const gpx_blas_probl
   lt_plan *plan = calloc(1, sizeof *plan);
   if (!plan) return gpxi_no_memory();
   pthread_mutex_init(&plan->lock, NULL);
-  plan->c_type = problem->desc->c_type;
-  plan->has_bias = problem->desc->bias;
+  plan->desc = *problem->desc;
   cublasLtMatmulHeuristicResult_t found[LT_MOST_ALGORITHMS] = {0};
   int count = 0;
   gpx_status status = suggest(plan, device, problem, found, &count);
@@ -166,7 +165,7 @@ gpx_status lt_plan_create(const gpx_backend_device *device, const gpx_blas_probl
     return status;
   }
   plan->chosen = found[rank];
-  *workspace_bytes = plan->chosen.workspaceSize;
+  *workspace_bytes = cublas_workspace_bytes(&plan->desc, plan->chosen.workspaceSize);
   *result = plan;
   return GPX_OK;
 }
@@ -179,17 +178,20 @@ void lt_plan_destroy(lt_plan *plan) {
 }
 
 static gpx_status multiply(const lt_plan *plan, void *stream, const gpx_blas_call *call) {
-  blas_scalar alpha = blas_scalar_of(call->alpha, plan->c_type);
-  blas_scalar beta = blas_scalar_of(call->beta, plan->c_type);
-  if (plan->has_bias)
+  cublas_scalars s;
+  GPXI_TRY(cublas_place_scalars(&s, &plan->desc, call, plan->chosen.workspaceSize, stream));
+  if (cublas_hides_scalars(&plan->desc))
+    SET_OPERATION(plan->operation, CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t,
+                  s.on_device ? CUBLASLT_POINTER_MODE_DEVICE : CUBLASLT_POINTER_MODE_HOST);
+  if (plan->desc.bias)
     SET_OPERATION(plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, const void *, call->bias);
-  return CUBLAS_CALL(cublasLtMatmul, plan->handle, plan->operation, &alpha, call->a, plan->a,
-                     call->b, plan->b, &beta, call->c, plan->d, call->d, plan->d,
+  return CUBLAS_CALL(cublasLtMatmul, plan->handle, plan->operation, s.alpha, call->a, plan->a,
+                     call->b, plan->b, s.beta, call->c, plan->d, call->d, plan->d,
                      &plan->chosen.algo, call->workspace, plan->chosen.workspaceSize, stream);
 }
 
 gpx_status lt_plan_run(lt_plan *plan, void *stream, const gpx_blas_call *call) {
-  if (!plan->has_bias) return multiply(plan, stream, call);
+  if (!plan->desc.bias && !cublas_hides_scalars(&plan->desc)) return multiply(plan, stream, call);
   pthread_mutex_lock(&plan->lock);
   gpx_status status = multiply(plan, stream, call);
   pthread_mutex_unlock(&plan->lock);

@@ -41,7 +41,8 @@ GPU_FILES += backends/gpu/blas.c backends/gpu/blas.h backends/gpu/blas_capture.c
 CUDA_FILES += \
 	backends/cuda/blas.c \
 	backends/cuda/blas_library.c backends/cuda/blas_library.h \
-	backends/cuda/blas_lt.c
+	backends/cuda/blas_lt.c \
+	backends/cuda/blas_scalars.c backends/cuda/blas_scalars.h
 HIP_FILES += \
 	backends/hip/blas.c \
 	backends/hip/blas_api.h \

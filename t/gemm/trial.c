@@ -241,9 +241,6 @@ static number reference(const trial *x, int64_t i, int64_t j, int64_t p, long do
     result = v / 2 * (1 + tanhl(sqrtl(2 / M_PIl) * (v + 0.044715L * v * v * v)));
   *bound = error_bound(x, size_of(alpha) * sum + size_of(beta) * size_of(c) + size_of(bias),
                        before - bias, before, result);
-  /* With a beta of 1, some of cuBLAS's kernels round the product before they add it to C. */
-  if (beta == 1 && gpx_type_size(x->d.type) == 2 && strcmp(x->t->info->backend, "cuda") == 0)
-    *bound += unit_roundoff(x->d.type) * (size_of(alpha * value) + size_of(bias)) * 1.2L;
   /* With a product, even the reference multiplies by a beta of 1 if A is transposed, so a GPU's
    * library may too. */
   bool only_adds = beta == 1 && (alpha == 0 || x->t->info->capabilities & GPX_IS_CPU);
