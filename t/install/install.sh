@@ -62,7 +62,7 @@ headers_stand_alone() {
 docs_compile() {
   awk '/^```c$/ { out = "doc" ++n ".c"; printf "#line %d \"%s\"\n", FNR + 1, FILENAME >out; next }
        /^```/ { close(out); out = "" } out { print >out }' \
-    "$T_SOURCE_DIR/README.md" "$T_SOURCE_DIR"/docs/*.md
+    "$T_SOURCE_DIR/README.md" "$T_SOURCE_DIR"/docs/*.md "$T_SOURCE_DIR"/docs/guide/*.md
   for example in doc*.c; do
     # shellcheck disable=SC2046,SC2086 # the command and the flags are words
     $cc -Wall -Werror -Wno-unused-function -c "$example" $(pkg-config --cflags gpuplex) || return

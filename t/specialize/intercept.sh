@@ -69,15 +69,16 @@ says_what_is_missing() {
     said "has no PTX for compute_$arch" && ! grep -F "result(4 * i" "$T_TEMP/said"
 }
 
+# The grids exceed what a GPU holds at once, so variants serve whatever their occupancy.
 example_gives_the_same() {
   cp "$T_SOURCE_DIR"/examples/relink/* . &&
     make -j3 NVCC="$nvcc" ARCH="$native" GPUPLEX_LIBS="$libs" || return
   [ -n "$arch" ] || return 0
-  ./denoise 200 500 >plain &&
+  ./denoise 200 1000 >plain &&
     GPUPLEX_SPECIALIZE="filter:2,3,wait;diffusion_step:2,3,4,5,block,wait" GPUPLEX_STATS=1 \
-      ./denoise-relinked 200 500 >relinked 2>stats &&
-    cmp plain relinked && grep "variant_launches=400" stats &&
-    GPUPLEX_SPECIALIZE=auto GPUPLEX_STATS=1 ./denoise-relinked 200 500 >relinked && cmp plain relinked
+      ./denoise-relinked 200 1000 >relinked 2>stats &&
+    cat stats && cmp plain relinked && grep "variant_launches=400" stats &&
+    GPUPLEX_SPECIALIZE=auto GPUPLEX_STATS=1 ./denoise-relinked 200 1000 >relinked && cmp plain relinked
 }
 
 on_gpu() {
