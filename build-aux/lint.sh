@@ -18,9 +18,10 @@ step() {
 # files PATTERN...: those that git tracks or would add, parted by NULs.
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-# Also records how each file is compiled, for clang-tidy.
+# Also records how each file is compiled, for clang-tidy. Without --force-wrapper, bear would slow
+# down every process that libtool starts.
 compile() {
-  (cd "$build" && bear --append -- make -s -j"$jobs" LIBTOOLFLAGS=--silent "$@" >/dev/null)
+  (cd "$build" && bear --force-wrapper --append -- make -s -j"$jobs" LIBTOOLFLAGS=--silent "$@" >/dev/null)
 }
 
 warnings() {
@@ -49,7 +50,7 @@ layers() { build-aux/check-layers.py; }
 # Debian 12 has no ruff.
 python_style() {
   ruff=$build/ruff-$ruff_version/bin/ruff
-  [ -x "$ruff" ] || python3 -m pip install --quiet --disable-pip-version-check \
+  [ -x "$ruff" ] || python3 -m pip install --quiet --root-user-action=ignore --disable-pip-version-check \
     --target "$build/ruff-$ruff_version" "ruff==$ruff_version" || return
   files '*.py' | xargs -0 "$ruff" check --quiet --no-cache &&
     files '*.py' | xargs -0 "$ruff" format --quiet --no-cache --diff

@@ -137,13 +137,13 @@ __GPX_HD_BUILTIN __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_fp8x2_stora
     __GPX_FROM One(double __value) : __x(Format::__narrow(__value)) {}                             \
     __GPX_FROM One(__half __value) : One(__half2float(__value)) {}                                 \
     __GPX_FROM One(__nv_bfloat16 __value) : One(__bfloat162float(__value)) {}                      \
-    template <class _Int, class = __gpx::__if_integral<_Int>>                                       \
+    template <class _Int, class = __gpx::__if_integral<_Int>>                                      \
     __GPX_FROM One(_Int __value) : One(__gpx::__outward_double(+__value)) {}                       \
     __GPX_TO float() const { return Format::__widen(__x); }                                        \
     __GPX_TO double() const { return Format::__widen(__x); }                                       \
     __GPX_TO __half() const { return __float2half(Format::__widen(__x)); }                         \
     __GPX_TO __nv_bfloat16() const { return __float2bfloat16(Format::__widen(__x)); }              \
-    template <class _Int, class = __gpx::__if_plain_integral<_Int>> __GPX_TO _Int() const {         \
+    template <class _Int, class = __gpx::__if_plain_integral<_Int>> __GPX_TO _Int() const {        \
       return __gpx::__cast_to_integer<_Int>(Format::__widen(__x));                                 \
     }                                                                                              \
   };                                                                                               \

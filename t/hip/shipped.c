@@ -1,4 +1,4 @@
-/* The kernels of the examples and benchmarks. Loading one here compiles it for the simulated GPU. */
+/* The kernels of the examples and benchmarks. Loading one compiles it for the simulated GPU. */
 #include <glob.h>
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 // The source of first_image.bin and first_image_64.bin, which release 1.0.0 compiled for
-// x86-64:warp32 and x86-64:warp64. They are never made again: they stand for the images that users have saved.
+// x86-64:warp32 and x86-64:warp64. They are never made again: they stand for the images that users
+// have saved.
 __constant__ int step = 100;
 
 extern "C" __global__ void count(int *out) { out[blockIdx.x * blockDim.x + threadIdx.x] = step; }

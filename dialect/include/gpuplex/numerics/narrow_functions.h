@@ -206,9 +206,11 @@ __GPX_FOR_BOTH(__GPX_COLLECTIVE)
   __GPX_LOAD(Type, __ldg)                                                                          \
   __GPX_LOAD(Type, __ldca)                                                                         \
   __GPX_LOAD(Type, __ldcs)                                                                         \
-  __GPX_LOAD(Type, __ldlu) __GPX_LOAD(Type, __ldcg) __GPX_LOAD(Type, __ldcv)                       \
-      __GPX_STORE(Type, __stwb) __GPX_STORE(Type, __stcg) __GPX_STORE(Type, __stcs)                \
-          __GPX_STORE(Type, __stwt)
+  __GPX_LOAD(Type, __ldlu)                                                                         \
+  __GPX_LOAD(Type, __ldcg)                                                                         \
+  __GPX_LOAD(Type, __ldcv)                                                                         \
+  __GPX_STORE(Type, __stwb)                                                                        \
+  __GPX_STORE(Type, __stcg) __GPX_STORE(Type, __stcs) __GPX_STORE(Type, __stwt)
 __GPX_FOR_BOTH(__GPX_ACCESSES)
 #undef __GPX_ACCESSES
 #undef __GPX_STORE
