@@ -78,6 +78,8 @@ static void epilogues_are_folded(const t_fixture *t) {
       {"gemm p = x, x; map y = max(p, 1)", 1},
       {"gemm p = x, x; map y = p + b as f32[8,1]", 1},
       {"gemm p = x, x; map y = p + p[0:1]", 1},
+      {"gemm p[:4] = x[:4], x; map y[:4] = p[:4] + p[7:]", 1},
+      {"gemm p[:4] = x[:4], x; map p[:4] = p[:4] + p[7:]; copy y = p", 1},
       {"gemm p = x, x; map q = relu(p); map y = q + b", 1},
       {"gemm p = x, x; map y = relu(p); call f(in p)", 1},
       {"gemm p = y, x; map y = relu(p)", 1},

@@ -26,6 +26,12 @@ static bool inputs_clear_of(gpxi_lowering *lowering, const gpxi_gemm_operands *g
          is_clear_of(lowering, gemm->bias, to);
 }
 
+/* A bias in the product's buffer stays in its map, even if it is in another part. Folded, it could
+ * be read before the buffer's first write, which the verifier refuses. */
+static bool lies_in(gpxi_lowering *lowering, const gpx_node *bias, const gpxi_ir_symbol *buffer) {
+  return bias && gpxi_view_of(lowering, bias)->buffer == buffer;
+}
+
 static bool is_whole_temp(const gpx_node *node) {
   return node->kind == GPXI_NODE_SYMBOL && node->symbol->kind == GPXI_SYMBOL_TEMP;
 }
@@ -47,7 +53,7 @@ static bool absorb(gpxi_lowering *lowering, fold *so_far, const gpxi_ir_op *map)
       to->buffer->type != product->buffer->type || !gpxi_same_shape(to, product) ||
       (gpxi_gemm_reads_target(&next.gemm) && !gpxi_same_memory(to, product)) ||
       !gpxi_match_epilogue(lowering, map->value, product, &epilogue) ||
-      (epilogue.bias && next.gemm.bias) || !is_clear_of(lowering, epilogue.bias, product) ||
+      (epilogue.bias && next.gemm.bias) || lies_in(lowering, epilogue.bias, product->buffer) ||
       !is_clear_of(lowering, epilogue.bias, gpxi_view_of(lowering, next.first_target)))
     return false;
   if (epilogue.bias) next.gemm.bias = epilogue.bias;
