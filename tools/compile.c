@@ -91,6 +91,8 @@ static int check_order(const order *o) {
   if (o->files.count > 1) return command_misused("-o takes the code of one file only");
   if (is_same_file(o->files.items[0], o->output))
     return command_misused("-o %s would overwrite the input", o->output);
+  if (command_holds_source(o->output))
+    return command_misused("-o %s would overwrite a source file", o->output);
   return EXIT_SUCCESS;
 }
 

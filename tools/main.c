@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "core/base/file.h"
 #include "tools/command.h"
 
 static const command *const commands[] = {&command_info, &command_run, &command_compile,
@@ -29,6 +31,20 @@ int command_misused(const char *format, ...) {
   free(complaint);
   print_usage(stderr);
   return EXIT_USAGE;
+}
+
+bool command_holds_source(const char *path) {
+  struct stat about;
+  bool is_named_so = gpxi_path_names_kernel_source(path) || gpxi_ends_with(path, ".gpx") ||
+                     gpxi_ends_with(path, ".hpp");
+  if (!is_named_so || stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return false;
+  /* An earlier result may have any name, but has a NUL among its first bytes. */
+  char start[16];
+  FILE *file = fopen(path, "rbe");
+  if (!file) return false;
+  size_t size = fread(start, 1, sizeof start, file);
+  fclose(file);
+  return size && !memchr(start, '\0', size);
 }
 
 int command_finish(gpx_status status) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,10 @@ static gpx_status write_in_place(const char *path, const void *data, size_t size
 
 static gpx_status write_temporary(gpxi_replacement *r, const struct stat *old, const void *data,
                                   size_t size) {
-  char *name = gpxi_format("%s.%x-%llx.tmp", r->target, (unsigned)getpid(),
+  enum { LONGEST_STEM = NAME_MAX - 32 }; /* leaves room for the ending */
+  const char *slash = strrchr(r->target, '/'), *stem = slash ? slash + 1 : r->target;
+  int kept = (int)(stem - r->target) + (int)strnlen(stem, LONGEST_STEM);
+  char *name = gpxi_format("%.*s.%x-%llx.tmp", kept, r->target, (unsigned)getpid(),
                            (unsigned long long)gpxi_now_ns());
   if (!name) return gpxi_no_memory();
   int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -78,8 +82,9 @@ gpx_status gpxi_replacement_write(gpxi_replacement *r, const char *path, const v
                                   size_t size) {
   struct stat old;
   bool exists = stat(path, &old) == 0;
+  if (!exists && errno != ENOENT) return fail_with_errno("write", path);
   if (exists && !S_ISREG(old.st_mode)) return write_in_place(path, data, size);
-  r->target = exists ? realpath(path, NULL) : strdup(path);
+  r->target = exists ? realpath(path, NULL) : gpxi_path_follow(path);
   if (!r->target) return fail_with_errno("write", path);
   return write_temporary(r, exists ? &old : NULL, data, size);
 }
@@ -120,6 +125,27 @@ char *gpxi_path_absolute(const char *path) {
   char *absolute = gpxi_format("%s/%s", here, path);
   free(here);
   return absolute;
+}
+
+char *gpxi_path_follow(const char *path) {
+  enum { MOST_LINKS = 40 }; /* as in Linux */
+  char *at = strdup(path), link[PATH_MAX];
+  for (int i = 0; at && i < MOST_LINKS; i++) {
+    ssize_t length = readlink(at, link, sizeof link);
+    if (length <= 0) break;
+    const char *slash = link[0] == '/' ? NULL : strrchr(at, '/');
+    char *next = gpxi_format("%.*s%.*s", slash ? (int)(slash + 1 - at) : 0, at, (int)length, link);
+    free(at);
+    at = next;
+  }
+  return at;
+}
+
+bool gpxi_path_names_kernel_source(const char *path) {
+  static const char *const endings[] = {".cu", ".cuh", ".hip", ".cpp", ".cc", ".c", ".h"};
+  for (size_t i = 0; i < GPXI_COUNT(endings); i++)
+    if (gpxi_ends_with(path, endings[i])) return true;
+  return false;
 }
 
 gpx_status gpxi_text_begin(const char *name, const char **text, size_t *size) {

@@ -30,6 +30,10 @@ void gpxi_replacement_free(gpxi_replacement *replacement);
 /* These return memory for free(), or NULL when there is none. */
 char *gpxi_path_folder(const char *path);   /* "." for a bare name */
 char *gpxi_path_absolute(const char *path); /* need not exist; links stay as they are */
+char *gpxi_path_follow(const char *path);   /* where a link leads, even if no file is there yet */
+
+/* Whether the path ends like a file of kernels or a header. */
+bool gpxi_path_names_kernel_source(const char *path);
 
 /* Skips a UTF-8 byte-order mark. Refuses UTF-16 and NUL bytes, calling the text `name`. */
 gpx_status gpxi_text_begin(const char *name, const char **text, size_t *size);

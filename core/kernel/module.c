@@ -150,11 +150,8 @@ gpx_status gpx_module_from_image(const void *data, size_t size, gpx_module **mod
 
 /* Images are opaque, so all that is not text counts as one; so does what is named as assembly. */
 static bool is_image_file(const char *path, gpx_image contents) {
-  static const char *const source_endings[] = {".cu", ".cuh", ".hip", ".cpp", ".cc", ".c", ".h"};
   if (gpxi_is_package(contents) || gpxi_ends_with(path, ".ptx")) return true;
-  for (size_t i = 0; i < GPXI_COUNT(source_endings); i++)
-    if (gpxi_ends_with(path, source_endings[i])) return false;
-  return memchr(contents.data, '\0', contents.size) != NULL;
+  return !gpxi_path_names_kernel_source(path) && memchr(contents.data, '\0', contents.size) != NULL;
 }
 
 gpx_status gpx_module_from_file(const char *path, const gpx_module_options *options,

@@ -118,6 +118,35 @@ writes_all_or_nothing() {
 }
 check "a result that cannot be written leaves every file as it was" writes_all_or_nothing
 
+writes_where_a_path_leads() {
+  echo 'entry e(out y: u8[1], out z: u8[1]) { fill y = 65; fill z = 66 }' >two.gpx
+  long=$(printf '%0251d' 0).npy
+  mkdir links && ln -s second links/first && ln -s ../fresh.npy links/second && ln -s loop loop &&
+    expect 2 "$GPUPLEX" run two.gpx y=fresh.npy z=links/first && said "would overwrite y" &&
+    expect 1 "$GPUPLEX" run two.gpx y=fresh.npy z=loop && said "z: cannot write loop" &&
+    expect 1 "$GPUPLEX" run two.gpx y=fresh.npy z="0$long" && ! test -e fresh.npy &&
+    expect 0 "$GPUPLEX" run two.gpx y=links/first z="$long" && test -L links/first &&
+    test "$(tail -n 1 fresh.npy)" = A && test "$(tail -n 1 "$long")" = B
+}
+check "a result follows a link to a new file, and may have the longest name" writes_where_a_path_leads
+
+keeps_sources() {
+  kernels="my programs/my kernels.cu"
+  expect 2 scale x="$arrays/plain.npy" by=2 y="$kernels" && said "would overwrite a source file" &&
+    expect 2 "$GPUPLEX" compile "$program" -o "$kernels" && said "would overwrite a source file" &&
+    expect 2 "$GPUPLEX" compile "$kernels" -o "$program" && said "would overwrite a source file" &&
+    grep -q __global__ "$kernels" && grep -q entry "$program" &&
+    cp "$arrays/plain.npy" result.c && expect 0 scale x="$arrays/plain.npy" by=2 y=result.c
+}
+check "no result replaces a source file" keeps_sources
+
+reads_only_arrays_whole() {
+  truncate -s 1T huge.npy && expect 1 scale x=huge.npy by=2 y=y.npy && said "not an .npy file" &&
+    expect 1 scale x=. by=2 y=y.npy && said "cannot read ." &&
+    tail -c +1 "$arrays/plain.npy" | doubles scale x=/dev/stdin by=2
+}
+check "an input that is no array is refused unread, and an array may come from a pipe" reads_only_arrays_whole
+
 passes_as() {
   echo "entry e(in s: $1, out y: i64[1]) { fill y = s }" >number.gpx &&
     expect 0 "$GPUPLEX" run number.gpx s="$2" y=y.npy &&

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/map.h"
+#include "tools/command.h"
 
 gpx_status arguments_create(arguments *args, const gpx_entry_desc *entry) {
   size_t buffers = 0, variables = entry->variable_count;
@@ -121,8 +123,11 @@ static void add_identity(gpxi_buffer *out, const char *path) {
 }
 
 static gpx_status claim_file(gpxi_map *owners, const char *path, const char *owner) {
+  char *target = access(path, F_OK) == 0 ? strdup(path) : gpxi_path_follow(path);
+  if (!target) return gpxi_no_memory();
   gpxi_buffer identity = {0};
-  add_identity(&identity, path);
+  add_identity(&identity, target);
+  free(target);
   gpx_status status = GPX_OK;
   if (identity.size) {
     const char *other = gpxi_map_get(owners, identity.data, identity.size);
@@ -137,9 +142,14 @@ static gpx_status claim_file(gpxi_map *owners, const char *path, const char *own
 static gpx_status check_outputs_apart(const arguments *args, const char *program_path) {
   gpxi_map owners = {0};
   gpx_status status = claim_file(&owners, program_path, "the program");
-  for (size_t i = 0; status == GPX_OK && i < args->buffer_count; i++)
-    if (args->buffers[i].decl->access & GPX_ACCESS_WRITE)
-      status = claim_file(&owners, args->buffers[i].path, args->buffers[i].decl->name);
+  for (size_t i = 0; status == GPX_OK && i < args->buffer_count; i++) {
+    const buffer_argument *buffer = &args->buffers[i];
+    if (!(buffer->decl->access & GPX_ACCESS_WRITE)) continue;
+    status = claim_file(&owners, buffer->path, buffer->decl->name);
+    if (status == GPX_OK && command_holds_source(buffer->path))
+      status = gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s=%s would overwrite a source file",
+                        buffer->decl->name, buffer->path);
+  }
   gpxi_map_clear(&owners, NULL);
   return status;
 }

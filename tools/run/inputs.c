@@ -1,6 +1,7 @@
 /* Reading the arguments' files and numbers, and checking them against the entry. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,8 +11,21 @@
 #include "core/program/ir/number.h"
 #include "tools/run/arguments.h"
 
+/* Only an .npy file is read past its first bytes, since another may be huge or have no end. */
 static gpx_status read_array(const char *path, gpxi_buffer *file, npy_array *array) {
-  GPXI_TRY(gpxi_file_read(path, SIZE_MAX / 2, file));
+  FILE *stream = fopen(path, "rbe");
+  if (!stream) return gpx_fail(GPX_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
+  setbuf(stream, NULL);
+  char start[8];
+  size_t size = fread(start, 1, sizeof start, stream);
+  gpx_status status = GPX_OK;
+  if (ferror(stream)) status = gpx_fail(GPX_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+  gpxi_buffer_add(file, start, size);
+  if (status == GPX_OK && npy_has_magic(start, size))
+    status = gpxi_fd_read(fileno(stream), path, SIZE_MAX / 2, file);
+  fclose(stream);
+  GPXI_TRY(status);
+  GPXI_TRY(gpxi_buffer_status(file));
   return npy_parse(path, file->data, file->size, array);
 }
 
@@ -130,10 +144,12 @@ static gpx_status read_input(arguments *args, buffer_argument *buffer) {
 static gpx_status check_writable(const buffer_argument *buffer) {
   struct stat about;
   bool exists = stat(buffer->path, &about) == 0;
+  int error = exists || errno == ENOENT ? 0 : errno;
   if (exists && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)) return GPX_OK;
-  char *folder = gpxi_path_folder(buffer->path);
+  char *target = gpxi_path_follow(buffer->path), *folder = target ? gpxi_path_folder(target) : NULL;
+  free(target);
   if (!folder) return gpxi_no_memory();
-  int error = access(exists ? buffer->path : folder, W_OK) == 0 ? 0 : errno;
+  if (!error && access(exists ? buffer->path : folder, W_OK) != 0) error = errno;
   if (exists && S_ISDIR(about.st_mode)) error = EISDIR;
   free(folder);
   if (!error) return GPX_OK;

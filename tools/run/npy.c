@@ -10,6 +10,10 @@ static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, VERSION_SIZE = 2, DATA_ALIGNMENT = 64 };
 static const char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
+bool npy_has_magic(const char *file, size_t size) {
+  return size >= MAGIC_SIZE + VERSION_SIZE && memcmp(file, magic, MAGIC_SIZE) == 0;
+}
+
 /* The header is a Python dictionary, and this is a place in it. */
 typedef struct cursor {
   const char *next, *end;
@@ -93,7 +97,7 @@ static gpx_status find_header(const char *name, const char *file, size_t size, c
   if (size >= 4 && memcmp(file, "PK\3\4", 4) == 0)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "%s is an .npz archive: write each array with numpy.save", name);
-  if (size < MAGIC_SIZE + VERSION_SIZE || memcmp(file, magic, MAGIC_SIZE) != 0)
+  if (!npy_has_magic(file, size))
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s is not an .npy file: write it with numpy.save",
                     name);
   const unsigned char *version = (const unsigned char *)file + MAGIC_SIZE;

@@ -21,6 +21,9 @@ typedef struct npy_array {
   size_t bytes;
 } npy_array;
 
+/* Whether a file that starts with these bytes may be an .npy file. Eight bytes are enough. */
+bool npy_has_magic(const char *file, size_t size);
+
 /* Reads `file`, putting its elements in order where they are: `array->data` points into it.
  * Errors call the file `name`. */
 gpx_status npy_parse(const char *name, char *file, size_t size, npy_array *array);
