@@ -1,7 +1,6 @@
 /* Reading the arguments' files and numbers, and checking them against the entry. */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,24 +9,6 @@
 #include "core/base/file.h"
 #include "core/program/ir/number.h"
 #include "tools/run/arguments.h"
-
-/* Only an .npy file is read past its first bytes, since another may be huge or have no end. */
-static gpx_status read_array(const char *path, gpxi_buffer *file, npy_array *array) {
-  FILE *stream = fopen(path, "rbe");
-  if (!stream) return gpx_fail(GPX_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
-  setbuf(stream, NULL);
-  char start[8];
-  size_t size = fread(start, 1, sizeof start, stream);
-  gpx_status status = GPX_OK;
-  if (ferror(stream)) status = gpx_fail(GPX_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
-  gpxi_buffer_add(file, start, size);
-  if (status == GPX_OK && npy_has_magic(start, size))
-    status = gpxi_fd_read(fileno(stream), path, SIZE_MAX / 2, file);
-  fclose(stream);
-  GPXI_TRY(status);
-  GPXI_TRY(gpxi_buffer_status(file));
-  return npy_parse(path, file->data, file->size, array);
-}
 
 static void add_contents(gpxi_buffer *out, const npy_array *array) {
   npy_add_element_name(out, array->element);
@@ -72,7 +53,7 @@ static gpx_status refuse_buffer(const arguments *args, const buffer_argument *bu
 static gpx_status read_scalar_file(const gpx_variable_decl *decl, variable_argument *scalar) {
   gpxi_buffer file = {0}, text = {0};
   npy_array array;
-  gpx_status status = read_array(scalar->text, &file, &array);
+  gpx_status status = npy_read(scalar->text, &file, &array);
   if (status == GPX_OK && npy_element_holds(array.element, decl->type) &&
       array.bytes == array.element.size) {
     memcpy(&scalar->bits, array.data, array.bytes);
@@ -128,7 +109,7 @@ static gpx_status read_variable(arguments *args, size_t index) {
 
 static gpx_status read_input(arguments *args, buffer_argument *buffer) {
   const gpx_buffer_decl *decl = buffer->decl;
-  gpx_status status = read_array(buffer->path, &buffer->file, &buffer->array);
+  gpx_status status = npy_read(buffer->path, &buffer->file, &buffer->array);
   if (status != GPX_OK) return gpx_fail(status, "%s: %s", decl->name, gpx_last_error());
   if (!npy_element_holds(buffer->array.element, decl->type) || buffer->array.rank != decl->rank)
     return refuse_buffer(args, buffer);

@@ -1,16 +1,19 @@
 #include "tools/run/npy.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/file.h"
 #include "core/base/types.h"
 
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, VERSION_SIZE = 2, DATA_ALIGNMENT = 64 };
 static const char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
-bool npy_has_magic(const char *file, size_t size) {
+static bool has_magic(const char *file, size_t size) {
   return size >= MAGIC_SIZE + VERSION_SIZE && memcmp(file, magic, MAGIC_SIZE) == 0;
 }
 
@@ -97,7 +100,7 @@ static gpx_status find_header(const char *name, const char *file, size_t size, c
   if (size >= 4 && memcmp(file, "PK\3\4", 4) == 0)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "%s is an .npz archive: write each array with numpy.save", name);
-  if (!npy_has_magic(file, size))
+  if (!has_magic(file, size))
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s is not an .npy file: write it with numpy.save",
                     name);
   const unsigned char *version = (const unsigned char *)file + MAGIC_SIZE;
@@ -192,6 +195,24 @@ gpx_status npy_parse(const char *name, char *file, size_t size, npy_array *array
   array->data = file + data_at;
   if (swapped) swap_bytes(array);
   return head.fortran_order && array->rank > 1 && array->bytes ? make_row_major(array) : GPX_OK;
+}
+
+/* Only an .npy file is read past its first bytes, since another may be huge or have no end. */
+gpx_status npy_read(const char *path, gpxi_buffer *file, npy_array *array) {
+  FILE *stream = fopen(path, "rbe");
+  if (!stream) return gpx_fail(GPX_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
+  setbuf(stream, NULL);
+  char start[8];
+  size_t size = fread(start, 1, sizeof start, stream);
+  gpx_status status = GPX_OK;
+  if (ferror(stream)) status = gpx_fail(GPX_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+  gpxi_buffer_add(file, start, size);
+  if (status == GPX_OK && has_magic(start, size))
+    status = gpxi_fd_read(fileno(stream), path, SIZE_MAX / 2, file);
+  fclose(stream);
+  GPXI_TRY(status);
+  GPXI_TRY(gpxi_buffer_status(file));
+  return npy_parse(path, file->data, file->size, array);
 }
 
 void npy_write_header(gpxi_buffer *out, const npy_array *array) {

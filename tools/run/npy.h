@@ -21,12 +21,12 @@ typedef struct npy_array {
   size_t bytes;
 } npy_array;
 
-/* Whether a file that starts with these bytes may be an .npy file. Eight bytes are enough. */
-bool npy_has_magic(const char *file, size_t size);
-
 /* Reads `file`, putting its elements in order where they are: `array->data` points into it.
  * Errors call the file `name`. */
 gpx_status npy_parse(const char *name, char *file, size_t size, npy_array *array);
+
+/* Reads the file at `path`, which may be a pipe, into the empty `file` and parses it. */
+gpx_status npy_read(const char *path, gpxi_buffer *file, npy_array *array);
 
 /* Adds what precedes the data in a file. Ignores `data` and `bytes`. */
 void npy_write_header(gpxi_buffer *out, const npy_array *array);
