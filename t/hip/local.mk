@@ -1,7 +1,7 @@
 # These need no GPU and no simulator, and are part of `make check`.
 if HAVE_HIP
 C_TESTS += t/hip/compiler.t t/hip/images.t
-SHELL_TESTS += t/hip/releases.sh
+SHELL_TESTS += t/hip/releases.sh t/hip/simulate.sh
 endif
 t_hip_compiler_t_SOURCES = t/hip/compiler.c backends/common/elf_file.c $(T_HIP_PLUGIN_FILES)
 t_hip_compiler_t_CPPFLAGS = $(AM_CPPFLAGS)
