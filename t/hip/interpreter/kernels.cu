@@ -86,6 +86,13 @@ KERNEL write_past_private_memory(int *data) {
   cells[data[0] + 100000] = 1;
 }
 
+__device__ __noinline__ int descend(int depth) {
+  volatile int kept = depth;
+  return depth ? descend(depth - 1) ^ kept : 0;
+}
+
+KERNEL overflow_the_stack(int *data) { data[1] = descend(data[0] + 1000); }
+
 KERNEL misalign_an_atomic(char *data) { atomicAdd((int *)(data + 2 + data[0]), 1); }
 
 KERNEL trap(int *data) {

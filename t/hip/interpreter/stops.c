@@ -58,7 +58,8 @@ void faults_stop_the_process_and_are_named(const t_fixture *t) {
   check_stop("read_past_the_end", "outside the device's allocations", "thread 5\n");
   check_stop("write_to_the_host", "outside the device's allocations", "writes 4 bytes");
   check_stop("write_past_shared_memory", "offset 40 of 40 bytes of shared memory", "thread 10\n");
-  check_stop("write_past_private_memory", "bytes of private memory", "writes 4 bytes");
+  check_stop("write_past_private_memory", "bytes of private memory\n  at", "writes 4 bytes");
+  check_stop("overflow_the_stack", "of 1024 bytes of private memory", "stack may have overflowed");
   check_stop("misalign_an_atomic", "not aligned", "atomic_add");
   check_stop("trap", "the kernel trapped", "s_trap");
   check_stop("use_an_unknown_instruction", "not implemented", "v_cubeid_f32 v0, v0, v0, v0");

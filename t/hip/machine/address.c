@@ -81,8 +81,12 @@ static inline char *locate_shared(const wave *w, const memory_access *access, u6
 static inline char *locate_private(const wave *w, const memory_access *access, u64 lane, u32 at) {
   u32 size = w->grid->private_bytes;
   if ((u64)at + access->bytes > size)
-    wave_stop(w, lane, "the kernel %s %u bytes at offset %d of %u bytes of private memory",
-              access->verb, access->bytes, (i32)at, size);
+    wave_stop(
+        w, lane, "the kernel %s %u bytes at offset %d of %u bytes of private memory%s",
+        access->verb, access->bytes, (i32)at, size,
+        w->grid->has_dynamic_stack
+            ? "\n  the stack may have overflowed: the compiler could not size it, as in recursion"
+            : "");
   return w->private_memory + lane * size + at;
 }
 

@@ -213,6 +213,7 @@ void machine_run(const machine_launch *launch) {
             /* The compiler widens a narrow access to the aligned word around it. */
             .shared_bytes = (u32)gpxi_round_up(packet->group_segment_size, 4),
             .private_bytes = GPXI_MAX(packet->private_segment_size, kernel->private_bytes),
+            .has_dynamic_stack = field(kernel->properties, 11, 1),
             .traces = getenv("AMDSIM_TRACE") != NULL};
   g.block_count = (u64)g.size[0] * g.size[1] * g.size[2];
   g.waves_per_block = (u32)gpxi_ceil_div(

@@ -31,6 +31,7 @@ typedef struct grid {
   u32 width, waves_per_block;
   u32 shared_bytes, private_bytes; /* for each block, and for each lane */
   u64 barrier_arrivals;            /* at the barrier of the whole grid */
+  bool has_dynamic_stack;          /* the compiler could not bound the depth of calls */
   bool traces;
   machine_region regions[8]; /* those that were used last */
   size_t region_count;
