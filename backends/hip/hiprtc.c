@@ -180,8 +180,8 @@ void rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) 
   /* The machine's own headers would make results differ from one machine to the next. */
   gpxi_strings_add(options, "-nostdinc");
   if (request->flags & GPX_COMPILE_FAST_MATH) {
-    /* As on the other backends, infinities and NaNs keep working. */
-    gpxi_strings_add(options, "-funsafe-math-optimizations");
+    /* As on NVIDIA, doubles keep their precision, and infinities and NaNs keep working. */
+    gpxi_strings_split(options, "-Xclang -fno-hip-fp32-correctly-rounded-divide-sqrt", ' ');
     gpxi_strings_add(options, "-fgpu-flush-denormals-to-zero");
   }
   if (request->flags & GPX_COMPILE_NO_CONTRACT) gpxi_strings_add(options, "-ffp-contract=off");

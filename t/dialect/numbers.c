@@ -55,6 +55,22 @@ static void a_source_can_replace_the_operators_of_half(const t_fixture *t) {
   CHECK(*(float *)t_download(t, x, sizeof(float)) == 12);
 }
 
+static void fast_maths_keeps_infinities_in_divisions(const t_fixture *t) {
+  gpx_module_options options = {.struct_size = sizeof options, .flags = GPX_COMPILE_FAST_MATH};
+  gpx_module *module =
+      t_module_from("extern \"C\" __global__ void k(const double *x, double *y) {\n"
+                    "  y[0] = 1 / x[0], y[1] = 1 / x[1], y[2] = x[1] / x[2];\n"
+                    "  y[3] = 1 / float(x[0]), y[4] = 1 / float(x[1]);\n"
+                    "}\n",
+                    &options);
+  const double x[] = {0, INFINITY, 3}, want[] = {INFINITY, 0, INFINITY, INFINITY, 0};
+  void *in = t_upload(t, x, sizeof x), *out = t_upload(t, NULL, sizeof want);
+  OK(gpx_launch(t->stream, t_kernel(module, "k"), ONE_THREAD, GPX_ARGS(in, out)));
+  const double *got = t_download(t, out, sizeof want);
+  for (size_t i = 0; i < GPXI_COUNT(want); i++)
+    CHECKF(got[i] == want[i], "y[%zu] is %g", i, got[i]);
+}
+
 static void fast_maths_leaves_the_rounded_intrinsics_exact(const t_fixture *t) {
   enum { COUNT = 4096 };
   gpx_module_options options = {.struct_size = sizeof options, .flags = GPX_COMPILE_FAST_MATH};
@@ -160,6 +176,7 @@ int main(void) {
                                  T_CASE(types_mangle_as_nvidias),
                                  T_CASE(own_headers_serve_on_every_backend),
                                  T_CASE(a_source_can_replace_the_operators_of_half),
+                                 T_CASE(fast_maths_keeps_infinities_in_divisions),
                                  T_CASE(fast_maths_leaves_the_rounded_intrinsics_exact),
                                  T_CASE(every_16_bit_value_widens_exactly),
                                  T_CASE(every_tie_rounds_to_even)};
