@@ -36,8 +36,13 @@ formatting() {
   files '*.c' '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh' '*.hip' | xargs -0 clang-format --dry-run -Werror
 }
 
+# At its default depth the static analyser takes ten times as long as all else, so that is left to
+# the long checks.
 tidiness() {
+  nodes=10000
+  [ "${T_LONG:-}" != 1 ] || nodes=225000
   files '*.c' '*.cc' | xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" \
+    --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=$nodes \
     --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option >"$build/tidy.log" 2>&1 && return
   grep -v 'warnings\{0,1\} generated' "$build/tidy.log"
   false

@@ -17,7 +17,7 @@ packages_for() {
     echo clang-15 clang-tools-15 lld-15 llvm-15
     ;;
   check-cuda12) echo python3-pip ;;
-  check-long) packages_for check-hip ;;
+  check-long) packages_for check-hip && packages_for lint ;;
   lint)
     packages_for check
     echo bear clang-format clang-tidy shellcheck mypy python3-pip abigail-tools git
