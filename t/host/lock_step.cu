@@ -23,6 +23,22 @@ CASE(last_warp_reduction) {
   if (t == 0) EXPECT(sums[0] == 127 * 64);
 }
 
+#define ADD_LOWER(step) (LANE >= step && (*mine += mine[-step]))
+
+CASE(several_steps_in_one_statement) {
+  __shared__ int sums[128];
+  volatile int *mine = sums + threadIdx.x;
+  *mine = 1;
+  if (LANE < 16)
+    *mine += mine[16], *mine += mine[8], *mine += mine[4], *mine += mine[2], *mine += mine[1];
+  if (LANE == 0) EXPECT(*mine == 32);
+  __syncthreads();
+  *mine = 1;
+  ADD_LOWER(1);
+  ADD_LOWER(2), (ADD_LOWER(4), ADD_LOWER(8));
+  EXPECT(*mine == min(LANE + 1, 16));
+}
+
 typedef volatile unsigned shared_word;
 
 // Each lane reads what a lower one is about to overwrite.

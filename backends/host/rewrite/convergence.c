@@ -45,11 +45,30 @@ static void track_calls(token_list *tokens, const statement *s) {
   }
 }
 
+/* Whether it opens parentheses that only group, so that a comma in them is an operator. */
+static bool opens_group(const token_list *tokens, size_t at, size_t begin) {
+  return token_is(tokens, at, "(") &&
+         (at == begin || token_is(tokens, at - 1, "return") ||
+          !(token_at(tokens, at - 1)->name || token_is_any(tokens, at - 1, ") ] } >")));
+}
+
+/* Every lane's store comes before any lane's loads on the other side of a comma. */
+static void step_at_comma(token_list *tokens, size_t at) {
+  char call[CALL_SIZE];
+  if (token_is(tokens, at, ",")) token_insert_after(tokens, at, "%s", mark(call, at, true, ","));
+}
+
 /* In `v[i] += v[i - 1]`, every lane loads before any stores. Says whether there may be a store. */
-static bool part_loads_from_stores(token_list *tokens, const statement *s) {
+static bool part_loads_from_stores(token_list *tokens, size_t begin, size_t limit, unsigned depth) {
+  enum { DEEPEST = 32 };
   bool stores = false;
-  size_t target = s->begin;
-  for (size_t at = s->begin; at < s->end; at = token_next(tokens, at)) {
+  size_t target = begin;
+  for (size_t at = begin; at < limit; at = token_next(tokens, at)) {
+    if (depth < DEEPEST && opens_group(tokens, at, begin) &&
+        part_loads_from_stores(tokens, at + 1, tokens->items[at].partner, depth + 1)) {
+      stores = true;
+      step_at_comma(tokens, token_next(tokens, at));
+    }
     stores |=
         token_is_any(tokens, at, "+ -") && token_is_joined(tokens, at + 1, *tokens->items[at].text);
     if (token_is(tokens, at, ",")) target = at + 1;
@@ -58,6 +77,9 @@ static bool part_loads_from_stores(token_list *tokens, const statement *s) {
     size_t end = expression_end(tokens, at + 1);
     target = at + 1;
     stores |= is_store;
+    bool may_be_in_template =
+        tokens_find(tokens, at, end, "<") && tokens_find(tokens, end, limit, ">");
+    if (is_store && !may_be_in_template) step_at_comma(tokens, end);
     if (!is_store || token_is(tokens, at + 1, "{") ||
         !(has_volatile(tokens, at + 1, end) || tokens_find(tokens, at + 1, end, "[")))
       continue;
@@ -72,8 +94,8 @@ static bool track_simple(token_list *tokens, const statement *s, bool is_in_step
   if (!token_is(tokens, s->end, ";") || token_is_any(tokens, s->begin, "break continue goto"))
     return false;
   bool touches = has_volatile(tokens, s->begin, s->end);
-  bool stores =
-      touches && !starts_declaration(tokens, s->begin) && part_loads_from_stores(tokens, s);
+  bool stores = touches && !starts_declaration(tokens, s->begin) &&
+                part_loads_from_stores(tokens, s->begin, s->end, 0);
   char before[CALL_SIZE], after[CALL_SIZE];
   statement_surround(
       tokens, s, mark(before, s->begin, touches && !is_in_step, ";"),
