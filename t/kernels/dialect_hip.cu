@@ -44,6 +44,8 @@ CASE(warps_are_the_devices) {
   const int lane = hipThreadIdx_x % warpSize;
   EXPECT(__ballot(1) == all && __shfl(lane, warpSize - 1) == warpSize - 1);
   EXPECT(__match_any(lane % 2) == (0x5555555555555555ull << lane % 2 & all));
+  EXPECT(__popcll(__lanemask_lt()) == lane && __lanemask_eq() == 1ull << lane);
+  EXPECT((__lanemask_lt() ^ __lanemask_eq() ^ __lanemask_gt()) == all);
   EXPECT(__reduce_add_sync(0xffffffff, 1) == warpSize);
   const auto half = __match_any_sync(0xffffffff, lane < warpSize / 2);
   EXPECT(__reduce_add_sync(half, 1) == warpSize / 2);

@@ -72,6 +72,13 @@ __GPX_ATOMIC(atomicOr, unsigned long, __fetch_or)
 __GPX_ATOMIC(atomicXor, unsigned long, __fetch_xor)
 __GPX_ATOMIC_SWAP(atomicCAS, unsigned long, __swap_bits)
 
+// The calling lane, and those of its warp below and above it.
+__GPX_BUILTIN unsigned long long __lanemask_eq() { return 1ull << __gpx::__lane(); }
+__GPX_BUILTIN unsigned long long __lanemask_lt() { return (1ull << __gpx::__lane()) - 1; }
+__GPX_BUILTIN unsigned long long __lanemask_gt() {
+  return __gpx::__lane_mask(~1ull << __gpx::__lane());
+}
+
 template <class _Tp> __GPX_INLINE _Tp safeAtomicAdd(_Tp *__p, __gpx::__exactly<_Tp> __v) {
   return atomicAdd(__p, __v);
 }
