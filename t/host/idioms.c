@@ -18,6 +18,8 @@ UNDEFINED(an_unused_result_need_not_be_returned)
 UNDEFINED(an_integer_has_no_negative_zero)
 UNDEFINED(shifts_stop_at_the_width)
 UNDEFINED(conversions_saturate)
+UNDEFINED(stores_results_and_casts_to_any_name_saturate)
+UNDEFINED(other_stores_and_casts_keep_their_meaning)
 UNDEFINED(a_division_by_zero_goes_on)
 UNDEFINED(loops_run_past_a_row_and_past_an_overflow)
 UNDEFINED(pointers_of_any_type_alias)
@@ -35,6 +37,8 @@ int main(void) {
                                  T_CASE(an_integer_has_no_negative_zero),
                                  T_CASE(shifts_stop_at_the_width),
                                  T_CASE(conversions_saturate),
+                                 T_CASE(stores_results_and_casts_to_any_name_saturate),
+                                 T_CASE(other_stores_and_casts_keep_their_meaning),
                                  T_CASE(a_division_by_zero_goes_on),
                                  T_CASE(loops_run_past_a_row_and_past_an_overflow),
                                  T_CASE(pointers_of_any_type_alias)};

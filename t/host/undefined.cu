@@ -68,6 +68,75 @@ CASE(conversions_saturate) {
   EXPECT((unsigned short)huge == 65535);
 }
 
+typedef unsigned Word;
+
+template <class To, class From> __device__ To static_to(From x) { return static_cast<To>(x); }
+template <class To, class From> __device__ To cast_to(From x) { return (To)x; }
+__device__ unsigned char pixel(float x) { return x; }
+
+CASE(stores_results_and_casts_to_any_name_saturate) {
+  const float big = opaque(3e9f), below = opaque(-3.5f), nan = opaque(0.f) / opaque(0.f);
+  int bin;
+  bin = big;
+  EXPECT(bin == INT32_MAX);
+  if (bin) bin = nan;
+  else bin = below;
+  EXPECT(bin == 0);
+  unsigned *next = scratch;
+  scratch[0] = below;
+  *++next = 1;
+  *next++ = 2 * big;
+  ((volatile int *)scratch)[2] = big;
+  EXPECT(scratch[0] == 0 && scratch[1] == UINT32_MAX && scratch[2] == INT32_MAX);
+  uchar4 colours[1];
+  colours[0].x = below;
+  colours->y = -below;
+  EXPECT(colours[0].x == 0 && colours[0].y == 3 && pixel(below) == 0 && pixel(-below) == 3);
+  const uchar4 made = make_uchar4(below, int(-below) + 1, bin ? 0 : -below, 255);
+  EXPECT(made.x == 0 && made.y == 4 && made.z == 3 && make_int2(big, nan).x == INT32_MAX);
+  EXPECT((Word)below == 0 && static_to<Word>(below) == 0 && cast_to<int>(big) == INT32_MAX);
+  EXPECT((unsigned)(below) + 1 == 1 && (int)(big)-1 == INT32_MAX - 1 && (int)(Word)-1 == -1);
+}
+
+struct Anything {
+  template <class T> __device__ operator T() const { return 5; }
+};
+struct Explicit {
+  __device__ explicit operator int() const { return 6; }
+};
+__device__ int one_of_two(int) { return 1; }
+__device__ int one_of_two(float) { return 2; }
+
+CASE(other_stores_and_casts_keep_their_meaning) {
+  typedef int &Reference, (*Function)(float), Number;
+  int i = 0, *pointer;
+  scratch[i++] = i;
+  EXPECT(scratch[0] == 0 && i == 1);
+  static_cast<Reference>(i) = 2;
+  ((Reference)i)++;
+  pointer = NULL;
+  EXPECT(i == 3 && !pointer);
+  Function function;
+  function = one_of_two;
+  EXPECT(function(0) == 2 && ((Function)one_of_two)(0) == 2);
+  i = Anything();
+  EXPECT(i == 5 && static_to<int>(Explicit()) == 6 && cast_to<uintptr_t>(pointer) == 0);
+  bool flag;
+  flag = opaque(0.5f);
+  EXPECT(flag && cast_to<bool>(0.5f) && static_to<Small>(3) == three);
+  struct {
+    unsigned mantissa : 4, sign : 1;
+  } local;
+  local.mantissa = i;
+  local.sign = i;
+  local.mantissa /= i;
+  EXPECT(local.mantissa == 1 && local.sign == 1);
+  Box<char[(Number)three]> sized;
+  auto [first] = Box<int>{7};
+  first = sizeof sized;
+  EXPECT(first == 3);
+}
+
 // The quotient is unspecified.
 CASE(a_division_by_zero_goes_on) {
   const int zero = opaque(0);

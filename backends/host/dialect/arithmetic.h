@@ -166,6 +166,57 @@ template <class _To, class _From> __GPX_CONSTEXPR __if_class<_From> __saturated(
   return static_cast<_From &&>(__x);
 }
 
+// The types whose conversion from a float saturates: the integers, but for bool.
+template <class _Tp> struct __saturates {
+  static constexpr bool __value = __kind_of<_Tp>::__value == __integer_kind && !__is_enum(_Tp);
+};
+template <> struct __saturates<bool> { static constexpr bool __value = false; };
+template <class _Tp> struct __saturates<volatile _Tp> { static constexpr bool __value = false; };
+
+// `(T)x` is rewritten as `(T)(__cast_through<T>)x`, whose second type is T too unless that
+// saturates.
+template <class _To> struct __converted {
+  _To __x;
+
+  template <class _From, class = __if_scalar<_From>>
+  explicit __GPX_CONSTEXPR __converted(_From __y) : __x((_To)::__gpx::__saturated<_To>(__y)) {}
+  template <class _From, class = __if_class<_From>, class = void>
+  explicit __GPX_CONSTEXPR __converted(_From &&__y) : __x((_To) static_cast<_From &&>(__y)) {}
+  __GPX_CONSTEXPR operator _To() const { return __x; }
+};
+template <class _To, bool = __saturates<_To>::__value> struct __cast_step { typedef _To __type; };
+template <class _To> struct __cast_step<_To, true> { typedef __converted<_To> __type; };
+template <class _To> using __cast_through = typename __cast_step<_To>::__type;
+
+// The statement `a = b` is rewritten as `__store_to(a) = b`, which gives back `a` unless that
+// saturates.
+template <class _Object, class _To> struct __stored {
+  _Object &__x;
+
+  __GPX_CONSTEXPR __stored(_Object &__y) : __x(__y) {}
+  void operator=(const __stored &) const = delete; // the implicit one would rival those below
+  template <class _From, class = __if_scalar<_From>>
+  __GPX_CONSTEXPR int operator=(_From __y) const {
+    return __x = ::__gpx::__saturated<_To>(__y), 0;
+  }
+  template <class _From, class = __if_class<_From>, class = void>
+  __GPX_CONSTEXPR int operator=(_From &&__y) const {
+    return __x = static_cast<_From &&>(__y), 0;
+  }
+};
+template <class _Tp, class = void> struct __store_step { typedef _Tp &&__type; };
+template <class _To>
+struct __store_step<_To &, typename __only_if<__saturates<_To>::__value>::__type> {
+  typedef __stored<_To, _To> __type;
+};
+template <class _To>
+struct __store_step<volatile _To &, typename __only_if<__saturates<_To>::__value>::__type> {
+  typedef __stored<volatile _To, _To> __type;
+};
+template <class _Tp> __GPX_CONSTEXPR typename __store_step<_Tp>::__type __store_to(_Tp &&__x) {
+  return static_cast<_Tp &&>(__x);
+}
+
 #undef __GPX_CONSTEXPR
 
 } // namespace __gpx

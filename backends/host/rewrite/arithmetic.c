@@ -9,10 +9,13 @@
   "size_t ptrdiff_t uint ushort ulong uchar int8_t int16_t int32_t int64_t uint8_t uint16_t "      \
   "uint32_t uint64_t"
 #define BEFORE_OPERANDS "return case else do"
+#define AFTER_PARENTHESES                                                                          \
+  "bitand bitor not_eq and_eq or_eq xor_eq volatile throw try requires consteval static asm "      \
+  "__asm* __attribute __noinline__ __restrict*"
 
 /* Which operations can be rewritten without changing the overloads that they find. */
 typedef struct guards {
-  bool divisions, shifts, members;
+  bool divisions, shifts, members, stores;
 } guards;
 
 /* The operator's tokens are `first` to `last`. */
@@ -127,12 +130,47 @@ static bool is_functional_cast(const token_list *tokens, size_t type, size_t ope
          !(may_be_argument && may_hold_type(tokens, open));
 }
 
+/* Puts a second cast after the one whose type ends at `close`, which needs no end to the operand.
+ */
+static void cast_again(token_list *tokens, size_t type, size_t close) {
+  token_insert_after(tokens, close, "(::__gpx::__cast_through<%s>)",
+                     tokens_spell(tokens, type, close));
+}
+
+/* Whether the parentheses around the type at `type` could be a cast's, by what is before them. */
+static bool may_start_cast(const token_list *tokens, size_t type) {
+  return !token_at(tokens, type - 2)->name || token_is_any(tokens, type - 2, BEFORE_OPERANDS);
+}
+
+static void saturate_c_cast(token_list *tokens, size_t type, size_t close) {
+  size_t end = operand_end(tokens, close + 1);
+  if (end) saturate(tokens, type, close, close + 1, end);
+  else if (token_is(tokens, close + 1, "(") &&
+           token_is_any(tokens, token_next(tokens, close + 1), "+ - *"))
+    cast_again(tokens, type, close);
+}
+
+/* A typedef or a template's parameter may be an integer. `(T)x` and `static_cast<T>(x)` are casts
+ * whatever T is, while `T(x)` and `(T)(x)` may be calls. */
+static void saturate_cast_to_name(token_list *tokens, size_t type) {
+  if (token_is_any(tokens, type, BUILT_IN_TYPES)) return;
+  if (token_is(tokens, type - 2, "static_cast") && token_is(tokens, type + 1, ">") &&
+      token_is(tokens, type + 2, "(")) {
+    token_insert_after(tokens, type + 2, "static_cast<::__gpx::__cast_through<%s>>(",
+                       tokens_spell(tokens, type, type + 1));
+    token_insert_before(tokens, token_at(tokens, type + 2)->partner, ")");
+  } else if (token_is(tokens, type - 1, "(") && token_is(tokens, type + 1, ")") &&
+             may_start_cast(tokens, type) && token_at(tokens, type + 2)->name &&
+             starts_operand(tokens, type + 2) && !token_is_any(tokens, type + 2, AFTER_PARENTHESES))
+    cast_again(tokens, type, type + 1);
+}
+
 static void saturate_conversion(token_list *tokens, size_t type) {
   size_t after = skip_integer_type(tokens, type), close = token_next(tokens, after + 1) - 1;
+  if (!after) saturate_cast_to_name(tokens, type);
   if (!after || token_is_any(tokens, type - 1, ":: . -> " INTEGER_WORDS)) return;
   if (token_is(tokens, type - 1, "(") && token_is(tokens, after, ")")) {
-    if (!token_at(tokens, type - 2)->name || token_is_any(tokens, type - 2, BEFORE_OPERANDS))
-      saturate(tokens, type, after, after + 1, operand_end(tokens, after + 1));
+    if (may_start_cast(tokens, type)) saturate_c_cast(tokens, type, after);
   } else if (token_is(tokens, type - 2, "static_cast") && token_is(tokens, after, ">"))
     saturate(tokens, type, after, after + 2, close);
   else if (is_functional_cast(tokens, type, after))
@@ -147,6 +185,63 @@ static void saturate_conversion(token_list *tokens, size_t type) {
     }
 }
 
+/* The arguments of `make_uchar4(r, g, b, a)` and its kin, unless the source overloads the name. */
+static void saturate_components(token_list *tokens, size_t at) {
+  static const char *const makers[][2] = {
+      {"make_char2 make_char3 make_char4", "signed char"},
+      {"make_uchar2 make_uchar3 make_uchar4", "unsigned char"},
+      {"make_short2 make_short3 make_short4", "short"},
+      {"make_ushort2 make_ushort3 make_ushort4", "unsigned short"},
+      {"make_int2 make_int3 make_int4", "int"},
+      {"make_uint2 make_uint3 make_uint4", "unsigned"}};
+  if (!token_is(tokens, at + 1, "(") || token_at(tokens, at)->name->is_user_function) return;
+  size_t close = token_at(tokens, at + 1)->partner;
+  for (size_t i = 0; i < GPXI_COUNT(makers); i++) {
+    if (!token_is_any(tokens, at, makers[i][0]) || tokens_find(tokens, at, close, "< ... {"))
+      continue;
+    for (size_t before = at + 1, end; before + 1 < close; before = end) {
+      end = expression_end(tokens, before + 1);
+      token_insert_after(tokens, before, "::__gpx::__saturated<%s>(", makers[i][1]);
+      token_insert_before(tokens, end, ")");
+    }
+  }
+}
+
+/* The `=` of a statement such as `*p = x` or `a[i].b = x`, which cannot be a declaration, or 0. */
+static size_t plain_assignment(const token_list *tokens, size_t at) {
+  while (token_is(tokens, at, "*")) at++;
+  bool is_name = token_at(tokens, at)->name;
+  if (is_name ? token_is(tokens, at + 1, "(") ||
+                    token_is_any(tokens, at, "auto const static return delete throw")
+              : !token_is(tokens, at, "("))
+    return 0;
+  for (at = token_next(tokens, at);;)
+    if (token_is_any(tokens, at, "[ (")) at = token_next(tokens, at);
+    else if ((token_is_any(tokens, at, ". ->") && token_at(tokens, at + 1)->name) ||
+             (token_is(tokens, at, "+") && token_is_joined(tokens, at + 1, '+')))
+      at += 2;
+    else return token_is(tokens, at, "=") ? at : 0;
+}
+
+static void saturate_store(token_list *tokens, const statement *s, guards allowed) {
+  size_t equals = allowed.stores ? plain_assignment(tokens, s->begin) : 0;
+  if (!equals || token_is(tokens, equals + 1, "{") ||
+      (token_is_number(tokens, equals + 1) && equals + 2 == s->end) ||
+      (!allowed.members && tokens_find(tokens, s->begin, equals, ". -> (")))
+    return;
+  token_insert_before(tokens, s->begin, " ::__gpx::__store_to(");
+  token_insert_before(tokens, equals, ")");
+}
+
+/* The result's type counts only if all of it stands just before the function's name. */
+static void saturate_result(token_list *tokens, const declaration *f, const statement *s) {
+  size_t type = f->is_lambda ? 0
+                             : tokens_find(tokens, f->specifiers, f->name,
+                                           "double std " INTEGER_WORDS " " INTEGER_NAMES);
+  if (type && skip_integer_type(tokens, type) == f->name && !token_is(tokens, type - 1, "::"))
+    saturate(tokens, type, f->name, s->begin + 1, s->end);
+}
+
 /* A bit-field that passes through a function would lose its promotion to int. */
 static bool has_bit_field(const token_list *tokens, const statement *s) {
   for (size_t at = s->begin; at < s->end; at++)
@@ -154,14 +249,19 @@ static bool has_bit_field(const token_list *tokens, const statement *s) {
   return false;
 }
 
-static void define_in(token_list *tokens, const statement *s, guards allowed) {
+static void define_in(token_list *tokens, const declaration *f, const statement *s,
+                      guards allowed) {
   if (token_at(tokens, s->begin)->dropped || has_bit_field(tokens, s) ||
       token_is_any(tokens, s->begin, "using typedef struct class union enum static_assert"))
     return;
   allowed.shifts &= !tokens_find(tokens, s->begin, s->end, "cout cerr clog cin endl");
+  if (token_is(tokens, s->begin, "return")) saturate_result(tokens, f, s);
+  else if (s->kind == STATEMENT_SIMPLE && !f->is_constexpr) saturate_store(tokens, s, allowed);
   for (size_t at = s->begin; at < s->end; at = next_in_function(tokens, at)) {
-    if (tokens->items[at].name) saturate_conversion(tokens, at);
-    else if (token_is(tokens, at - 1, "operator")) continue;
+    if (tokens->items[at].name) {
+      saturate_conversion(tokens, at);
+      saturate_components(tokens, at);
+    } else if (token_is(tokens, at - 1, "operator")) continue;
     else if (token_is_any(tokens, at, "/ % <<")) guard(tokens, at, at, allowed);
     else if (token_is(tokens, at, ">") && token_is_joined(tokens, at + 1, '>') &&
              !may_close_templates(tokens, at))
@@ -177,12 +277,29 @@ static void note_bit_fields(const token_list *tokens, const declaration *member)
       tokens->items[at].name->is_bit_field = true;
 }
 
+/* The outline has no classes of functions or of the system's headers. Theirs are found by the look
+ * of `type name :` and `, name :`. */
+static void note_other_bit_fields(const token_list *tokens) {
+  for (size_t at = 1; at < tokens->count; at++) {
+    const token *t = &tokens->items[at];
+    if (t->name && t->origin != FROM_DIALECT && token_is(tokens, at + 1, ":") &&
+        token_is(tokens, t->parent, "{") && !token_is_any(tokens, at, BUILT_IN_TYPES) &&
+        (token_at(tokens, at - 1)->name || token_is_any(tokens, at - 1, ", >")) &&
+        !token_is_any(tokens, at - 1, "case struct class enum"))
+      t->name->is_bit_field = true;
+  }
+}
+
 /* An operator that is a template might take the guard itself, a shift of the user's may have an
- * integer on its left, and a member of a packed struct takes no reference. */
+ * integer on its left, and a member of a packed struct or an element of a GNU vector takes no
+ * reference. */
 static guards survey(const outline *source) {
   const token_list *tokens = &source->tokens;
-  guards allowed = {true, true,
-                    !tokens_have_name(tokens, "packed") && !tokens_have_name(tokens, "__packed__")};
+  guards allowed = {
+      true, true, !tokens_have_name(tokens, "packed") && !tokens_have_name(tokens, "__packed__"),
+      !tokens_have_name(tokens, "vector_size") && !tokens_have_name(tokens, "__vector_size__") &&
+          !tokens_have_name(tokens, "ext_vector_type")};
+  note_other_bit_fields(tokens);
   for (const declaration *d = source->items; d < source->items + source->count; d++) {
     if (d->is_users && d->is_member) note_bit_fields(tokens, d);
     if (!d->is_users || !token_is(tokens, d->identifier, "operator")) continue;
@@ -200,5 +317,5 @@ void arithmetic_define(outline *source) {
   for (const declaration *f = source->items; f < source->items + source->count; f++)
     for (statement s = statements_of(f);
          f->is_users && f->body && statement_next(&source->tokens, &s);)
-      define_in(&source->tokens, &s, allowed);
+      define_in(&source->tokens, f, &s, allowed);
 }
