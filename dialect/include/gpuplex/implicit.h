@@ -16,7 +16,15 @@
 #define register
 #define __asm asm
 #define __asm__ asm
+#define __alignof alignof
+#define __const const
+#define __const__ const
+#define __extension__
+#define __signed signed
+#define __signed__ signed
+#define __volatile volatile
 #define __volatile__ volatile
+#define __typeof __typeof__
 #define __typeof__(...) ::std::remove_reference_t<decltype(__VA_ARGS__)>
 #define __INT_MAX__ INT_MAX
 #define __FLT_MAX__ FLT_MAX
