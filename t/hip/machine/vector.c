@@ -8,9 +8,9 @@ static double scale_and_clamp(const instruction *in, double x) {
   return !in->clamps ? x : x > 1 ? 1 : x > 0 ? x : 0;
 }
 
-static void apply_result_modifiers(const instruction *in, lanes *result) {
+static void modify_32_results(const instruction *in, u32 *first) {
   value_type type = in->operation->result;
-  for (u32 *at = result->rows[0]; at < result->rows[1]; at++) {
+  for (u32 *at = first; at < first + 32; at++) {
     if (type == TYPE_f16) put_f16(at, scale_and_clamp(in, get_f16(at)));
     if (type == TYPE_f32) put_f32(at, (f32)scale_and_clamp(in, get_f32(at)));
     if (type == TYPE_f64) put_f64(at, scale_and_clamp(in, get_f64(at)));
@@ -35,7 +35,10 @@ void compute_lanes(const wave *w, const instruction *in, u64 wanted, lanes *resu
   if ((u32)wanted) op->compute(result->rows[0], a, b, c, 0);
   if (wanted >> 32) op->compute(result->rows[0] + 32, a + 32, b + 32, c + 32, 32);
   if (GPXI_UNLIKELY(is_directed)) fesetround(FE_TONEAREST);
-  if (GPXI_UNLIKELY(in->clamps || in->scale)) apply_result_modifiers(in, result);
+  if (GPXI_UNLIKELY(in->clamps || in->scale)) {
+    if ((u32)wanted) modify_32_results(in, result->rows[0]);
+    if (wanted >> 32) modify_32_results(in, result->rows[0] + 32);
+  }
   if (GPXI_UNLIKELY(flushes_subnormals(w))) apply_subnormal_mode(w, op->result, true, result);
 }
 
