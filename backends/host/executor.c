@@ -36,6 +36,13 @@ HOST_ASSEMBLY_FUNCTION(host_tls_offset,
 // clang-format on
 #endif
 
+/* What a thread owns. It is on the heap, since leak checkers do not look for pointers in mappings.
+ */
+typedef struct thread_state {
+  host_executor *executor;
+  host_tls_copy tls_copies[HOST_TLS_COPIES];
+} thread_state;
+
 static pthread_key_t key;
 static bool has_key;
 
@@ -57,10 +64,12 @@ static char *map_aligned(size_t bytes) {
 }
 
 static void destroy(void *subject) {
-  host_executor *executor = subject;
+  thread_state *state = subject;
+  host_executor *executor = state->executor;
   if (executor->saved) munmap(executor->saved, executor->stride * GPX_HOST_MAX_BLOCK_THREADS);
-  for (size_t i = 0; i < HOST_TLS_COPIES; i++) free(executor->tls_copies[i].memory);
+  for (size_t i = 0; i < HOST_TLS_COPIES; i++) free(state->tls_copies[i].memory);
   munmap((char *)executor - EXECUTOR_OFFSET, MAPPING_BYTES);
+  free(state);
 }
 
 static void create_key(void) { has_key = pthread_key_create(&key, destroy) == 0; }
@@ -79,9 +88,14 @@ GPX_PRINTF(1, 0) static int print(const char *format, va_list args) {
 static long long nanoseconds(void) { return (long long)gpxi_now_ns(); }
 
 static host_executor *create(void) {
-  char *memory = map_aligned(MAPPING_BYTES);
-  if (!memory) return NULL;
-  host_executor *executor = (host_executor *)(memory + EXECUTOR_OFFSET);
+  thread_state *state = calloc(1, sizeof *state);
+  char *memory = state ? map_aligned(MAPPING_BYTES) : NULL;
+  if (!memory) {
+    free(state);
+    return NULL;
+  }
+  host_executor *executor = state->executor = (host_executor *)(memory + EXECUTOR_OFFSET);
+  executor->tls_copies = state->tls_copies;
   executor->fiber.top = memory + GUARD_BYTES + STACK_BYTES;
   executor->work = (struct gpx_host_work){.dynamic_shared = executor->fiber.top,
                                           .stack_limit = memory + GUARD_BYTES + RESERVE_BYTES,
@@ -89,9 +103,9 @@ static host_executor *create(void) {
                                           .fiber = &executor->fiber,
                                           .print = print,
                                           .nanoseconds = nanoseconds};
-  if (mprotect(memory, GUARD_BYTES, PROT_NONE) == 0 && pthread_setspecific(key, executor) == 0)
+  if (mprotect(memory, GUARD_BYTES, PROT_NONE) == 0 && pthread_setspecific(key, state) == 0)
     return executor;
-  destroy(executor);
+  destroy(state);
   return NULL;
 }
 
@@ -99,8 +113,8 @@ host_executor *host_executor_get(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_key);
   if (!has_key) return NULL;
-  host_executor *executor = pthread_getspecific(key);
-  return executor ? executor : create();
+  const thread_state *state = pthread_getspecific(key);
+  return state ? state->executor : create();
 }
 
 bool host_executor_use_tls(host_executor *executor, const host_tls_image *image) {

@@ -33,7 +33,7 @@ typedef struct host_executor {
   host_lane lanes[GPX_HOST_MAX_BLOCK_THREADS];
   char *saved; /* `stride` bytes for each lane */
   size_t stride;
-  host_tls_copy tls_copies[HOST_TLS_COPIES]; /* those of recent modules */
+  host_tls_copy *tls_copies; /* those of recent modules: HOST_TLS_COPIES of them */
 } host_executor;
 
 /* This thread's, which lasts as long as it does. NULL when there is no memory. */
