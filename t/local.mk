@@ -8,7 +8,7 @@ t_libharness_la_SOURCES = \
 LDADD = t/libharness.la libgpxutil.la libgpuplex.la -lm
 T_INTERNAL_LIBS = t/libharness.la libgpxcore.la
 
-TESTS = $(C_TESTS) $(SHELL_TESTS)
+TESTS = $(SLOW_TESTS) $(C_TESTS) $(SHELL_TESTS)
 TEST_EXTENSIONS = .t .sh
 T_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(T_LOG_DRIVER)
@@ -25,7 +25,9 @@ SHELL_TESTS += t/install/install.sh
 show-%:
 	@echo '$($*)'
 
-C_TESTS += t/faults/faults.t
+# It takes long, so it starts first.
+SLOW_TESTS = t/faults/faults.t
+check_PROGRAMS += $(SLOW_TESTS)
 t_faults_faults_t_SOURCES = \
 	t/faults/allocator.c t/faults/allocator.h \
 	t/faults/faults.c \

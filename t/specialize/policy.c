@@ -21,7 +21,7 @@ typedef struct subject {
 static subject open_kernel(const t_fixture *t, const char *name) {
   t_log_capture();
   return (subject){t, t_kernel(t_module("variants_small.cu", NULL), name),
-                   t_upload(t, (int[]){0, 0, t->info->capabilities & GPX_IS_CPU ? 2000 : 5}, 12),
+                   t_upload(t, (int[]){0, 0, t->info->capabilities & GPX_IS_CPU ? 50 : 5}, 12),
                    t_stat("variants")};
 }
 
@@ -160,7 +160,7 @@ static bool variant_survives(const t_fixture *t, int slow_side) {
 }
 
 static void auto_drops_a_slower_variant(const t_fixture *t) {
-  if (getenv("T_TWIN_DIR")) t_skip("a simulated device's timings mean nothing");
+  if (getenv("AMDSIM_PROCESSOR")) t_skip("a simulated device's timings mean nothing");
   t_setting("GPUPLEX_SPECIALIZE", "auto");
   t_setting("GPUPLEX_LOG", "info");
   CHECK(!variant_survives(t, 1));
