@@ -115,9 +115,8 @@ static trial_operand lay_out(const trial *x, uint32_t type, uint32_t op, int64_t
 static void plant(const trial_operand *o, int64_t i, int64_t j, long double value) {
   if (o->type == GPX_I8 || o->type == GPX_I32 || !o->rows || !o->columns) return;
   int64_t index = index_of(o, i, j, 0);
-  trial_set_element(
-      o->host, o->type, index,
-      __builtin_complex((long double)value, cimagl(trial_element(o->host, o->type, index))));
+  trial_set_element(o->host, o->type, index,
+                    __builtin_complex(value, cimagl(trial_element(o->host, o->type, index))));
 }
 
 /* The first and last rows of D, and its last column, get non-finite products. */
