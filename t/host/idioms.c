@@ -6,6 +6,7 @@
 #define LOCK_STEP(name) SELF_CHECK("../host/lock_step.cu", name, gpx_dims_1d(384, 128))
 LOCK_STEP(last_warp_reduction)
 LOCK_STEP(several_steps_in_one_statement)
+LOCK_STEP(stores_in_any_part_of_a_statement)
 LOCK_STEP(scans_and_broadcasts)
 LOCK_STEP(histogram_without_atomics)
 LOCK_STEP(a_lock_for_each_thread)
@@ -27,6 +28,7 @@ UNDEFINED(pointers_of_any_type_alias)
 int main(void) {
   static const t_case cases[] = {T_CASE(last_warp_reduction),
                                  T_CASE(several_steps_in_one_statement),
+                                 T_CASE(stores_in_any_part_of_a_statement),
                                  T_CASE(scans_and_broadcasts),
                                  T_CASE(histogram_without_atomics),
                                  T_CASE(a_lock_for_each_thread),

@@ -39,6 +39,32 @@ CASE(several_steps_in_one_statement) {
   EXPECT(*mine == min(LANE + 1, 16));
 }
 
+__device__ int add(int first, int second) { return first + second; }
+
+// Each form adds the lane below to this one, which goes wrong if that lane has already stored.
+#define EXPECT_PAIRS(sum, ...)                                                                     \
+  __syncthreads();                                                                                 \
+  *mine = 1;                                                                                       \
+  __syncthreads();                                                                                 \
+  if (LANE) {                                                                                      \
+    __VA_ARGS__;                                                                                   \
+    if (LANE > 1) EXPECT(*mine == sum);                                                            \
+  }
+
+CASE(stores_in_any_part_of_a_statement) {
+  __shared__ int sums[128];
+  volatile int *mine = sums + threadIdx.x;
+  int seen[3] = {}, round = 0;
+  EXPECT_PAIRS(2, add(*mine += mine[-1], 0))
+  EXPECT_PAIRS(2, seen[(*mine += mine[-1]) % 3]++)
+  EXPECT_PAIRS(4, (void)(*mine += mine[-1], *mine += mine[-1]))
+  EXPECT_PAIRS(2, int unused = 0, sum = *mine += mine[-1]; seen[unused] = sum)
+  EXPECT_PAIRS(2, if ((*mine += mine[-1]) > 9) round++)
+  EXPECT_PAIRS(2, while ((*mine += mine[-1]) < 0) round++)
+  EXPECT_PAIRS(2, for (*mine += mine[-1]; round < 0;) round++)
+  EXPECT_PAIRS(4, for (round = 0; round < 2; *mine += mine[-1]) round++)
+}
+
 typedef volatile unsigned shared_word;
 
 // Each lane reads what a lower one is about to overwrite.

@@ -47,27 +47,40 @@ static void track_calls(token_list *tokens, const statement *s) {
 
 /* Whether it opens parentheses that only group, so that a comma in them is an operator. */
 static bool opens_group(const token_list *tokens, size_t at, size_t begin) {
+  bool follows_cast = token_is(tokens, at - 1, ")") && token_is(tokens, at - 3, "(") &&
+                      token_is_any(tokens, at - 2, BUILT_IN_TYPES) &&
+                      !token_at(tokens, at - 4)->name;
   return token_is(tokens, at, "(") &&
-         (at == begin || token_is(tokens, at - 1, "return") ||
+         (at == begin || follows_cast || token_is(tokens, at - 1, "return") ||
           !(token_at(tokens, at - 1)->name || token_is_any(tokens, at - 1, ") ] } >")));
 }
 
+/* Part of a statement, from `begin` up to but not including `end`. */
+typedef struct expression {
+  size_t begin, end;
+  bool is_list; /* its commas part arguments, and are not operators */
+  unsigned depth;
+} expression;
+
 /* Every lane's store comes before any lane's loads on the other side of a comma. */
-static void step_at_comma(token_list *tokens, size_t at) {
+static void step_at_comma(token_list *tokens, const expression *e, size_t at) {
   char call[CALL_SIZE];
-  if (token_is(tokens, at, ",")) token_insert_after(tokens, at, "%s", mark(call, at, true, ","));
+  if (!e->is_list && token_is(tokens, at, ","))
+    token_insert_after(tokens, at, "%s", mark(call, at, true, ","));
 }
 
 /* In `v[i] += v[i - 1]`, every lane loads before any stores. Says whether there may be a store. */
-static bool part_loads_from_stores(token_list *tokens, size_t begin, size_t limit, unsigned depth) {
+static bool part_loads_from_stores(token_list *tokens, expression e) {
   enum { DEEPEST = 32 };
   bool stores = false;
-  size_t target = begin;
-  for (size_t at = begin; at < limit; at = token_next(tokens, at)) {
-    if (depth < DEEPEST && opens_group(tokens, at, begin) &&
-        part_loads_from_stores(tokens, at + 1, tokens->items[at].partner, depth + 1)) {
+  size_t target = e.begin;
+  for (size_t at = e.begin; at < e.end; at = token_next(tokens, at)) {
+    expression inner = {at + 1, tokens->items[at].partner, !opens_group(tokens, at, e.begin),
+                        e.depth + 1};
+    if (e.depth < DEEPEST && token_is_any(tokens, at, "( [") &&
+        part_loads_from_stores(tokens, inner)) {
       stores = true;
-      step_at_comma(tokens, token_next(tokens, at));
+      step_at_comma(tokens, &e, token_next(tokens, at));
     }
     stores |=
         token_is_any(tokens, at, "+ -") && token_is_joined(tokens, at + 1, *tokens->items[at].text);
@@ -78,8 +91,8 @@ static bool part_loads_from_stores(token_list *tokens, size_t begin, size_t limi
     target = at + 1;
     stores |= is_store;
     bool may_be_in_template =
-        tokens_find(tokens, at, end, "<") && tokens_find(tokens, end, limit, ">");
-    if (is_store && !may_be_in_template) step_at_comma(tokens, end);
+        tokens_find(tokens, at, end, "<") && tokens_find(tokens, end, e.end, ">");
+    if (is_store && !may_be_in_template) step_at_comma(tokens, &e, end);
     if (!is_store || token_is(tokens, at + 1, "{") ||
         !(has_volatile(tokens, at + 1, end) || tokens_find(tokens, at + 1, end, "[")))
       continue;
@@ -89,18 +102,43 @@ static bool part_loads_from_stores(token_list *tokens, size_t begin, size_t limi
   return stores;
 }
 
+/* The same for an expression or a declaration, which stores only in its initialisers. */
+static bool track_stores(token_list *tokens, size_t begin, size_t end) {
+  if (!has_volatile(tokens, begin, end)) return false;
+  if (!starts_declaration(tokens, begin))
+    return part_loads_from_stores(tokens, (expression){.begin = begin, .end = end});
+  bool stores = false;
+  for (declarator d = {.end = begin - 1}; d.end < begin || token_is(tokens, d.end, ",");) {
+    d = declarator_at(tokens, d.end + 1);
+    if (d.initializer)
+      stores |= part_loads_from_stores(
+          tokens, (expression){.begin = d.initializer, .end = d.end, .is_list = true});
+  }
+  return stores;
+}
+
 /* Says whether the lanes are in step after it. */
 static bool track_simple(token_list *tokens, const statement *s, bool is_in_step) {
   if (!token_is(tokens, s->end, ";") || token_is_any(tokens, s->begin, "break continue goto"))
     return false;
   bool touches = has_volatile(tokens, s->begin, s->end);
-  bool stores = touches && !starts_declaration(tokens, s->begin) &&
-                part_loads_from_stores(tokens, s->begin, s->end, 0);
+  bool stores = track_stores(tokens, s->begin, s->end);
   char before[CALL_SIZE], after[CALL_SIZE];
   statement_surround(
       tokens, s, mark(before, s->begin, touches && !is_in_step, ";"),
       stores && !token_is(tokens, s->begin, "return") ? mark(after, s->end, true, ";") : "");
   return stores && !s->is_alone;
+}
+
+/* Covers what a head does first, and its test. Lanes meet between the two if either stores. */
+static void track_test(token_list *tokens, const statement *s) {
+  char call[CALL_SIZE];
+  if (!s->test) return;
+  bool stores =
+      token_is(tokens, s->test - 1, ";") && track_stores(tokens, s->begin + 2, s->test - 1);
+  stores |= track_stores(tokens, s->test, s->test_end);
+  if (stores && s->test < s->test_end)
+    token_insert_after(tokens, s->test - 1, "%s", mark(call, s->test, true, ","));
 }
 
 static void track_branch(token_list *tokens, const statement *s) {
@@ -109,6 +147,17 @@ static void track_branch(token_list *tokens, const statement *s) {
   if (!s->is_alone) token_insert_before(tokens, s->begin, "%s", mark(call, s->begin, touches, ";"));
   else if (s->test)
     token_insert_after(tokens, s->test - 1, "%s", mark(call, s->begin, touches, ","));
+  track_test(tokens, s);
+}
+
+/* The last part of a `for` loop's head counts as the start of the next iteration. */
+static void track_increment(token_list *tokens, const statement *s) {
+  char call[CALL_SIZE];
+  size_t begin = s->test_end + 1;
+  token_insert_after(tokens, s->test_end, NEXT_ITERATION "%s", begin < s->end ? "," : "");
+  if (!track_stores(tokens, begin, s->end)) return;
+  token_insert_after(tokens, s->test_end, "%s", mark(call, begin, true, ","));
+  token_insert_before(tokens, s->end, ",%s", mark(call, s->end, true, ""));
 }
 
 static void track_loop(token_list *tokens, const statement *s) {
@@ -119,9 +168,8 @@ static void track_loop(token_list *tokens, const statement *s) {
   if (s->kind == STATEMENT_DO) return;
   if (!s->test) token_insert_after(tokens, s->end, BEGIN_BODY);
   else if (s->kind != STATEMENT_FOR) token_insert_after(tokens, s->test - 1, NEXT_ITERATION ",");
-  else
-    token_insert_after(tokens, s->test_end, NEXT_ITERATION "%s",
-                       s->test_end + 1 < s->end ? "," : "");
+  else track_increment(tokens, s);
+  track_test(tokens, s);
 }
 
 static void track_function(token_list *tokens, const declaration *f) {
