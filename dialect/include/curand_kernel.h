@@ -121,10 +121,16 @@ __GPX_HD_BUILTIN unsigned __poisson_from_normal(double __x, double __mean) {
 }
 
 // cuRAND documents Knuth's method for small means, and the normal approximation for large ones. Its
-// method between those rests on approximations of its own, so there the sequence is not NVIDIA's.
+// method between those is not documented, so another one serves only where the user has asked for
+// it.
 template <class _State> __GPX_HOST_DEVICE unsigned __poisson(_State *__state, double __mean) {
   if (__mean > __least_normal_poisson)
     return __poisson_from_normal(::curand_normal_double(__state), __mean);
+#ifndef GPX_OWN_POISSON
+  if (__mean >= 64)
+    __fault("curand_poisson lacks NVIDIA's sequence for means from 64 to 4000. Compile with "
+            "-DGPX_OWN_POISSON for the same distribution in another sequence");
+#endif
   if (__mean >= 64) return __poisson_by_rejection(__state, __mean);
   unsigned __count = 0;
   for (float __product = ::expf(float(__mean)); (__product *= ::curand_uniform(__state)) > 1;)

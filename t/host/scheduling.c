@@ -92,6 +92,7 @@ static void faults_say_what_and_where(const t_fixture *t) {
   CHECK_FAULT("is_not_in_its_own_mask", FULL_WARPS, "thread (2,0,0)", "mask");
   CHECK_FAULT("shuffles_in_segments_of_five", FULL_WARPS, "power of two");
   CHECK_FAULT("overruns_shared_memory", ((gpx_dims){{1, 1, 1}, {33, 1, 1}, 128}), "128 bytes");
+  CHECK_FAULT("draws_an_undocumented_sequence", ONE_THREAD, "-DGPX_OWN_POISSON");
   CHECK_FAULT("recurses_for_ever", FULL_WARPS, "stack overflowed");
   CHECK_FAULT("syncs_the_grid", FULL_WARPS, "GPX_LAUNCH_COOPERATIVE");
   check.launch_flags = GPX_LAUNCH_COOPERATIVE;

@@ -1,6 +1,8 @@
 // What the host backend promises beyond the portable dialect, and what it refuses at run time.
 #include <cooperative_groups.h>
 
+#include <curand_kernel.h>
+
 #include "../kernels/dialect_check.h"
 
 #define LANE (threadIdx.x % GPX_WARP_SIZE)
@@ -123,6 +125,12 @@ CASE(traps) {
 }
 
 CASE(asserts) { assert(threadIdx.x < 7); }
+
+CASE(draws_an_undocumented_sequence) {
+  curandStatePhilox4_32_10_t state;
+  curand_init(1, 0, 0, &state);
+  curand_poisson(&state, 100);
+}
 
 CASE(aborts) { abort(); }
 

@@ -1,5 +1,6 @@
 // What t/dialect/table cannot say of numbers: how they meet memory and other lanes, how calls are
 // resolved, and how random ones are distributed.
+#define GPX_OWN_POISSON
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
@@ -126,7 +127,7 @@ CASE(narrow_conversions_in_context) {
 
 __device__ bool near(double got, double want) { return fabs(got / want - 1) < 1e-5; }
 
-// The table has only yn's low orders. These values are the GNU C library's.
+// The table has only the low orders. These values are the GNU C library's.
 CASE(bessel_functions_of_high_order) {
   EXPECT(near(jn(20, opaque(3.5)), 2.57685531e-14) && near(jnf(31, opaque(-30.0f)), -0.102341633));
   EXPECT(near(jn(100, opaque(99.5)), 0.0869427493) && near(jn(12, opaque(40.0)), -0.126977996));
