@@ -145,17 +145,18 @@ static void check_names(const way *how) {
 
 /* Order */
 
-/* The two directions of one list hold every pair in either order. But a third header may supply
- * what one of a pair lacks, so pairs are also compiled by themselves. */
+/* When each header in turn leads all the others, every pair has come in either order, and no header
+ * can lean on another that it does not include. A sample of pairs is also compiled by itself. */
 static void check_orders(const way *how, size_t sampled_pairs) {
   t_need_compiler(how->backend);
   gpxi_strings *lines = include_lines(true), *sources = new_strings();
   gpxi_strings_add(sources, joined(include_lines(false), true));
-  if (t_long()) gpxi_strings_add(sources, joined(lines, false));
+  for (size_t i = 0; t_long() && i < lines->count; i++)
+    gpxi_strings_addf(sources, "%s%s", lines->items[i], joined(lines, i % 2));
   uint64_t seed = strlen(how->target) + strlen(how->option);
-  size_t count = lines->count, pairs = t_long() ? count * count : sampled_pairs;
+  size_t count = lines->count, pairs = t_long() ? 16 * sampled_pairs : sampled_pairs;
   for (size_t i = 0; i < pairs; i++) {
-    size_t pair = t_long() ? i : t_random(&seed) % (count * count);
+    size_t pair = t_random(&seed) % (count * count);
     gpxi_strings_addf(sources, "%s%s", lines->items[pair / count], lines->items[pair % count]);
   }
   gpx_future **done = t_malloc(sources->count * sizeof(gpx_future *));
