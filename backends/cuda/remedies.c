@@ -28,6 +28,10 @@ static const remedy remedies[] = {
     /* Before CUDA 12.6, libcu++ includes its own "limits" and the like in quotes, and gets the
      * dialect's. The dialect's libcu++ then has to serve. */
     {"/detail/libcxx/include/", "-DGPX_OWN_HEADERS", NULL},
+    /* The toolkit's atomics and barriers leave out old GPUs, and its Python packages leave out
+     * the headers that come with nvcc. */
+    {"are only supported for sm_", "-DGPX_OWN_HEADERS", NULL},
+    {"cannot open source file \"crt/", "-DGPX_OWN_HEADERS", NULL},
 };
 
 /* A request with a remedy applied, and what it points to. */

@@ -184,6 +184,8 @@ static void any_order_compiles_for_old_gpus(const t_fixture *t) {
   if (!strstr(t_library_path("cuda", "compiler"), ".so.12"))
     t_skip("only CUDA 12 compiles for GPUs before sm_75: name it in CUDA_HOME");
   for (size_t i = 0; i < GPXI_COUNT(old); i++) check_orders(&old[i], 1);
+  check_compiles(start(old, "#include <cuda/barrier>\n", NULL), old, "a header for sm_70");
+  check_compiles(start(old, "#include <mma.h>\n", NULL), old, "a header that needs nvcc's");
 }
 
 int main(void) {
