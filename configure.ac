@@ -45,9 +45,18 @@ GPX_TOOLKIT([hip], [HIP], [hip/hip_runtime_api.h hip/hiprtc.h], [-D__HIP_PLATFOR
   [HIP_VERSION_MAJOR >= 5], [ROCm 5 or later])
 GPX_HIP_TESTS
 
+AC_ARG_ENABLE([cc],
+  [AS_HELP_STRING([--disable-cc], [leave out gpuplex-cc and libgpuplex-cudart])], [], [enable_cc=yes])
+AM_CONDITIONAL([ENABLE_CC], [test "$enable_cc" = yes])
+
 # Only tests, examples and benchmarks use these.
 AS_IF([test -n "$CUDA_ROOT"], [AC_PATH_PROG([NVCC], [nvcc], [], [$CUDA_ROOT/bin:$PATH])])
 AM_CONDITIONAL([HAVE_NVCC], [test -n "$CUDA_ROOT" && test -n "$NVCC"])
+AC_CACHE_CHECK([for clang 19 or later], [ac_cv_path_CLANG],
+  [AC_PATH_PROGS_FEATURE_CHECK([CLANG], [clang++-19 clang++-20 clang++-21 clang++-22 clang++],
+    [AS_IF([test "$("$ac_path_CLANG" -dumpversion | cut -d. -f1)" -ge 19],
+      [ac_cv_path_CLANG=$ac_path_CLANG ac_path_CLANG_found=:])], [ac_cv_path_CLANG=])])
+AM_CONDITIONAL([CAN_RUN_CC], [test "$enable_cc" = yes && test -n "$ac_cv_path_CLANG"])
 AC_PATH_PROG([MPICC], [mpicc])
 AM_CONDITIONAL([HAVE_MPI], [test -n "$MPICC"])
 AC_CACHE_CHECK([for a python3 with NumPy], [ac_cv_path_PYTHON],
@@ -67,6 +76,7 @@ gpuplex $PACKAGE_VERSION
   host plugin  yes
   cuda plugin  $cuda_summary
   hip plugin   $hip_summary
+  gpuplex-cc   $enable_cc, with ${ac_cv_path_CLANG:-no clang yet: it needs 19 or later to run}
   nvcc tests   ${NVCC:-no: they need the cuda plugin and nvcc}
   MPI example  ${MPICC:-no: mpicc was not found}
 "])

@@ -25,7 +25,9 @@ CORE = [
 ]
 # Plugins do not link the core. They have their own copy of the utilities in core/base.
 PLUGIN_MAY_INCLUDE = ("backends/", "dialect/", "core/base/")
-TOPS = ["core", "backends", "dialect", "intercept", "tools"]
+# So do frontends, which reach the rest of the core through its public API.
+FRONTEND_MAY_INCLUDE = ("frontends/", "core/base/")
+TOPS = ["core", "backends", "dialect", "frontends", "intercept", "tools"]
 INCLUDE = re.compile(rf'^#\s*include "((?:{"|".join(TOPS)})/[^"]+)"', re.MULTILINE)
 
 
@@ -41,6 +43,8 @@ def is_allowed(source: Path, header: Path) -> bool:
         if header.parts[0] != "core":
             return False
         return CORE.index(header.parts[1]) <= CORE.index(source.parts[1])
+    if source.parts[0] == "frontends":
+        return str(header).startswith(FRONTEND_MAY_INCLUDE)
     return source.parts[0] != "backends" or str(header).startswith(PLUGIN_MAY_INCLUDE)
 
 

@@ -11,19 +11,35 @@
 #define __GPX_DEFINE_BUILTINS 1
 #endif
 
-#if defined GPX_BACKEND_HIP
+// Host code that includes a header of ours, outside any pass over a CUDA source, has no backend.
+#ifndef __GPX_LANES
+#define __GPX_CC 1
+#define __GPX_HOST_ONLY 1
+#define __GPX_LANES 32
+#define __GPX_DEVICE_LANES 32
+#define __GPX_ARCH 800
+#endif
+
+#if defined __GPX_CC
+#include <gpuplex/cc/qualifiers.h>
+#elif defined GPX_BACKEND_HIP
 #include <gpuplex/hip/qualifiers.h>
 #elif defined GPX_BACKEND_HOST
 #include <gpuplex/host/qualifiers.h>
 #endif
 
-#ifdef GPX_BACKEND_CUDA
+#ifdef __GPX_NVRTC
 #define __GPX_ARCH __CUDA_ARCH__
 #endif
 
-#ifdef GPX_BACKEND_HOST
+// gpuplex-cc defines __GPX_CC in each of its passes. The pass over host code, which has no backend,
+// may use whatever is plain C++: the device passes refuse what is not meant for the host.
+#if defined GPX_BACKEND_HOST && !defined __GPX_CC
 #define __GPX_DEVICE
 #define __GPX_HOST_DEVICE
+#elif defined __GPX_HOST_PASS
+#define __GPX_DEVICE __host__ __device__
+#define __GPX_HOST_DEVICE __host__ __device__
 #else
 #define __GPX_DEVICE __device__
 #define __GPX_HOST_DEVICE __host__ __device__

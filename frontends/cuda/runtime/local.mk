@@ -1,0 +1,1 @@
+# The runtime API of libgpuplex-cudart.
