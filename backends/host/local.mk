@@ -1,35 +1,46 @@
 plugin_LTLIBRARIES += gpuplex-host.la
 gpuplex_host_la_CPPFLAGS = $(AM_CPPFLAGS)
 gpuplex_host_la_LDFLAGS = $(PLUGIN_LINK)
-gpuplex_host_la_LIBADD = $(PLUGIN_LIBS) -lm
+gpuplex_host_la_LIBADD = libgpxhostcompile.la $(PLUGIN_LIBS) -lm
 gpuplex_host_la_SOURCES = \
 	backends/host/blas_hooks.h \
 	backends/host/block.c backends/host/block.h \
 	backends/host/compile/compiler.c backends/host/compile/compiler.h \
-	backends/host/compile/includes.c backends/host/compile/includes.h \
-	backends/host/compile/object.c backends/host/compile/object.h \
 	backends/host/compile/sources.c backends/host/compile/sources.h \
-	backends/host/compile/toolchain.c backends/host/compile/toolchain.h \
-	backends/host/compile/workspace.c backends/host/compile/workspace.h \
 	backends/host/device.c backends/host/device.h \
 	backends/host/event.c backends/host/event.h \
 	backends/host/executor.c backends/host/executor.h \
 	backends/host/fiber.c backends/host/fiber.h \
 	backends/host/grid.c backends/host/grid.h \
-	backends/host/image/image.c backends/host/image/image.h \
-	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/launch.c backends/host/launch.h \
 	backends/host/loader.c backends/host/loader.h \
 	backends/host/memory.c backends/host/memory.h \
 	backends/host/module.c backends/host/module.h \
 	backends/host/plugin.c \
+	backends/host/stream.c backends/host/stream.h \
+	backends/host/transfer.c backends/host/transfer.h \
+	backends/host/workers.c backends/host/workers.h \
+	$(HOST_FILES)
+
+# What the plugin shares with gpuplex-host-pass, which compiles the device code of whole programs.
+noinst_LTLIBRARIES += libgpxhostcompile.la
+libgpxhostcompile_la_SOURCES = \
+	backends/host/compile/includes.c backends/host/compile/includes.h \
+	backends/host/compile/job.c backends/host/compile/job.h \
+	backends/host/compile/object.c backends/host/compile/object.h \
+	backends/host/compile/toolchain.c backends/host/compile/toolchain.h \
+	backends/host/compile/workspace.c backends/host/compile/workspace.h \
+	backends/host/image/image.c backends/host/image/image.h \
+	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/rewrite/arithmetic.c backends/host/rewrite/arithmetic.h \
 	backends/host/rewrite/convergence.c backends/host/rewrite/convergence.h \
 	backends/host/rewrite/effects.c backends/host/rewrite/effects.h \
 	backends/host/rewrite/functions.c backends/host/rewrite/functions.h \
 	backends/host/rewrite/global_index.c backends/host/rewrite/global_index.h \
+	backends/host/rewrite/host_code.c backends/host/rewrite/host_code.h \
 	backends/host/rewrite/kernels.c backends/host/rewrite/kernels.h \
 	backends/host/rewrite/outline.c backends/host/rewrite/outline.h \
+	backends/host/rewrite/own_name.c backends/host/rewrite/own_name.h \
 	backends/host/rewrite/progress.c backends/host/rewrite/progress.h \
 	backends/host/rewrite/prune.c backends/host/rewrite/prune.h \
 	backends/host/rewrite/rewrite.c backends/host/rewrite/rewrite.h \
@@ -37,11 +48,15 @@ gpuplex_host_la_SOURCES = \
 	backends/host/rewrite/syntax.c backends/host/rewrite/syntax.h \
 	backends/host/rewrite/tokens.c backends/host/rewrite/tokens.h \
 	backends/host/rewrite/variables.c backends/host/rewrite/variables.h \
-	backends/host/rewrite/volatiles.c backends/host/rewrite/volatiles.h \
-	backends/host/stream.c backends/host/stream.h \
-	backends/host/transfer.c backends/host/transfer.h \
-	backends/host/workers.c backends/host/workers.h \
-	$(HOST_FILES)
+	backends/host/rewrite/volatiles.c backends/host/rewrite/volatiles.h
+
+plugin_PROGRAMS += gpuplex-host-pass
+gpuplex_host_pass_LDADD = libgpxhostcompile.la libgpxplugin.la
+gpuplex_host_pass_SOURCES = \
+	backends/host/compile/ir.c backends/host/compile/ir.h \
+	backends/host/compile/markers.c backends/host/compile/markers.h \
+	backends/host/compile/pass_main.c \
+	backends/host/compile/program.c backends/host/compile/program.h
 
 HOST_DIALECT = \
 	backends/host/dialect/abi.h \

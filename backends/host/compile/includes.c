@@ -36,8 +36,7 @@ void includes_take_folders(includes *found, const gpx_compile_request *request, 
   gpxi_buffer_truncate(log, size);
 }
 
-/* Reads the character at `*next` in a string literal, and leaves `*next` at its last byte. */
-static char unescape(const char **next) {
+char includes_unescape(const char **next) {
   if (**next != '\\' || !(*next)[1]) return **next;
   const char *code = ++*next;
   if (strspn(code, "01234567") < 3)
@@ -51,7 +50,7 @@ static bool read_marker(const char *line, char path[PATH_MAX]) {
   size_t size = 0;
   const char *next = line + strcspn(line, "\"\n");
   for (next += *next == '"'; *next && !strchr("\"\n", *next) && size + 1 < PATH_MAX; next++)
-    path[size++] = unescape(&next);
+    path[size++] = includes_unescape(&next);
   path[size] = '\0';
   return gpxi_starts_with(next, "\" 1");
 }

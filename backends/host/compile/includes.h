@@ -34,4 +34,7 @@ gpx_status includes_explain_failure(const char *log);
 gpx_status includes_report(const includes *found, gpx_compile_sink *sink);
 void includes_free(includes *found);
 
+/* Reads the character at `*next` in a string literal, and leaves `*next` at its last byte. */
+char includes_unescape(const char **next);
+
 #endif

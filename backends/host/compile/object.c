@@ -61,8 +61,9 @@ static gpx_status index_object(reader *r) {
     elf_symbol symbol = elf_symbol_at(&r->object, i);
     section_facts *facts = facts_of(r, symbol.entry.st_shndx);
     if (ELF64_ST_TYPE(symbol.entry.st_info) == STT_FUNC) facts->function = symbol.name;
-    facts->is_ours |= gpxi_starts_with(symbol.name, "gpx.") ||
-                      gpxi_starts_with(symbol.name, "_ZGV") || !strcmp(symbol.name, "__tls_guard");
+    facts->is_ours |=
+        gpxi_starts_with(symbol.name, "gpx.") || gpxi_starts_with(symbol.name, "_ZGV") ||
+        !strcmp(symbol.name, "__tls_guard") || gpxi_starts_with(symbol.name, "__hip_cuid_");
   }
   GPXI_TRY(index_symbols(&r->object, &r->object_symbols));
   return index_symbols(&r->library, &r->library_symbols);
@@ -180,7 +181,7 @@ static gpx_status read_symbols(reader *r, const gpx_compile_request *request,
     elf_symbol symbol = elf_symbol_at(&r->object, i);
     if (ELF64_ST_TYPE(symbol.entry.st_info) != STT_OBJECT) continue;
     if (gpxi_starts_with(symbol.name, KERNEL_ENTRIES) ||
-        gpxi_starts_with(symbol.name, INSTANCE_ENTRIES))
+        gpxi_starts_with(symbol.name, INSTANCE_ENTRIES) || strstr(symbol.name, ENTRIES_CLASS))
       GPXI_TRY(read_entries(r, symbol, request, sink));
     if (!is_variable(r, symbol)) continue;
     Elf64_Sym linked = find_symbol(&r->library, &r->library_symbols, symbol.name).entry;

@@ -1,13 +1,19 @@
 // The dialect's primitives on the CPU. dialect/README.md says what each one does.
 #pragma once
 
+// In a whole program the compiler tells device code from host code. These lines spare each
+// declaration below a qualifier.
+#ifdef __GPX_CC
+#pragma clang force_cuda_host_device begin
+#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
+#endif
+
 #include <gpuplex/host/abi.h>
 #include <gpuplex/host/arithmetic.h>
 #include <gpuplex/host/threads.h>
 
 #include <gpuplex/host/kernel.h>
 #include <gpuplex/host/lanes.h>
-#include <gpuplex/host/runtime.h>
 
 namespace __gpx {
 
@@ -72,3 +78,10 @@ template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __stop_k
 }
 
 } // namespace __gpx
+
+#ifdef __GPX_CC
+#pragma clang attribute pop
+#pragma clang force_cuda_host_device end
+#endif
+
+#include <gpuplex/host/runtime.h>

@@ -99,6 +99,16 @@ void host_target_name(host_target target, char name[HOST_TARGET_SIZE]) {
   snprintf(name, HOST_TARGET_SIZE, "%s:warp%u", levels[target.level].name, target.warp_size);
 }
 
+host_target host_target_portable(host_target target) {
+  target.level = levels[target.level].family;
+  return target;
+}
+
+host_target host_target_usual(host_target target) {
+  target.level = levels[target.level].family == X86_64 ? X86_64_V3 : AARCH64_V8_1;
+  return target;
+}
+
 gpx_status host_target_check_buildable(host_target target) {
   size_t family = levels[native_level()].family;
   if (levels[target.level].family == family) return GPX_OK;

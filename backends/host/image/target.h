@@ -17,6 +17,11 @@ enum { HOST_TARGET_SIZE = 32 };
 gpx_status host_target_parse(const char *text, host_target *target);
 void host_target_name(host_target target, char name[HOST_TARGET_SIZE]);
 
+/* The same at the lowest level of its family, and at the level that most processors of that family
+ * now have. */
+host_target host_target_portable(host_target target);
+host_target host_target_usual(host_target target);
+
 /* Whether it is of this processor's family: the compiler is not a cross compiler. */
 gpx_status host_target_check_buildable(host_target target);
 void host_target_add_flags(host_target target, gpxi_strings *command);

@@ -98,7 +98,7 @@ void functions_rewrite(outline *source) {
   token_list *tokens = &source->tokens;
   for (const declaration *f = source->items; f < source->items + source->count; f++) {
     if (!f->params && !f->is_lambda) continue;
-    drop_markers(tokens, f);
+    if (!source->is_program) drop_markers(tokens, f);
     if (!f->is_users) continue;
     if (!f->is_lambda) make_inline(tokens, f);
     if (!f->body) continue;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/host/rewrite/effects.h"
+#include "backends/host/rewrite/own_name.h"
 
 #define LAUNCH_BOUNDS "launch_bounds __launch_bounds__"
 
@@ -36,21 +37,24 @@ static void record_bounds(outline *source, const declaration *kernel) {
 
 /* Goes on with the type of the kernel, as an expression, and then calls end_entries(). Within
  * extern "C", clang would ignore the symbol that this asks for. */
-static void begin_entries(token_list *tokens, size_t after, const char *prefix, size_t number) {
-  token_insert_after(tokens, after,
+static void begin_entries(outline *source, size_t after, const char *prefix, size_t number) {
+  token_insert_after(&source->tokens, after,
                      "extern \"C++\" { static constexpr auto __gpx_entries_%zu __asm__(\"%s%zu\") "
-                     "__attribute__((used)) = decltype(::__gpx::__signature_of(",
-                     after, prefix, number);
+                     "__attribute__((used)) %s = decltype(::__gpx::__signature_of(",
+                     after, prefix, number, device_attribute(source));
 }
 
 /* A sweep would only double the compile time of a kernel that is likely to stop. A wrong guess
  * either way costs only speed. */
+static const char *kind_of_entries(const outline *source, unsigned effects) {
+  if (effects & STOPS) return "__without_sweep";
+  return (effects | source->anonymous_effects) & USES_SHORT_INDEX ? "__with_short_sweep"
+                                                                  : "__with_sweep";
+}
+
 static void end_entries(outline *source, size_t after, const char *address, unsigned effects) {
-  const char *kind = "__without_sweep";
-  if (!(effects & STOPS))
-    kind = (effects | source->anonymous_effects) & USES_SHORT_INDEX ? "__with_short_sweep"
-                                                                    : "__with_sweep";
-  token_insert_after(&source->tokens, after, "))::%s<%s >(); }", kind, address);
+  token_insert_after(&source->tokens, after, "))::%s<%s >(); }", kind_of_entries(source, effects),
+                     address);
 }
 
 /* Those of every kernel that is named between `begin` and `end`. */
@@ -73,12 +77,34 @@ static void add_kernel_entries(outline *source, const declaration *k) {
   if (has_twin)
     token_insert_after(tokens, k->end, "void __gpx_twin_%zu%s;", k->end,
                        tokens_spell(tokens, k->params, token_next(tokens, k->params)));
-  begin_entries(tokens, k->end, KERNEL_ENTRIES, k->end);
+  begin_entries(source, k->end, KERNEL_ENTRIES, k->end);
   if (has_twin) token_insert_after(tokens, k->end, "__gpx_twin_%zu", k->end);
   else token_insert_after(tokens, k->end, "%s", address);
   end_entries(source, k->end, address,
               k->body ? k->effects : effects_of_named(tokens, k->name, k->name_end));
   free(address);
+}
+
+/* A whole program's launches make instances that nothing else could name, so each instance asks for
+ * its own entries. They are in a class because the compiler refuses a kernel's address in any code
+ * that it sees a kernel reach. */
+static void add_entries_from_body(outline *source, const declaration *k) {
+  token_list *tokens = &source->tokens;
+  token_insert_before(
+      tokens, k->begin,
+      "template <class __gpx_type, __gpx_type *__gpx_kernel> struct " ENTRIES_CLASS
+      "%zu { __attribute__((used)) %s static inline constexpr auto __value = "
+      "decltype(::__gpx::__signature_of(__gpx_kernel))::template %s<__gpx_kernel>(); };",
+      k->body, device_attribute(source), kind_of_entries(source, k->effects));
+  token_insert_after(tokens, k->body, "void __gpx_twin_%zu%s;", k->body,
+                     tokens_spell(tokens, k->params, token_next(tokens, k->params)));
+  gpxi_buffer name = {0};
+  own_name_spell(tokens, k, &name);
+  token_insert_after(tokens, k->body,
+                     "(void)&" ENTRIES_CLASS "%zu<decltype(__gpx_twin_%zu), &%s >::__value;",
+                     k->body, k->body, gpxi_buffer_text(&name));
+  tokens->failed |= name.failed;
+  gpxi_buffer_free(&name);
 }
 
 /* An explicit instantiation may leave out __global__. */
@@ -92,11 +118,15 @@ static void rewrite_kernel(outline *source, const declaration *k) {
   name_facts *name = token_at(tokens, k->identifier)->name;
   name->is_kernel = true;
   name->effects |= k->effects;
-  /* A GPU's compiler gives a static kernel the symbol that it would have anyway. */
+  /* In a module, a GPU's compiler gives a static kernel the symbol that it would have anyway. */
   size_t is_static = declaration_keyword(tokens, k, "static");
-  if (is_static && !k->is_member) tokens_drop(tokens, is_static, is_static + 1);
-  if (k->body) record_bounds(source, k);
-  if (k->body && !is_template(tokens, k)) add_kernel_entries(source, k);
+  if (is_static && !k->is_member && !source->is_program)
+    tokens_drop(tokens, is_static, is_static + 1);
+  if (!k->body) return;
+  record_bounds(source, k);
+  if (source->is_program && (is_template(tokens, k) || k->is_member))
+    add_entries_from_body(source, k);
+  else if (!is_template(tokens, k)) add_kernel_entries(source, k);
 }
 
 /* The expression may be in parentheses, start with `&`, or pick an overload with a cast. */
@@ -111,7 +141,7 @@ static void rewrite_instance_request(outline *source, size_t request) {
   tokens->failed |= !address;
   if (!address) return;
   tokens_drop(tokens, request, close + 1);
-  begin_entries(tokens, close, INSTANCE_ENTRIES,
+  begin_entries(source, close, INSTANCE_ENTRIES,
                 strtoul(token_at(tokens, request + 2)->text, NULL, 10));
   token_insert_after(tokens, close, "%s", address);
   end_entries(source, close, address, effects_of_named(tokens, begin, end));
@@ -121,12 +151,12 @@ static void rewrite_instance_request(outline *source, size_t request) {
 void kernels_add_entries(outline *source) {
   token_list *tokens = &source->tokens;
   for (const declaration *d = source->items; d < source->items + source->count; d++) {
-    if (instantiates_kernel(tokens, d)) add_kernel_entries(source, d);
+    if (!source->is_program && instantiates_kernel(tokens, d)) add_kernel_entries(source, d);
     else if (d->is_kernel) rewrite_kernel(source, d);
   }
   for (size_t at = 1; at < tokens->count; at++) {
     if (token_is(tokens, at, INSTANCE_REQUEST)) rewrite_instance_request(source, at);
-    else if (is_marker(tokens, at, LAUNCH_BOUNDS " global __global__"))
+    else if (!tokens->items[at].stays && is_marker(tokens, at, LAUNCH_BOUNDS " global __global__"))
       tokens_drop(tokens, at, token_next(tokens, at + 1));
   }
 }

@@ -24,7 +24,13 @@ typedef struct outline {
   declaration *items;
   size_t count, capacity;
   unsigned anonymous_effects; /* see effects.h */
+  bool is_program;            /* see host_code.h */
 } outline;
+
+/* What a function or a variable needs if it is added outside all functions. */
+static inline const char *device_attribute(const outline *source) {
+  return source->is_program ? "__attribute__((__device__))" : "";
+}
 
 /* `text` must outlive the outline, which starts as {0} and must be freed even after a failure. */
 gpx_status outline_read(char *text, outline *source);

@@ -5,6 +5,7 @@
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/functions.h"
 #include "backends/host/rewrite/global_index.h"
+#include "backends/host/rewrite/host_code.h"
 #include "backends/host/rewrite/kernels.h"
 #include "backends/host/rewrite/progress.h"
 #include "backends/host/rewrite/prune.h"
@@ -14,6 +15,7 @@
 /* What one pass inserts before a token comes before what a later pass does. So those that add whole
  * statements go before those that change a declaration or an expression. */
 static gpx_status rewrite(outline *source, unsigned lanes) {
+  if (source->is_program) host_code_set_aside(source);
   functions_refuse_unsupported(source);
   volatiles_find(source);
   global_index_find(source);
@@ -29,8 +31,8 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   return GPX_OK;
 }
 
-gpx_status rewrite_source(char *preprocessed, unsigned lanes, gpxi_buffer *plain) {
-  outline source = {0};
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, gpxi_buffer *plain) {
+  outline source = {.is_program = is_program};
   gpx_status status = outline_read(preprocessed, &source);
   if (status == GPX_OK) status = rewrite(&source, lanes);
   if (status == GPX_OK) status = tokens_write(&source.tokens, plain);

@@ -4,7 +4,8 @@
 
 #include "core/base/buffer.h"
 
-/* `lanes` is the width of the module's warps. May change `preprocessed`. */
-gpx_status rewrite_source(char *preprocessed, unsigned lanes, gpxi_buffer *plain);
+/* `lanes` is the width of the module's warps. May change `preprocessed`. A whole program stays
+ * in CUDA's language: see host_code.h. */
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, gpxi_buffer *plain);
 
 #endif

@@ -11,13 +11,14 @@
 /* The folder, in the line markers, that holds the dialect's own headers. */
 #define DIALECT_FOLDER "gpuplex-dialect/"
 
-typedef enum token_origin { FROM_USER, FROM_DIALECT, FROM_SYSTEM } token_origin;
+/* The last is the user's too: see host_code.h. */
+typedef enum token_origin { FROM_USER, FROM_DIALECT, FROM_SYSTEM, FROM_HOST_CODE } token_origin;
 
 /* What is known of a name. Scopes are ignored, so it holds for everything of that spelling. */
 typedef struct name_facts {
   unsigned effects; /* of calling it: see effects.h */
   bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable, is_needed;
-  bool is_volatile, takes_volatile;
+  bool is_volatile, takes_volatile, is_device_function;
   size_t volatile_in; /* the body of the function in which it is a volatile local or parameter */
 } name_facts;
 
@@ -33,6 +34,7 @@ typedef struct token {
   bool pruned;         /* dropped, with all that was inserted at it */
   bool opens_function; /* it is the brace of a function's or a lambda's body */
   bool is_volatile;    /* see volatiles.h */
+  bool stays;          /* it starts a marker that is left for the compiler */
 } token;
 
 /* The first and the last token are empty, and an index out of range stands for the last. */

@@ -118,9 +118,11 @@ gpx_status variables_rewrite(outline *source) {
   gpx_status status = GPX_OK;
   note_definitions(source);
   for (size_t at = 1; at < tokens->count && status == GPX_OK; at++) {
-    if (tokens->items[at].dropped || !is_marker(tokens, at, SHARED " " DEVICE)) continue;
+    const token *t = &tokens->items[at];
+    if (t->dropped || t->stays || !is_marker(tokens, at, SHARED " " DEVICE)) continue;
     tokens_drop(tokens, at, token_next(tokens, at + 1));
-    if (token_is(tokens, tokens->items[at].parent, "(")) continue; /* ignored on a parameter */
+    if (token_is(tokens, t->parent, "(")) continue; /* ignored on a parameter */
+    token_insert_after(tokens, at, "%s", device_attribute(source));
     declaration d = declaration_around(tokens, at);
     size_t shared = declaration_marker(tokens, &d, SHARED);
     if (shared == at) status = rewrite_shared(tokens, &d, &bound);

@@ -9,7 +9,7 @@
 /* Such a reference has this alignment, which tells it from a variable in the object file. */
 enum { DYNAMIC_SHARED_ALIGNMENT = 512 };
 
-/* Takes every marker that has not been dropped to be on a variable. */
+/* Takes every marker that has not been dropped, and does not stay, to be on a variable. */
 gpx_status variables_rewrite(outline *source);
 
 #endif

@@ -1,0 +1,132 @@
+#include "backends/host/compile/program.h"
+
+#include <string.h>
+
+#include "backends/host/compile/ir.h"
+#include "backends/host/compile/job.h"
+#include "backends/host/compile/markers.h"
+#include "backends/host/compile/workspace.h"
+#include "backends/host/rewrite/rewrite.h"
+#include "dialect/compile.h"
+
+/* The host's side of a compilation is told that it is the device's. Host code may need exceptions
+ * and RTTI, for which no device code is emitted. The other passes have given the warnings. */
+#define DEVICE_PASS_FLAGS                                                                          \
+  "--cuda-host-only -nogpuinc -nogpulib -Xclang -fcuda-is-device "                                 \
+  "-Xclang -fcuda-allow-variadic-functions -Xclang -fgpu-allow-device-init "                       \
+  "-fno-c++-static-destructors -fexceptions -frtti -std=gnu++17 -w -Qunused-arguments"
+
+static unsigned lanes_of(const program_request *program, host_target target) {
+  return program->native_warps ? target.warp_size : 32;
+}
+
+static void add_device_pass_flags(job *j) {
+  gpxi_strings_split(&j->command, DEVICE_PASS_FLAGS " -Xclang -aux-triple -Xclang", ' ');
+  gpxi_strings_add(&j->command, ""); /* no GPU's macros or built-in functions */
+}
+
+static gpx_status preprocess(job *j, const program_request *program) {
+  job_begin_preprocessing(j);
+  add_device_pass_flags(j);
+  gpxi_strings_addf(&j->command, "-D__GPX_LANES=%u", lanes_of(program, j->target));
+  gpxi_strings_addf(&j->command, "-D__GPX_DEVICE_LANES=%u", j->target.warp_size);
+  gpxi_strings_addf(&j->command, "-D__GPX_ARCH=%d0", DIALECT_CAPABILITY);
+  gpxi_strings_split(&j->command, "-DGPX_BACKEND_HOST=1 -E", ' ');
+  if (program->native_warps) gpxi_strings_add(&j->command, "-D__GPX_NATIVE_WARPS");
+  if (program->flags & GPX_COMPILE_FAST_MATH) gpxi_strings_add(&j->command, "-D__GPX_FAST_MATH");
+  gpxi_strings_add_all(&j->command, gpxi_strings_view(&program->arguments),
+                       program->arguments.count);
+  gpxi_buffer text = {0};
+  gpx_status status = job_run(j, "preprocessed.ii", &text);
+  if (status == GPX_OK)
+    status = markers_adapt(text.data, &program->dialect_folders, &j->preprocessed);
+  gpxi_buffer_free(&text);
+  return status;
+}
+
+/* Adds those of the arguments that still matter after preprocessing, and the rewritten source. */
+static void add_rewritten_source(job *j, const gpxi_strings *arguments) {
+  static const char *const kept[] = {"-std=", "-f", "-W", "--"};
+  add_device_pass_flags(j);
+  const char *language = "hip";
+  for (size_t i = 0; i < arguments->count; i++) {
+    const char *argument = arguments->items[i], *next = arguments->items[i + 1];
+    if (next && strcmp(argument, "-x") == 0) language = arguments->items[++i];
+    else if (next && strcmp(argument, "-Xclang") == 0)
+      gpxi_strings_add_all(&j->command, gpxi_strings_view(arguments) + i++, 2);
+    for (size_t k = 0; k < GPXI_COUNT(kept); k++)
+      if (gpxi_starts_with(argument, kept[k])) gpxi_strings_add(&j->command, argument);
+  }
+  gpxi_strings_addf(&j->command, "-x%s-cpp-output", language);
+  gpxi_strings_addf(&j->command, "%s/kernels.ii", j->folder);
+}
+
+/* Leaves the program's device code, not yet optimised, in kernels.ll. */
+static gpx_status translate(job *j, const program_request *program) {
+  gpxi_buffer_truncate(&j->preprocessed, 0);
+  gpxi_buffer_truncate(&j->plain, 0);
+  GPXI_TRY(preprocess(j, program));
+  GPXI_TRY(rewrite_source(j->preprocessed.data, lanes_of(program, j->target), true, &j->plain));
+  GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
+  job_begin_compilation(j);
+  gpxi_strings_split(&j->command, "-S -emit-llvm -Xclang -disable-llvm-passes", ' ');
+  add_rewritten_source(j, &program->arguments);
+  gpxi_buffer assembly = {0}, adapted = {0};
+  gpx_status status = job_run(j, "device.ll", &assembly);
+  if (status == GPX_OK) status = ir_adapt(assembly.data, &adapted);
+  if (status == GPX_OK)
+    status = workspace_write(j->folder, "kernels.ll", adapted.data, adapted.size);
+  gpxi_buffer_free(&adapted);
+  gpxi_buffer_free(&assembly);
+  return status;
+}
+
+/* An error in generating code, such as a frame that is too large, has its file and line only if
+ * clang has the source before it. */
+static gpx_status explain_failure(job *j, const program_request *program) {
+  gpxi_buffer_truncate(&j->log, 0);
+  job_begin_compilation(j);
+  gpxi_strings_add(&j->command, "-c");
+  add_rewritten_source(j, &program->arguments);
+  job_run(j, "kernels.o", &j->object);
+  return GPX_ERROR_COMPILE;
+}
+
+static gpx_status generate(job *j, const program_request *program, gpx_compile_sink *sink) {
+  gpxi_buffer *products[] = {&j->log, &j->object, &j->library, &j->packed};
+  for (size_t i = 0; i < GPXI_COUNT(products); i++) gpxi_buffer_truncate(products[i], 0);
+  j->image.kernel_count = j->image.variable_count = 0;
+  job_begin_compilation(j);
+  gpxi_strings_add(&j->command, "-c");
+  gpxi_strings_addf(&j->command, "%s/kernels.ll", j->folder);
+  gpx_status status = job_run(j, "kernels.o", &j->object);
+  if (status == GPX_ERROR_COMPILE) return explain_failure(j, program);
+  return status == GPX_OK ? job_deliver(j, sink) : status;
+}
+
+static bool have_same_source(host_target a, host_target b) { return a.warp_size == b.warp_size; }
+
+static gpx_status compile_each(job *j, const program_request *program, const host_target *targets,
+                               size_t count, gpx_compile_sink *sink) {
+  for (size_t i = 0; i < count; i++) GPXI_TRY(host_target_check_buildable(targets[i]));
+  GPXI_TRY(workspace_create(&j->folder));
+  for (size_t i = 0; i < count; i++) {
+    if (i == 0 || !have_same_source(targets[i - 1], targets[i])) {
+      j->target = host_target_portable(targets[i]);
+      GPXI_TRY(translate(j, program));
+    }
+    j->target = targets[i];
+    GPXI_TRY(generate(j, program, sink));
+  }
+  return GPX_OK;
+}
+
+gpx_status program_compile(const program_request *request, const host_target *targets, size_t count,
+                           gpx_compile_sink *sink) {
+  gpx_compile_request steps = {.name = "the host target", .flags = request->flags};
+  job j = {.request = &steps, .program = strdup(request->clang), .is_clang = true};
+  gpx_status status =
+      j.program ? compile_each(&j, request, targets, count, sink) : gpxi_no_memory();
+  job_free(&j);
+  return status;
+}
