@@ -1,15 +1,27 @@
 #include "t/dialect/support.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct report {
   uint32_t checks;
   uint32_t failed_lines[32];
 } report;
 
+/* t/cc/host.sh builds the kernels with gpuplex-cc, and names the folder of the results. */
+static gpx_module *open_module(const char *file) {
+  const char *folder = getenv("T_PREBUILT"), *slash = strrchr(file, '/');
+  if (!folder) return t_module(file, NULL);
+  gpx_module *module = NULL;
+  OK(gpx_module_from_file(t_format("%s/%s.bin", folder, slash ? slash + 1 : file), NULL, &module));
+  return t_keep_module(module);
+}
+
 self_check self_check_open(const t_fixture *t, const char *file) {
   size_t bytes = SCRATCH_WORDS * sizeof(uint32_t);
   return (self_check){.t = t,
                       .file = file,
-                      .module = t_module(file, NULL),
+                      .module = open_module(file),
                       .scratch = t_upload(t, t_malloc(bytes), bytes)};
 }
 

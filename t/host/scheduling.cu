@@ -86,7 +86,7 @@ CASE(spinning_threads_make_progress) {
 
 // Nothing shows that this call stops, so the first threads of a block are run in a plain loop.
 template <class Function> __device__ void call(Function function) { function(); }
-static void hidden_barrier() { __syncthreads(); }
+static __device__ void hidden_barrier() { __syncthreads(); }
 
 CASE(unforeseen_barrier) {
   __shared__ unsigned values[256];

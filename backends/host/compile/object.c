@@ -180,10 +180,11 @@ static gpx_status read_symbols(reader *r, const gpx_compile_request *request,
   for (size_t i = 1; i < elf_symbol_count(&r->object); i++) {
     elf_symbol symbol = elf_symbol_at(&r->object, i);
     if (ELF64_ST_TYPE(symbol.entry.st_info) != STT_OBJECT) continue;
-    if (gpxi_starts_with(symbol.name, KERNEL_ENTRIES) ||
-        gpxi_starts_with(symbol.name, INSTANCE_ENTRIES) || strstr(symbol.name, ENTRIES_CLASS))
-      GPXI_TRY(read_entries(r, symbol, request, sink));
-    if (!is_variable(r, symbol)) continue;
+    bool is_entries = gpxi_starts_with(symbol.name, KERNEL_ENTRIES) ||
+                      gpxi_starts_with(symbol.name, INSTANCE_ENTRIES) ||
+                      strstr(symbol.name, ENTRIES_CLASS);
+    if (is_entries) GPXI_TRY(read_entries(r, symbol, request, sink));
+    if (is_entries || !is_variable(r, symbol)) continue;
     Elf64_Sym linked = find_symbol(&r->library, &r->library_symbols, symbol.name).entry;
     if (!linked.st_value) return unexpected(symbol.name);
     GPXI_TRY(host_image_add_variable(

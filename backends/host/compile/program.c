@@ -48,16 +48,14 @@ static gpx_status preprocess(job *j, const program_request *program) {
 static void add_rewritten_source(job *j, const gpxi_strings *arguments) {
   static const char *const kept[] = {"-std=", "-f", "-W", "--"};
   add_device_pass_flags(j);
-  const char *language = "hip";
   for (size_t i = 0; i < arguments->count; i++) {
     const char *argument = arguments->items[i], *next = arguments->items[i + 1];
-    if (next && strcmp(argument, "-x") == 0) language = arguments->items[++i];
-    else if (next && strcmp(argument, "-Xclang") == 0)
+    if (next && (strcmp(argument, "-x") == 0 || strcmp(argument, "-Xclang") == 0))
       gpxi_strings_add_all(&j->command, gpxi_strings_view(arguments) + i++, 2);
     for (size_t k = 0; k < GPXI_COUNT(kept); k++)
       if (gpxi_starts_with(argument, kept[k])) gpxi_strings_add(&j->command, argument);
   }
-  gpxi_strings_addf(&j->command, "-x%s-cpp-output", language);
+  gpxi_strings_add(&j->command, "-undef"); /* clang takes preprocessed HIP to be a bundle */
   gpxi_strings_addf(&j->command, "%s/kernels.ii", j->folder);
 }
 
@@ -97,6 +95,10 @@ static gpx_status generate(job *j, const program_request *program, gpx_compile_s
   for (size_t i = 0; i < GPXI_COUNT(products); i++) gpxi_buffer_truncate(products[i], 0);
   j->image.kernel_count = j->image.variable_count = 0;
   job_begin_compilation(j);
+#ifdef __x86_64__
+  gpxi_strings_add(&j->command,
+                   "-mtls-dialect=gnu2"); /* as job.c gives g++; clang has it since 19 */
+#endif
   gpxi_strings_add(&j->command, "-c");
   gpxi_strings_addf(&j->command, "%s/kernels.ll", j->folder);
   gpx_status status = job_run(j, "kernels.o", &j->object);

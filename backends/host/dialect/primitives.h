@@ -2,7 +2,7 @@
 #pragma once
 
 // In a whole program the compiler tells device code from host code. These lines spare each
-// declaration below a qualifier.
+// declaration in these headers a qualifier.
 #ifdef __GPX_CC
 #pragma clang force_cuda_host_device begin
 #pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
@@ -14,6 +14,13 @@
 
 #include <gpuplex/host/kernel.h>
 #include <gpuplex/host/lanes.h>
+
+#ifdef __GPX_CC
+#pragma clang attribute pop
+#pragma clang force_cuda_host_device end
+#endif
+
+#include <gpuplex/host/runtime.h>
 
 namespace __gpx {
 
@@ -78,10 +85,3 @@ template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __stop_k
 }
 
 } // namespace __gpx
-
-#ifdef __GPX_CC
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
-#endif
-
-#include <gpuplex/host/runtime.h>

@@ -15,9 +15,9 @@ namespace __gpx {
 // What not every compiler has as a built-in. The namespace keeps the names apart from CUDA's.
 namespace __libm {
 extern "C" {
-double exp10(double) noexcept, j0(double) noexcept, j1(double) noexcept, y0(double) noexcept,
-    y1(double) noexcept, lgamma_r(double, int *) noexcept;
-float exp10f(float) noexcept;
+__GPX_DEVICE double exp10(double) noexcept, j0(double) noexcept, j1(double) noexcept,
+    y0(double) noexcept, y1(double) noexcept, lgamma_r(double, int *) noexcept;
+__GPX_DEVICE float exp10f(float) noexcept;
 }
 } // namespace __libm
 
@@ -86,7 +86,7 @@ constexpr double __pi = 3.14159265358979323846, __root_pi = 1.772453850905516027
 __GPX_BUILTIN double __lib_rcbrt(double __x) { return 1 / __builtin_cbrt(__x); }
 
 // sin(pi * x + quarters * pi / 2), exact at the multiples of 1/2.
-template <class = void> double __sine_of_half_turns(double __x, int __quarters) {
+template <class = void> __GPX_DEVICE double __sine_of_half_turns(double __x, int __quarters) {
   if (!__builtin_isfinite(__x)) return __x - __x;
   const double __reduced = __builtin_fmod(__x, 2), __halves = __builtin_rint(2 * __reduced);
   const double __angle = __pi * (__reduced - __halves / 2);
@@ -99,7 +99,7 @@ __GPX_BUILTIN double __lib_sinpi(double __x) { return __sine_of_half_turns(__x, 
 __GPX_BUILTIN double __lib_cospi(double __x) { return __sine_of_half_turns(__x, 1); }
 
 // Past 25, erfc() underflows and its asymptotic series has a double's precision.
-template <class = void> double __lib_erfcx(double __x) {
+template <class = void> __GPX_DEVICE double __lib_erfcx(double __x) {
   const double __square = __opaque(__x * __x);
   if (__x < -27) return __GPX_INFINITY;
   if (!(__x > 25))
@@ -111,7 +111,7 @@ template <class = void> double __lib_erfcx(double __x) {
 
 // The x with erf(x) = y and erfc(x) = tail = 1 - y, for y >= 0, by Newton's method on whichever of
 // the two is known more precisely.
-template <class = void> double __inverse_erf(double __y, double __tail) {
+template <class = void> __GPX_DEVICE double __inverse_erf(double __y, double __tail) {
   if (!(__tail > 0)) return __tail == 0 ? __GPX_INFINITY : __GPX_NAN;
   const double __log_tail = __builtin_log(__tail);
   double __x = __y < 0.5 ? __y * __root_pi / 2 : __builtin_sqrt(-__log_tail);
@@ -134,7 +134,7 @@ __GPX_BUILTIN double __lib_normcdfinv(double __x) {
 }
 
 // In the tail erfc() magnifies the error of x / sqrt(2), so its slope corrects for that.
-template <class = void> double __lib_normcdf(double __x) {
+template <class = void> __GPX_DEVICE double __lib_normcdf(double __x) {
   const double __high = 0.70710678118654752440, __low = -4.833646656726457e-17;
   const double __y = __opaque(-__x * __high), __tail = __builtin_erfc(__y) / 2;
   if (!(__y > 1 && __y < 30)) return __tail;
@@ -142,7 +142,7 @@ template <class = void> double __lib_normcdf(double __x) {
 }
 
 // The modified Bessel function of order 0 or 1: its power series, and its asymptotic one past 20.
-template <class = void> double __bessel_i(int __order, double __x) {
+template <class = void> __GPX_DEVICE double __bessel_i(int __order, double __x) {
   const double __size = __builtin_fabs(__x), __sign = __order ? __builtin_copysign(1, __x) : 1;
   if (__size > 720) return __sign * __GPX_INFINITY;
   long double __sum = 1;
