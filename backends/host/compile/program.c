@@ -1,5 +1,6 @@
 #include "backends/host/compile/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backends/host/compile/ir.h"
@@ -25,6 +26,17 @@ static void add_device_pass_flags(job *j) {
   gpxi_strings_add(&j->command, ""); /* no GPU's macros or built-in functions */
 }
 
+/* toolchain_run() withholds these variables, but the program's other passes see them. */
+static void add_folders_from(job *j, const char *variable, const char *option) {
+  const char *folders = getenv(variable);
+  if (!folders || !*folders) return;
+  for (const char *end = folders; *end; folders = end + 1) {
+    end = strchrnul(folders, ':');
+    if (end == folders) gpxi_strings_addf(&j->command, "%s.", option);
+    else gpxi_strings_addf(&j->command, "%s%.*s", option, (int)(end - folders), folders);
+  }
+}
+
 static gpx_status preprocess(job *j, const program_request *program) {
   job_begin_preprocessing(j);
   add_device_pass_flags(j);
@@ -36,6 +48,8 @@ static gpx_status preprocess(job *j, const program_request *program) {
   if (program->flags & GPX_COMPILE_FAST_MATH) gpxi_strings_add(&j->command, "-D__GPX_FAST_MATH");
   gpxi_strings_add_all(&j->command, gpxi_strings_view(&program->arguments),
                        program->arguments.count);
+  add_folders_from(j, "CPATH", "-I");
+  add_folders_from(j, "CPLUS_INCLUDE_PATH", "-isystem");
   gpxi_buffer text = {0};
   gpx_status status = job_run(j, "preprocessed.ii", &text);
   if (status == GPX_OK)

@@ -45,8 +45,7 @@ void effects_find(outline *source, unsigned lanes) {
     if (f->is_users && !is_called_by_name(tokens, f)) source->anonymous_effects |= f->effects;
   for (size_t at = 1; at < tokens->count; at++) {
     const name_facts *name = tokens->items[at].name;
-    token_origin origin = tokens->items[at].origin;
-    if (name && name->is_user_function && (origin == FROM_USER || origin == FROM_HOST_CODE) &&
+    if (name && name->is_user_function && tokens->items[at].origin == FROM_USER &&
         !call_arguments(tokens, at))
       source->anonymous_effects |= name->effects;
   }

@@ -55,6 +55,23 @@ static void set_origin(const token_list *tokens, const declaration *d, token_ori
       tokens->items[at].origin = origin;
 }
 
+static bool may_be_template_argument(const token_list *tokens, size_t at) {
+  while (!token_is_edge(tokens, at) && !token_is_any(tokens, at, "< ; ( [ {"))
+    at = token_previous(tokens, at);
+  return token_is(tokens, at, "<");
+}
+
+/* Host code can hand a device function to a kernel only as a template's argument. That use of its
+ * name counts as the device's: see effects.h. */
+static void note_template_arguments(const token_list *tokens) {
+  for (size_t at = 1; at < tokens->count; at++) {
+    token *t = &tokens->items[at];
+    if (t->origin == FROM_HOST_CODE && t->name && t->name->is_device_function &&
+        may_be_template_argument(tokens, at))
+      t->origin = FROM_USER;
+  }
+}
+
 /* A function comes before those inside it, so a device lambda in main() gets its origin back. */
 void host_code_set_aside(outline *source) {
   const token_list *tokens = &source->tokens;
@@ -69,4 +86,5 @@ void host_code_set_aside(outline *source) {
     if (!is_host_code) source->items[kept++] = *d;
   }
   source->count = kept;
+  note_template_arguments(tokens);
 }
