@@ -6,9 +6,12 @@ BENCH_LIBS = bench/libharness.la libgpxutil.la libgpuplex.la -lm
 EXTRA_DIST += bench/chart.py bench/run.sh
 CLEANFILES += $(BENCHMARKS) bench/libharness.la bench-results.json
 
+# What the benchmarks run or read, and so must be built with them.
+BENCH_INPUTS =
+
 .PHONY: bench bench-programs
 bench-programs: all
-	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS)
+	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS) $(BENCH_INPUTS)
 
 bench: bench-programs
 	@$(SHELL) $(srcdir)/bench/run.sh $(BENCHMARKS)
@@ -16,3 +19,5 @@ bench: bench-programs
 BENCHMARKS += bench/launch
 bench_launch_LDADD = $(BENCH_LIBS)
 EXTRA_DIST += bench/launch.cu
+
+include bench/cc/local.mk
