@@ -28,6 +28,7 @@ typedef struct blas_handle {
   bool configured;
   void *stream, *workspace;
   int mode;
+  bool scalars_on_device;
 } blas_handle;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -62,17 +63,21 @@ static void return_handle(blas_handle *handle) {
 }
 
 /* Setting the stream forgets the workspace, so it comes first. */
-static gpx_status configure(blas_handle *handle, void *stream, void *workspace, int mode) {
+static gpx_status configure(blas_handle *handle, void *stream, void *workspace, int mode,
+                            bool scalars_on_device) {
   if (handle->configured && handle->stream == stream && handle->workspace == workspace &&
-      handle->mode == mode)
+      handle->mode == mode && handle->scalars_on_device == scalars_on_device)
     return GPX_OK;
   handle->configured = false;
   GPXI_TRY(CUBLAS_CALL(cublasSetStream_v2, handle->native, stream));
   GPXI_TRY(CUBLAS_CALL(cublasSetMathMode, handle->native, (cublasMath_t)mode));
   GPXI_TRY(CUBLAS_CALL(cublasSetWorkspace_v2, handle->native, workspace, BLAS_WORKSPACE_BYTES));
+  GPXI_TRY(CUBLAS_CALL(cublasSetPointerMode_v2, handle->native,
+                       scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST));
   handle->stream = stream;
   handle->workspace = workspace;
   handle->mode = mode;
+  handle->scalars_on_device = scalars_on_device;
   handle->configured = true;
   return GPX_OK;
 }
@@ -130,33 +135,32 @@ static void plan_destroy(gpx_backend_device *device, void *plan) {
   free(plan);
 }
 
-static gpx_status multiply(cublasHandle_t handle, void *stream, const gpx_gemm_desc *g,
+static gpx_status multiply(cublasHandle_t handle, const gpx_gemm_desc *g, const cublas_scalars *s,
                            const gpx_blas_call *call) {
   cublas_types t = cublas_types_of(g);
-  cublas_scalars s;
-  GPXI_TRY(cublas_place_scalars(&s, g, call, BLAS_WORKSPACE_BYTES, stream));
-  GPXI_TRY(CUBLAS_CALL(cublasSetPointerMode_v2, handle,
-                       s.on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST));
   if (g->batching == GPX_BATCH_POINTERS)
-    return CUBLAS_CALL(cublasGemmBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s.alpha,
-                       call->a, t.operand, g->lda, call->b, t.operand, g->ldb, s.beta, call->d,
+    return CUBLAS_CALL(cublasGemmBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s->alpha,
+                       call->a, t.operand, g->lda, call->b, t.operand, g->ldb, s->beta, call->d,
                        t.output, g->ldd, g->batch_count, t.compute, CUBLAS_GEMM_DEFAULT);
   if (g->batch_count > 1)
     return CUBLAS_CALL(cublasGemmStridedBatchedEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k,
-                       s.alpha, call->a, t.operand, g->lda, g->stride_a, call->b, t.operand, g->ldb,
-                       g->stride_b, s.beta, call->d, t.output, g->ldd, g->stride_d, g->batch_count,
-                       t.compute, CUBLAS_GEMM_DEFAULT);
-  return CUBLAS_CALL(cublasGemmEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s.alpha, call->a,
-                     t.operand, g->lda, call->b, t.operand, g->ldb, s.beta, call->d, t.output,
+                       s->alpha, call->a, t.operand, g->lda, g->stride_a, call->b, t.operand,
+                       g->ldb, g->stride_b, s->beta, call->d, t.output, g->ldd, g->stride_d,
+                       g->batch_count, t.compute, CUBLAS_GEMM_DEFAULT);
+  return CUBLAS_CALL(cublasGemmEx_64, handle, t.op_a, t.op_b, g->m, g->n, g->k, s->alpha, call->a,
+                     t.operand, g->lda, call->b, t.operand, g->ldb, s->beta, call->d, t.output,
                      g->ldd, t.compute, CUBLAS_GEMM_DEFAULT);
 }
 
 static gpx_status run_default(gpx_backend_device *device, void *stream, const gpx_gemm_desc *desc,
                               const gpx_blas_call *call) {
+  cublas_scalars scalars;
+  GPXI_TRY(cublas_place_scalars(&scalars, desc, call, BLAS_WORKSPACE_BYTES, stream));
   blas_handle *handle;
   GPXI_TRY(take_handle(device, stream, &handle));
-  gpx_status status = configure(handle, stream, call->workspace, math_mode(desc));
-  if (status == GPX_OK) status = multiply(handle->native, stream, desc, call);
+  gpx_status status =
+      configure(handle, stream, call->workspace, math_mode(desc), scalars.on_device);
+  if (status == GPX_OK) status = multiply(handle->native, desc, &scalars, call);
   return_handle(handle);
   return status;
 }
@@ -167,7 +171,7 @@ static gpx_status run(gpx_backend_device *device, void *stream, void *opaque,
   const cuda_plan *plan = opaque;
   gpu_scope scope = gpu_enter_relaxed(device);
   if (scope.status == GPX_OK)
-    scope.status = plan->lt ? lt_plan_run(plan->lt, stream, call)
+    scope.status = plan->lt ? lt_plan_run(plan->lt, &plan->desc, stream, call)
                             : run_default(device, stream, &plan->desc, call);
   return gpu_leave(&scope);
 }

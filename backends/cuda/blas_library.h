@@ -63,7 +63,9 @@ gpx_status lt_plan_create(const gpx_backend_device *device, const gpx_blas_probl
                           int rank, lt_plan **plan, uint64_t *workspace_bytes);
 gpx_status lt_count_algorithms(const gpx_backend_device *device, const gpx_blas_problem *problem,
                                int *count);
-gpx_status lt_plan_run(lt_plan *plan, void *stream, const gpx_blas_call *call);
+/* `desc` is that of the plan's problem. */
+gpx_status lt_plan_run(lt_plan *plan, const gpx_gemm_desc *desc, void *stream,
+                       const gpx_blas_call *call);
 void lt_plan_destroy(lt_plan *plan);
 
 #endif

@@ -12,7 +12,6 @@ struct lt_plan {
   cublasLtMatmulDesc_t operation;
   cublasLtMatrixLayout_t a, b, d;
   cublasLtMatmulHeuristicResult_t chosen;
-  gpx_gemm_desc desc;
   pthread_mutex_t lock; /* `operation` holds the bias's address, and where the scalars are */
 };
 
@@ -154,7 +153,6 @@ gpx_status lt_plan_create(const gpx_backend_device *device, const gpx_blas_probl
   lt_plan *plan = calloc(1, sizeof *plan);
   if (!plan) return gpxi_no_memory();
   pthread_mutex_init(&plan->lock, NULL);
-  plan->desc = *problem->desc;
   cublasLtMatmulHeuristicResult_t found[LT_MOST_ALGORITHMS] = {0};
   int count = 0;
   gpx_status status = suggest(plan, device, problem, found, &count);
@@ -165,7 +163,7 @@ gpx_status lt_plan_create(const gpx_backend_device *device, const gpx_blas_probl
     return status;
   }
   plan->chosen = found[rank];
-  *workspace_bytes = cublas_workspace_bytes(&plan->desc, plan->chosen.workspaceSize);
+  *workspace_bytes = cublas_workspace_bytes(problem->desc, plan->chosen.workspaceSize);
   *result = plan;
   return GPX_OK;
 }
@@ -177,23 +175,25 @@ void lt_plan_destroy(lt_plan *plan) {
   free(plan);
 }
 
-static gpx_status multiply(const lt_plan *plan, void *stream, const gpx_blas_call *call) {
+static gpx_status multiply(const lt_plan *plan, const gpx_gemm_desc *desc, void *stream,
+                           const gpx_blas_call *call) {
   cublas_scalars s;
-  GPXI_TRY(cublas_place_scalars(&s, &plan->desc, call, plan->chosen.workspaceSize, stream));
-  if (cublas_hides_scalars(&plan->desc))
+  GPXI_TRY(cublas_place_scalars(&s, desc, call, plan->chosen.workspaceSize, stream));
+  if (cublas_hides_scalars(desc))
     SET_OPERATION(plan->operation, CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t,
                   s.on_device ? CUBLASLT_POINTER_MODE_DEVICE : CUBLASLT_POINTER_MODE_HOST);
-  if (plan->desc.bias)
+  if (desc->bias)
     SET_OPERATION(plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, const void *, call->bias);
   return CUBLAS_CALL(cublasLtMatmul, plan->handle, plan->operation, s.alpha, call->a, plan->a,
                      call->b, plan->b, s.beta, call->c, plan->d, call->d, plan->d,
                      &plan->chosen.algo, call->workspace, plan->chosen.workspaceSize, stream);
 }
 
-gpx_status lt_plan_run(lt_plan *plan, void *stream, const gpx_blas_call *call) {
-  if (!plan->desc.bias && !cublas_hides_scalars(&plan->desc)) return multiply(plan, stream, call);
+gpx_status lt_plan_run(lt_plan *plan, const gpx_gemm_desc *desc, void *stream,
+                       const gpx_blas_call *call) {
+  if (!desc->bias && !cublas_hides_scalars(desc)) return multiply(plan, desc, stream, call);
   pthread_mutex_lock(&plan->lock);
-  gpx_status status = multiply(plan, stream, call);
+  gpx_status status = multiply(plan, desc, stream, call);
   pthread_mutex_unlock(&plan->lock);
   return status;
 }

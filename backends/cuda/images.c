@@ -56,14 +56,20 @@ static gpx_status reflect_plain(gpx_image image, gpx_symbol_sink *sink) {
   return elf_has_magic(image) ? cubin_reflect(image, sink) : ptx_reflect(image, sink);
 }
 
+/* Adds the code of the fatbin's best entry for `target` to the empty `code`. */
+static gpx_status unpack_best(gpx_image fatbin, const char *target, fatbin_entry *entry,
+                              gpxi_buffer *code) {
+  cuda_arch device;
+  GPXI_TRY(arch_of_target(target, &device));
+  GPXI_TRY(fatbin_find(fatbin, device, entry));
+  return fatbin_unpack(entry, code);
+}
+
 static gpx_status reflect_image(gpx_image image, const char *target, gpx_symbol_sink *sink) {
   if (!fatbin_has_magic(image)) return reflect_plain(image, sink);
-  cuda_arch device;
   fatbin_entry entry;
-  GPXI_TRY(arch_of_target(target, &device));
-  GPXI_TRY(fatbin_find(image, device, &entry));
   gpxi_buffer code = {0};
-  gpx_status status = fatbin_unpack(&entry, &code);
+  gpx_status status = unpack_best(image, target, &entry, &code);
   if (status == GPX_OK) status = reflect_plain(image_of(&code), sink);
   gpxi_buffer_free(&code);
   return status;
@@ -79,12 +85,9 @@ static gpx_status check_not_too_new(gpx_image plain) {
 
 gpx_status images_prepare_load(gpx_image image, const char *target, gpxi_buffer *repacked) {
   if (!fatbin_has_magic(image)) return check_not_too_new(image);
-  cuda_arch device;
   fatbin_entry entry;
-  GPXI_TRY(arch_of_target(target, &device));
-  GPXI_TRY(fatbin_find(image, device, &entry));
   gpxi_buffer code = {0};
-  gpx_status status = fatbin_unpack(&entry, &code);
+  gpx_status status = unpack_best(image, target, &entry, &code);
   if (status == GPX_OK) status = check_not_too_new(image_of(&code));
   if (status == GPX_OK && entry.member_header.size)
     status = fatbin_of_member(&entry, image_of(&code), repacked);
