@@ -7,6 +7,7 @@ packages_for() {
   demo | bench) ;;
   check | sanitize | distcheck)
     echo clang libomp-dev pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
+    echo gdb linux-perf
     ;;
   simulate)
     packages_for check

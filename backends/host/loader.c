@@ -2,20 +2,29 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backends/common/elf_file.h"
 #include "core/base/file.h"
+#include "core/base/hash.h"
+#include "core/base/observer.h"
 
 #define TOO_MANY "release some modules, or raise vm.max_map_count"
 
 enum { SECTION_OF_PACKED_RELOCATIONS = 19 }; /* SHT_RELR, which older headers lack */
 
+/* A module that debuggers can see holds a descriptor, of which a process often has only 1024. */
+enum { MOST_VISIBLE = 512 };
+
 static atomic_uint_fast64_t serial;
+static atomic_size_t visible;
 
 /* Copies entry `index` of a table that may be unaligned. False past its end. */
 static bool read_entry(gpx_image table, size_t index, void *entry, size_t size) {
@@ -167,16 +176,8 @@ static void add_unique_path(gpxi_buffer *path, int fd) {
   gpxi_buffer_printf(path, "%d", fd);
 }
 
-static gpx_status open_with_system(gpx_image file, host_library *library) {
-  library->fd = memfd_create("gpuplex-kernels", MFD_CLOEXEC);
-  if (library->fd < 0 || !gpxi_fd_write(library->fd, file.data, file.size))
-    return gpx_fail(GPX_ERROR_IO, "cannot make a file in memory for a module: %s", strerror(errno));
-  gpxi_buffer path = {0};
-  add_unique_path(&path, library->fd);
-  gpx_status status = gpxi_buffer_status(&path);
-  if (status == GPX_OK) library->handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
-  gpxi_buffer_free(&path);
-  GPXI_TRY(status);
+static gpx_status open_path(const char *path, host_library *library) {
+  library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   struct link_map *loaded = NULL;
   if (library->handle && dlinfo(library->handle, RTLD_DI_LINKMAP, &loaded) == 0) {
     library->base = (char *)loaded->l_addr;
@@ -190,18 +191,66 @@ static gpx_status open_with_system(gpx_image file, host_library *library) {
                   "cannot load a host image (%s): compile it on this system", why);
 }
 
-gpx_status host_library_open(gpx_image file, bool for_debugger, host_library *library) {
+static gpx_status open_from_memory(gpx_image file, host_library *library) {
+  library->fd = memfd_create("gpuplex-kernels", MFD_CLOEXEC);
+  if (library->fd < 0 || !gpxi_fd_write(library->fd, file.data, file.size))
+    return gpx_fail(GPX_ERROR_IO, "cannot make a file in memory for a module: %s", strerror(errno));
+  gpxi_buffer path = {0};
+  add_unique_path(&path, library->fd);
+  gpx_status status = gpxi_buffer_status(&path);
+  if (status == GPX_OK) status = open_path(path.data, library);
+  gpxi_buffer_free(&path);
+  return status;
+}
+
+/* Each load needs variables of its own, and so a file that this process has not loaded. */
+static char *unused_path(const char *folder, gpx_image file) {
+  uint64_t hash = gpxi_hash64(file.data, file.size);
+  for (unsigned copy = 0;; copy++) {
+    char *path = gpxi_format("%s/kernels-%016" PRIx64 "-%u.so", folder, hash, copy);
+    void *loaded = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!loaded) return path;
+    dlclose(loaded);
+    free(path);
+  }
+}
+
+/* perf reads a program's files after it has ended, so they go beside its own copies of programs.
+ * Files are named by their contents, so that running a program again adds none. */
+static bool open_for_perf(gpx_image file, host_library *library) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  char *folder = gpxi_format("%s/gpuplex", gpxi_perf_folder());
+  if (!folder) return false;
+  mkdir(gpxi_perf_folder(), 0755);
+  mkdir(folder, 0700);
+  pthread_mutex_lock(&lock);
+  char *path = unused_path(folder, file);
+  bool is_open = path && gpxi_file_replace(path, file.data, file.size) == GPX_OK &&
+                 open_path(path, library) == GPX_OK;
+  pthread_mutex_unlock(&lock);
+  free(path);
+  free(folder);
+  return is_open;
+}
+
+gpx_status host_library_open(gpx_image file, bool has_line_info, host_library *library) {
   *library = (host_library){.fd = -1};
-  if (!for_debugger) GPXI_TRY(map(file, library));
+  library->is_visible = (has_line_info || gpxi_is_observed()) && visible < MOST_VISIBLE;
+  if (library->is_visible) {
+    visible++;
+    if (gpxi_perf_folder() && open_for_perf(file, library)) return GPX_OK;
+    return open_from_memory(file, library); /* a debugger reads it through the descriptor */
+  }
+  GPXI_TRY(map(file, library));
   if (library->base) return GPX_OK;
-  GPXI_TRY(open_with_system(file, library));
-  if (for_debugger) return GPX_OK; /* it reads the symbols through the descriptor */
+  GPXI_TRY(open_from_memory(file, library));
   close(library->fd);
   library->fd = -1;
   return GPX_OK;
 }
 
 void host_library_close(host_library *library) {
+  if (library->is_visible) visible--;
   if (library->handle) dlclose(library->handle);
   if (library->fd >= 0) close(library->fd);
   unmap(library);

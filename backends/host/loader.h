@@ -2,7 +2,7 @@
  *
  * dlopen() searches all that it has loaded before, and takes five mappings for each object, so it
  * cannot hold tens of thousands of modules. A module seldom needs more than a few relocations, so
- * it is normally mapped here. The system's loader takes those that a debugger should see, and
+ * it is normally mapped here. The system's loader takes those that gdb or perf should see, and
  * those that need more, such as constructors or other libraries. */
 #ifndef GPX_BACKENDS_HOST_LOADER_H
 #define GPX_BACKENDS_HOST_LOADER_H
@@ -16,10 +16,11 @@ typedef struct host_library {
   host_tls_image tls;  /* only if it is mapped here */
   void *handle;
   int fd;
+  bool is_visible; /* to debuggers and profilers */
 } host_library;
 
 /* Close `library` even after a failure. */
-gpx_status host_library_open(gpx_image file, bool for_debugger, host_library *library);
+gpx_status host_library_open(gpx_image file, bool has_line_info, host_library *library);
 void host_library_close(host_library *library);
 
 #endif

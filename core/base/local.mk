@@ -7,6 +7,7 @@ libgpxutil_la_SOURCES = \
 	core/base/file.c core/base/file.h \
 	core/base/hash.c core/base/hash.h \
 	core/base/map.c core/base/map.h \
+	core/base/observer.c core/base/observer.h \
 	core/base/strings.c core/base/strings.h \
 	core/base/util.c core/base/util.h
 

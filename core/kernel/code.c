@@ -4,6 +4,7 @@
 
 #include "core/base/future.h"
 #include "core/base/log.h"
+#include "core/base/observer.h"
 #include "core/base/process.h"
 #include "core/compile/compile.h"
 #include "core/compile/pool.h"
@@ -84,6 +85,9 @@ gpx_status gpxi_module_compile(gpx_module *module, size_t unit, const gpxi_plugi
   gpxi_source_request own;
   gpx_status status = gpxi_source_request_init(&own, &module->source, plugin);
   if (change) own.request.flags |= change->flags;
+  /* gdb and perf see the CPU's kernels as the program's own code. */
+  if (strcmp(plugin->name, "host") == 0 && gpxi_is_observed())
+    own.request.flags |= GPX_COMPILE_LINE_INFO;
   if (change && change->text) own.request.source = change->text;
   else if (status == GPX_OK) status = gpxi_module_instances(module, unit, &instances);
   own.request.name = module->name;
