@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backends/common/elf_file.h"
 #include "backends/cuda/cubin.h"
 #include "backends/cuda/fatbin.h"
 #include "backends/cuda/ptx.h"
@@ -23,11 +24,33 @@ static gpx_status find_source(gpx_image fatbin, fatbin_entry *entry) {
                   ARCH_ARGS(arch), ARCH_ARGS(arch), ARCH_ARGS(arch));
 }
 
-static gpx_status read_ptx(gpx_image image, cuda_arch device, ptx_unit *unit) {
+/* The same for a cubin that came with PTX as an image of its own. */
+static gpx_status find_alternative(const gpx_variant_request *request, gpx_image *image) {
+  cuda_arch source, arch;
+  GPXI_TRY(cubin_source_arch(*image, &source));
+  size_t found = 0;
+  for (size_t i = 0; i < request->alternative_count; i++) {
+    gpx_image other = request->alternatives[i];
+    if (!ptx_has_magic(other) || ptx_arch(other, &arch) != GPX_OK || arch.number != source.number ||
+        arch.suffix[0] != source.suffix[0])
+      continue;
+    *image = other;
+    found++;
+  }
+  if (found == 1) return GPX_OK;
+  return gpx_fail(GPX_ERROR_UNSUPPORTED,
+                  "its image has no PTX, and its module has %s for " ARCH_FORMAT,
+                  found ? "several" : "none", ARCH_ARGS(source));
+}
+
+static gpx_status read_ptx(const gpx_variant_request *request, gpx_image image, cuda_arch device,
+                           ptx_unit *unit) {
   fatbin_entry entry = {.kind = FATBIN_PTX, .stored = image, .options = {"", 0}};
   if (fatbin_has_magic(image)) {
     GPXI_TRY(fatbin_find(image, device, &entry));
     if (entry.kind == FATBIN_CUBIN) GPXI_TRY(find_source(image, &entry));
+  } else if (elf_has_magic(image) && request->alternative_count) {
+    GPXI_TRY(find_alternative(request, &entry.stored));
   } else if (!ptx_has_magic(image)) {
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "its image has no PTX");
   }
@@ -47,7 +70,7 @@ static gpx_status read_units(const gpx_variant_request *request, ptx_program *pr
   gpx_status failure = GPX_OK;
   size_t found = 0;
   for (size_t i = 0; i < request->image_count; i++) {
-    gpx_status status = read_ptx(request->images[i], device, &program->units[i]);
+    gpx_status status = read_ptx(request, request->images[i], device, &program->units[i]);
     if (status == GPX_OK) found++;
     else if (status == GPX_ERROR_UNSUPPORTED) failure = status;
     else if (status == GPX_ERROR_OUT_OF_MEMORY || request->image_count == 1) return status;

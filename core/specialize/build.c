@@ -64,7 +64,9 @@ static bool is_nan(gpx_arg constant) {
                             : (bits & INT32_MAX) > 0x7f800000;
 }
 
-static gpx_status start_rewritten(gpxi_variant *variant, const gpx_image *images, size_t count) {
+/* The first `count` of `images` are the kernel's code, and the rest its alternatives. */
+static gpx_status start_rewritten(gpxi_variant *variant, const gpx_image *images, size_t count,
+                                  size_t alternatives) {
   const gpx_device *device = generic_of(variant)->device;
   gpx_arg constants[GPXI_MAX_MARKED_ARGS];
   gpx_variant_request request = {
@@ -77,7 +79,9 @@ static gpx_status start_rewritten(gpxi_variant *variant, const gpx_image *images
       .arg_count = gpxi_variant_constants(variant, constants),
       .indirect = variant->key.kind.indirect,
       .max_block_threads = gpxi_variant_threads(variant),
-      .flags = variant->key.kind.folded.flags & GPXI_FOLD_OVERLAP ? GPX_VARIANT_OVERLAP : 0};
+      .flags = variant->key.kind.folded.flags & GPXI_FOLD_OVERLAP ? GPX_VARIANT_OVERLAP : 0,
+      .alternatives = images + count,
+      .alternative_count = alternatives};
   memcpy(request.grid, variant->key.grid, sizeof request.grid);
   memcpy(request.block, variant->key.block, sizeof request.block);
   for (size_t i = 0; i < request.arg_count; i++)
@@ -91,12 +95,30 @@ static gpx_status start_rewritten(gpxi_variant *variant, const gpx_image *images
   return status;
 }
 
+static gpx_status start_from_image(gpxi_variant *variant, const gpxi_binary *running) {
+  const gpx_module *module = module_of(variant);
+  gpx_image *images = calloc(module->candidate_count + 1, sizeof *images);
+  if (!images) return gpxi_no_memory();
+  images[0] = running->image;
+  size_t alternatives = 0;
+  for (size_t i = 0; i < module->candidate_count; i++) {
+    const gpxi_candidate *other = &module->candidates[i];
+    if (other->binary != running &&
+        (!other->backend || strcmp(other->backend, generic_of(variant)->device->plugin->name) == 0))
+      images[++alternatives] = other->binary->image;
+  }
+  gpx_status status = start_rewritten(variant, images, 1, alternatives);
+  free(images);
+  return status;
+}
+
 static gpx_status start_without_wrapper(gpxi_variant *variant) {
   const gpxi_code *code = generic_of(variant)->code;
   const gpx_module *module = module_of(variant);
   if (code->compilation) return start(variant, GPXI_STAGE_COMPILING, NULL, GPX_COMPILE_TO_PORTABLE);
-  if (module->linked_count) return start_rewritten(variant, module->linked, module->linked_count);
-  return start_rewritten(variant, &code->binary->image, 1);
+  if (module->linked_count)
+    return start_rewritten(variant, module->linked, module->linked_count, 0);
+  return start_from_image(variant, code->binary);
 }
 
 static gpx_status start_with_wrapper(gpxi_variant *variant) {
@@ -199,7 +221,7 @@ static gpx_status load(gpxi_variant *variant) {
 
 static gpx_status finish(gpxi_variant *variant) {
   if (variant->stage != GPXI_STAGE_ASSEMBLING && needs_rewriting(variant))
-    return start_rewritten(variant, &result_of(variant->compiled)->image, 1);
+    return start_rewritten(variant, &result_of(variant->compiled)->image, 1, 0);
   variant->stage = GPXI_STAGE_COMPILED;
   return GPX_OK;
 }

@@ -55,6 +55,10 @@ typedef struct gpx_variant_request {
   uint32_t grid[3], block[3]; /* zeros if not known */
   uint32_t max_block_threads; /* 0 keeps the kernel's own bounds */
   uint32_t flags;
+  /* The module's other images for this backend, among which may be the portable code that a lone
+   * image was made from. */
+  const gpx_image *alternatives;
+  size_t alternative_count;
 } gpx_variant_request;
 
 /* Gives the address of a variable of the generic kernel, which must have that size. */
