@@ -65,11 +65,17 @@ static gpx_status find_variable(gpx_device *device, const void *variable, void *
   return leave(previous, error, "hipGetSymbolAddress");
 }
 
+static bool current(int *ordinal, void **context) {
+  *context = NULL;
+  return hipGetDevice(ordinal) == 0;
+}
+
 static const gpx_vendor_runtime runtime = {.struct_size = sizeof runtime,
                                            .backend = "hip",
                                            .describe = describe,
                                            .launch = launch,
-                                           .variable = find_variable};
+                                           .variable = find_variable,
+                                           .current = current};
 
 static uint64_t number_at(const unsigned char *bytes, size_t size) {
   uint64_t number = 0;

@@ -7,7 +7,8 @@ libgpuplex_intercept_a_SOURCES = \
 	intercept/cuda13.c \
 	intercept/cudart.c intercept/cudart.h \
 	intercept/hip.c \
-	intercept/launch.c intercept/launch.h
+	intercept/launch.c intercept/launch.h \
+	intercept/reset.c
 libgpuplex_intercept_a_CFLAGS = $(AM_CFLAGS) -fPIC
 
 # nvcc takes no -Wl, and pkgconf drops all but one -Xlinker, so the linker's options are in a file

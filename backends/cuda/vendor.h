@@ -62,6 +62,6 @@ typedef nvrtcProgram rtc_program;
 #define RTC_OUT_OF_MEMORY NVRTC_ERROR_OUT_OF_MEMORY
 
 /* The entries of the plugin's table that only this vendor has. */
-#define GPU_VENDOR_OPERATIONS(X) X(event_record_device)
+#define GPU_VENDOR_OPERATIONS(X) X(event_record_device) X(device_generation)
 
 #endif

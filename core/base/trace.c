@@ -20,9 +20,11 @@ static enum { UNOPENED, OPEN, CLOSED } state;
 static int fd;
 static gpxi_buffer pending;
 
-uint64_t gpxi_trace_begin(void) {
-  return GPXI_UNLIKELY(gpxi_setting_number(GPXI_SETTING_TRACE)) ? gpxi_now_ns() : 0;
+bool gpxi_is_tracing(void) {
+  return gpxi_setting_number(GPXI_SETTING_TRACE) || gpxi_setting_number(GPXI_SETTING_PROFILE);
 }
+
+uint64_t gpxi_trace_begin(void) { return GPXI_UNLIKELY(gpxi_is_tracing()) ? gpxi_now_ns() : 0; }
 
 static void give_up(void) {
   gpxi_log(GPX_LOG_WARNING, "cannot write the trace %s: %s", gpxi_setting_text(GPXI_SETTING_TRACE),
@@ -59,22 +61,47 @@ static void add_time(const char *key, uint64_t ns) {
                      (unsigned)(ns % 1000));
 }
 
-void gpxi_trace_end(uint64_t begin, const char *category, const char *name) {
-  if (!begin || gpxi_forked) return;
-  uint64_t end = gpxi_now_ns();
+/* Returns whether the trace can be written to, in which case it is locked. */
+static bool lock_open(void) {
+  if (gpxi_forked || !gpxi_setting_number(GPXI_SETTING_TRACE)) return false;
   pthread_mutex_lock(&lock);
   if (state == UNOPENED) open_trace();
-  if (state == OPEN) {
-    gpxi_buffer_printf(&pending,
-                       ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%ld,\"cat\":\"%s\",\"name\":", getpid(),
-                       syscall(SYS_gettid), category);
-    gpxi_buffer_add_json(&pending, name);
-    add_time("ts", begin);
-    add_time("dur", end - begin);
-    gpxi_buffer_add_text(&pending, "}");
-    if (pending.size >= FLUSH_BYTES) flush();
-  }
+  if (state == OPEN) return true;
   pthread_mutex_unlock(&lock);
+  return false;
+}
+
+void gpxi_trace_add_span(uint64_t track, const char *category, const char *name, uint64_t begin,
+                         uint64_t end) {
+  if (!lock_open()) return;
+  gpxi_buffer_printf(&pending,
+                     ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%llu,\"cat\":\"%s\",\"name\":", getpid(),
+                     (unsigned long long)track, category);
+  gpxi_buffer_add_json(&pending, name);
+  add_time("ts", begin);
+  add_time("dur", end - begin);
+  gpxi_buffer_add_text(&pending, "}");
+  if (pending.size >= FLUSH_BYTES) flush();
+  pthread_mutex_unlock(&lock);
+}
+
+void gpxi_trace_end(uint64_t begin, const char *category, const char *name) {
+  if (begin)
+    gpxi_trace_add_span((uint64_t)syscall(SYS_gettid), category, name, begin, gpxi_now_ns());
+}
+
+uint64_t gpxi_trace_add_track(const char *name) {
+  static uint64_t last = 1 << 30; /* above the id of any thread */
+  if (!lock_open()) return 0;
+  uint64_t track = ++last;
+  gpxi_buffer_printf(
+      &pending,
+      ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%llu,\"name\":\"thread_name\",\"args\":{\"name\":",
+      getpid(), (unsigned long long)track);
+  gpxi_buffer_add_json(&pending, name);
+  gpxi_buffer_add_text(&pending, "}}");
+  pthread_mutex_unlock(&lock);
+  return track;
 }
 
 __attribute__((destructor)) static void close_trace(void) {

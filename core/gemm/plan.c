@@ -2,6 +2,7 @@
 #include "core/gemm/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/log.h"
 #include "core/base/process.h"
@@ -9,6 +10,7 @@
 #include "core/base/trace.h"
 #include "core/gemm/choose.h"
 #include "core/gemm/workspace.h"
+#include "core/kernel/timeline.h"
 
 /* Plans that may choose differently are kept apart, so that making one never changes another. */
 typedef struct plan_key {
@@ -267,10 +269,24 @@ GPXI_COLD static gpx_status recover(gpx_stream *stream, gpx_gemm_plan *plan, gpx
   return queue(stream, plan, plan->routines[kind], call);
 }
 
-static void trace_call(uint64_t began, const gpx_gemm_plan *plan) {
-  char name[GPXI_GEMM_NAME_SIZE];
-  gpxi_gemm_name(&plan->desc, name);
-  gpxi_trace_end(began, "gemm", name);
+static gpx_status queue_or_recover(gpx_stream *stream, gpx_gemm_plan *plan, gpxi_call_kind kind,
+                                   gpxi_gemm_routine *routine, gpx_blas_call *call) {
+  gpx_status status = queue(stream, plan, routine, call);
+  if (GPXI_UNLIKELY(status != GPX_OK)) status = recover(stream, plan, kind, routine, call, status);
+  if (status == GPX_OK) gpxi_count(GPXI_STAT_GEMMS);
+  return status;
+}
+
+GPXI_COLD static gpx_status queue_timed(uint64_t began, gpx_stream *stream, gpx_gemm_plan *plan,
+                                        gpxi_call_kind kind, gpxi_gemm_routine *routine,
+                                        gpx_blas_call *call) {
+  char name[sizeof "gemm " + GPXI_GEMM_NAME_SIZE] = "gemm ", *shape = name + strlen(name);
+  gpxi_gemm_name(&plan->desc, shape);
+  gpxi_span *span = gpxi_span_begin(stream->device, stream->native, name);
+  gpx_status status = queue_or_recover(stream, plan, kind, routine, call);
+  gpxi_span_end(span, status == GPX_OK);
+  gpxi_trace_end(began, "gemm", shape);
+  return status;
 }
 
 static gpx_status run(gpx_stream *stream, gpx_gemm_plan *plan, const gpx_gemm_args *given) {
@@ -287,12 +303,8 @@ static gpx_status run(gpx_stream *stream, gpx_gemm_plan *plan, const gpx_gemm_ar
 
   gpxi_gemm_routine *routine;
   GPXI_TRY(routine_of(plan, kind, &routine));
-
-  gpx_status status = queue(stream, plan, routine, &call);
-  if (GPXI_UNLIKELY(status != GPX_OK)) status = recover(stream, plan, kind, routine, &call, status);
-  if (status == GPX_OK) gpxi_count(GPXI_STAT_GEMMS);
-  if (GPXI_UNLIKELY(began)) trace_call(began, plan);
-  return status;
+  if (GPXI_UNLIKELY(began)) return queue_timed(began, stream, plan, kind, routine, &call);
+  return queue_or_recover(stream, plan, kind, routine, &call);
 }
 
 gpx_status gpx_gemm_run(gpx_stream *stream, gpx_gemm_plan *plan, const gpx_gemm_args *args) {

@@ -9,6 +9,8 @@ libgpxcore_la_SOURCES += \
 	core/kernel/module.c core/kernel/module.h \
 	core/kernel/package.c \
 	core/kernel/pointee.c \
+	core/kernel/profile.c core/kernel/profile.h \
 	core/kernel/queue.c \
 	core/kernel/source.c core/kernel/source.h \
-	core/kernel/symbols.c core/kernel/symbols.h
+	core/kernel/symbols.c core/kernel/symbols.h \
+	core/kernel/timeline.c core/kernel/timeline.h

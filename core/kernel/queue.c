@@ -2,6 +2,7 @@
 #include "core/base/stats.h"
 #include "core/base/trace.h"
 #include "core/kernel/kernel.h"
+#include "core/kernel/timeline.h"
 
 GPXI_COLD static gpx_status queue_through_runtime(const gpxi_function *function, void *stream,
                                                   const gpx_dims *dims, uint32_t flags,
@@ -27,9 +28,12 @@ gpx_status gpxi_queue(const gpxi_function *function, void *variant, void *stream
   };
   const gpx_device *device = function->device;
   uint64_t began = gpxi_trace_begin();
+  gpxi_span *span =
+      GPXI_UNLIKELY(began) ? gpxi_span_begin(device, stream, function->info.symbol) : NULL;
   gpx_status status = GPXI_UNLIKELY(function->runtime && !variant)
                           ? queue_through_runtime(function, stream, dims, flags, values)
                           : device->vtable->launch(device->handle, stream, &launch);
+  if (GPXI_UNLIKELY(span)) gpxi_span_end(span, status == GPX_OK);
   if (GPXI_UNLIKELY(status != GPX_OK))
     return gpx_fail(status, "launching %s: %s", function->info.name, gpx_last_error());
   if (GPXI_UNLIKELY(began)) gpxi_trace_end(began, "launch", function->info.name);

@@ -4,9 +4,21 @@
 
 #include "core/base/log.h"
 #include "core/base/stats.h"
+#include "core/base/trace.h"
+#include "core/kernel/timeline.h"
 #include "core/specialize/idle.h"
+#include "core/specialize/pace.h"
 #include "core/specialize/trial.h"
 #include "core/specialize/watch.h"
+
+void gpxi_launch_by_runtime(const gpx_device *device, void *stream, const char *symbol,
+                            gpx_host_fn generic, void *user) {
+  uint64_t began = device ? gpxi_trace_begin() : 0;
+  gpxi_span *span = began ? gpxi_span_begin(device, stream, symbol) : NULL;
+  generic(user);
+  gpxi_span_end(span, true);
+  gpxi_trace_end(began, "launch", symbol);
+}
 
 gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native) {
   const gpxi_function *function = launch->function;
@@ -18,7 +30,8 @@ gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native) {
   /* If the variant was refused, the generic kernel reports the error as the caller expects it. */
   if (!launch->generic)
     return gpxi_queue(function, NULL, launch->stream, launch->dims, launch->flags, launch->args);
-  launch->generic(launch->user);
+  gpxi_launch_by_runtime(function->device, launch->stream, function->info.symbol, launch->generic,
+                         launch->user);
   return GPX_OK;
 }
 
@@ -70,12 +83,19 @@ static gpxi_variant_kind kind_for(gpxi_marks marks, const gpx_dims *dims) {
   return (gpxi_variant_kind){.folded = marks};
 }
 
+static int count_constants(const gpxi_variant *variant) {
+  return variant ? __builtin_popcountll(variant->key.kind.folded.args) : 0;
+}
+
+/* Of the variants that fit, the one that knows most. */
 static gpxi_variant *find_automatic(gpxi_site *site, const gpxi_launch *launch) {
-  gpxi_variant *variant = atomic_load_explicit(&site->variants, memory_order_acquire);
+  gpxi_variant *best = NULL, *variant = atomic_load_explicit(&site->variants, memory_order_acquire);
   for (; variant; variant = variant->next)
     if ((variant->key.kind.folded.flags & GPXI_FOLD_AUTOMATIC) &&
+        count_constants(variant) > count_constants(best) &&
         gpxi_variant_fits(variant, launch->dims, launch->args))
-      return variant;
+      best = variant;
+  if (best) return best;
   gpxi_marks steady = gpxi_watch_launch(site, launch->dims, launch->args);
   if (!steady.args) return NULL;
   steady.flags |= GPXI_FOLD_AUTOMATIC;
@@ -94,6 +114,7 @@ static gpxi_variant *choose_automatic(gpxi_site *site, const gpxi_launch *launch
   gpxi_variant *variant = find_automatic(site, launch);
   if (variant && !variant->awaits_idle && gpxi_variant_poll(variant)) gpxi_idle_add(variant);
   gpxi_idle_try(site->generic->device);
+  if (variant) gpxi_pace(variant, launch->stream);
   return variant;
 }
 

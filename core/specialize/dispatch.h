@@ -29,6 +29,11 @@ bool gpxi_is_automatic(void);
 
 gpx_status gpxi_dispatch(const gpxi_launch *launch);
 
+/* Calls `generic`, by which a vendor's runtime launches its own kernel. Times that if a trace is
+ * wanted and `device` is not NULL. */
+void gpxi_launch_by_runtime(const gpx_device *device, void *stream, const char *symbol,
+                            gpx_host_fn generic, void *user);
+
 /* Queues `native`, a variant's function, or with NULL the generic kernel. */
 gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native);
 

@@ -7,7 +7,10 @@
 
 /* A wait for the device that fails has held up the application, so the next comes only after this
  * many times as long. */
-enum { MIN_PATIENCE_NS = 1000000, REST_PER_WAIT = 16 };
+enum { MIN_PATIENCE_NS = 1000000, REST_PER_WAIT = 16, FAILURES_WHEN_BLOCKED = 3 };
+
+/* Work that runs for this long is taken for a kernel that never ends. */
+static const uint64_t blocked_lag_ns = 5000000000;
 
 typedef struct queue {
   _Atomic(gpxi_variant *) first;
@@ -15,6 +18,7 @@ typedef struct queue {
    * at `busy_at`, which tells how far the application runs ahead of the device. */
   void *marker;
   uint64_t marked_at, busy_at, next_try_at;
+  atomic_uint failures; /* of the tries since a variant was last loaded */
 } queue;
 
 /* Launches share the gate, and a load has it to itself. The lock guards all that follows. */
@@ -38,6 +42,10 @@ void gpx_registry_note_capture(bool begins) {
 void gpxi_idle_saw_capture(const gpx_device *device) {
   if (!captures && !has_untold_captures && !gpxi_device_is_capturing(device))
     has_untold_captures = true;
+}
+
+bool gpxi_idle_is_blocked(const gpx_device *device) {
+  return queues[device->index].failures >= FAILURES_WHEN_BLOCKED;
 }
 
 void gpxi_idle_add(gpxi_variant *variant) {
@@ -78,6 +86,7 @@ void gpxi_idle_remove(gpxi_variant *variant) {
 
 /* Those variants stay compiled, and gpx_kernel_wait_for_variants() can still load them. */
 static void abandon(queue *q, const char *why) {
+  q->failures = FAILURES_WHEN_BLOCKED;
   for (gpxi_variant *variant; (variant = q->first); take_out(variant))
     gpxi_site_note(variant->site, GPXI_NOTE_IDLE, variant->level, why);
 }
@@ -129,6 +138,7 @@ static gpx_status load_if_idle(queue *q, const gpx_device *device) {
     pthread_rwlock_unlock(&gate);
   }
   uint64_t now = gpxi_now_ns();
+  q->failures = is_idle ? 0 : q->failures + 1;
   q->next_try_at = is_idle ? 0 : now + REST_PER_WAIT * (now - began);
   return status;
 }
@@ -142,6 +152,7 @@ static gpx_status try_queue(queue *q, const gpx_device *device) {
   bool done = true;
   if (q->marker) GPXI_TRY(query(q, device, &done));
   if (!done) q->busy_at = gpxi_now_ns();
+  if (!done && q->busy_at - q->marked_at > blocked_lag_ns) q->failures = FAILURES_WHEN_BLOCKED;
   if (!done || gpxi_device_is_capturing(device)) return GPX_OK;
   return q->marker ? load_if_idle(q, device) : mark(q, device);
 }

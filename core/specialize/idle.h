@@ -19,6 +19,9 @@ void gpxi_idle_remove(gpxi_variant *variant);
  * a launch on a stream that is not being captured. */
 void gpxi_idle_try(const gpx_device *device);
 
+/* Whether the device does not seem to fall idle, so that waiting for a variant is pointless. */
+bool gpxi_idle_is_blocked(const gpx_device *device);
+
 /* These enclose a launch, so that none comes between finding the device idle and loading. */
 void gpxi_idle_launch_begin(void);
 void gpxi_idle_launch_end(void);

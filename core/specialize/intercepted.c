@@ -5,6 +5,7 @@
 #include "core/base/future.h"
 #include "core/base/log.h"
 #include "core/base/process.h"
+#include "core/base/trace.h"
 #include "core/specialize/dispatch.h"
 #include "core/specialize/idle.h"
 #include "core/specialize/registry.h"
@@ -53,8 +54,9 @@ static gpx_status open_device(gpxi_fat_binary *binary, int ordinal, gpx_device *
 /* The kernel on the thread's current device, or NULL. */
 static const gpxi_function *resolve(gpxi_registered *entry) {
   const gpx_vendor_runtime *runtime = &entry->binary->runtime;
-  if (!runtime->current) entry->is_generic = true;
-  if (!runtime->current) return pass_over(entry, "its compiler leaves no code to make variants of");
+  if (!runtime->generation) entry->is_generic = true;
+  if (!runtime->generation)
+    return pass_over(entry, "its compiler leaves no code to make variants of");
   int ordinal;
   void *context;
   if (!runtime->current(&ordinal, &context)) return NULL;
@@ -79,21 +81,38 @@ static bool would_succeed(const gpxi_function *function, const gpx_dims *dims, v
           function->runtime->allows_shared(&function->info, dims->shared_bytes));
 }
 
+/* The device on which the runtime's own launch can be timed, or NULL. The runtime loads a kernel
+ * when it is first asked about it, which is done here so that it does not count as its time. */
+static gpx_device *device_to_time(gpxi_registered *entry) {
+  const gpx_vendor_runtime *runtime = &entry->binary->runtime;
+  int ordinal;
+  void *context;
+  gpx_device *device;
+  if (!runtime->current || !runtime->current(&ordinal, &context) ||
+      open_device(entry->binary, ordinal, &device) != GPX_OK ||
+      context != gpx_device_native(device))
+    return NULL;
+  if (!atomic_exchange(&entry->was_timed, true))
+    runtime->describe(device, entry->item.address, &(gpx_kernel_info){0}, &(void *){NULL});
+  return device;
+}
+
 void gpx_registry_dispatch(const void *function, void *stream, const gpx_dims *dims, void **args,
                            gpx_host_fn generic, void *user) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  const gpxi_function *loaded = NULL;
-  if (!gpxi_forked && gpxi_setting_number(GPXI_SETTING_SPECIALIZE) != GPXI_SPECIALIZE_OFF) {
-    pthread_once(&once, begin_dispatching);
-    gpxi_registered *entry = gpxi_registry_find(function);
-    if (entry && is_wanted(entry)) loaded = resolve(entry);
-  }
+  bool specializes =
+      !gpxi_forked && gpxi_setting_number(GPXI_SETTING_SPECIALIZE) != GPXI_SPECIALIZE_OFF;
+  bool traces = !gpxi_forked && gpxi_is_tracing();
+  if (specializes || traces) pthread_once(&once, begin_dispatching);
+  gpxi_registered *entry = specializes || traces ? gpxi_registry_find(function) : NULL;
+  const gpxi_function *loaded = specializes && entry && is_wanted(entry) ? resolve(entry) : NULL;
   if (loaded && would_succeed(loaded, dims, args)) {
     gpxi_dispatch(&(gpxi_launch){loaded, stream, dims, 0, args, generic, user});
     return;
   }
+  const gpx_device *timed = traces && entry ? device_to_time(entry) : NULL;
   bool is_automatic = !gpxi_forked && gpxi_is_automatic();
   if (is_automatic) gpxi_idle_launch_begin();
-  generic(user);
+  gpxi_launch_by_runtime(timed, stream, entry ? entry->item.name : "", generic, user);
   if (is_automatic) gpxi_idle_launch_end();
 }

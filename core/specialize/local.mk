@@ -8,6 +8,7 @@ libgpxcore_la_SOURCES += \
 	core/specialize/launch.c \
 	core/specialize/marks.c core/specialize/marks.h \
 	core/specialize/occupancy.c \
+	core/specialize/pace.c core/specialize/pace.h \
 	core/specialize/registered.c \
 	core/specialize/registry.c core/specialize/registry.h \
 	core/specialize/trial.c core/specialize/trial.h \

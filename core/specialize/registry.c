@@ -71,9 +71,9 @@ static gpx_status read_runtime(const gpx_vendor_runtime *given, gpx_vendor_runti
   GPXI_TRY(gpxi_struct_in(runtime, sizeof *runtime, given,
                           GPXI_SIZE_THROUGH(gpx_vendor_runtime, allows_shared),
                           "gpx_vendor_runtime"));
-  if (!given ||
-      (runtime->backend && runtime->describe && runtime->launch && runtime->variable &&
-       !runtime->current == !runtime->generation && !runtime->current == !runtime->allows_shared))
+  if (!given || (runtime->backend && runtime->describe && runtime->launch && runtime->variable &&
+                 (runtime->current || !runtime->generation) &&
+                 !runtime->generation == !runtime->allows_shared))
     return GPX_OK;
   return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "the gpx_vendor_runtime lacks a required member");
 }

@@ -38,6 +38,7 @@ struct gpxi_registered {
   atomic_bool is_generic; /* the runtime's launches can get no variants */
   atomic_bool has_logged; /* why one of them got none */
   atomic_bool is_checked; /* its constants' types have been */
+  atomic_bool was_timed;  /* and so has been loaded */
   atomic_uint launches;   /* by the runtime, until there have been enough to look closer */
 
   /* Guarded by the registry's lock. */

@@ -9,6 +9,7 @@
 #include "core/base/setting_syntax.h"
 #include "core/base/settings.h"
 #include "core/specialize/idle.h"
+#include "core/specialize/pace.h"
 #include "core/specialize/trial.h"
 
 static size_t lowest_bit(uint64_t bits) { return (size_t)__builtin_ctzll(bits); }
@@ -57,6 +58,7 @@ static void unload_variants(gpx_kernel *kernel) {
       const gpx_device *device = variant->site->generic->device;
       gpxi_idle_remove(variant);
       if (gpxi_was_reset(variant->site->generic)) continue;
+      gpxi_pace_end(variant);
       gpxi_trial_end(variant);
       if (variant->native_module)
         device->vtable->module_unload(device->handle, variant->native_module);

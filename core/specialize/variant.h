@@ -94,6 +94,13 @@ struct gpxi_variant {
   atomic_bool awaits_idle;
   gpxi_variant *next_awaiting;
 
+  /* For pace.c. The thread that has taken it owns the rest. */
+  struct {
+    atomic_bool is_taken;
+    uint32_t launches;
+    void *marker;
+  } pace;
+
   pthread_mutex_t lock; /* guards what follows */
   gpxi_build_stage stage;
   char *wrapper_symbol; /* NULL unless it is built through a wrapper */

@@ -143,6 +143,9 @@ typedef struct gpx_backend {
    * the work of all streams, the application's too, without waiting. It may spoil any capture that
    * is under way; where it can tell that there is one, it gives GPX_ERROR_PRECONDITION instead. */
   gpx_status (*event_record_device)(gpx_backend_device *device, void *event);
+  /* Optional: changes when the application resets the device through the vendor's runtime, which
+   * destroys every event. */
+  uint64_t (*device_generation)(gpx_backend_device *device);
 } gpx_backend;
 
 /* Called once in a process, before anything else. It should only keep `services`: vendor

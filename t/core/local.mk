@@ -10,6 +10,7 @@ C_TESTS += \
 	t/core/messages.t \
 	t/core/module.t \
 	t/core/offline.t \
+	t/core/profile.t \
 	t/core/region.t \
 	t/core/soak.t \
 	t/core/stored.t \

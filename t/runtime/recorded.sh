@@ -12,4 +12,6 @@ passes_with_graphs() {
 }
 for suite in entry gemm random replay; do check "$suite with graphs" passes_with_graphs "$suite"; done
 check "variants, with a driver that waits for the device" expect 0 "$T_BUILD_DIR/t/specialize/policy.t" --recorder
+check "kernels are timed though the device has graphs" \
+  expect 0 env T_ONLY=programs_kernels "$T_BUILD_DIR/t/core/profile.t"
 done_testing

@@ -51,6 +51,12 @@ runs() {
     "arguments of a captured launch" "the device has been reset"
 }
 
+# The program captures streams, and resets the device before its last launch.
+is_profiled() {
+  runs env GPUPLEX_PROFILE=1 ./static && said "gpuplex: time on cuda:" && ! said "left out" &&
+    grep -E '% +[0-9]+ .*  await_ticket\(' "$T_TEMP/said"
+}
+
 builds_and_runs() { build "$@" && runs "./$1"; }
 runs_parts() { runs ./parts && said "the far string 7"; }
 
@@ -90,6 +96,7 @@ check "so do the parts of an -rdc program" registers_parts parts "$native" -rdc=
 check "without a device the runtime reports its own error" fails_as_before
 check "a bad GPUPLEX_SPECIALIZE is reported" warns_of_a_bad_setting
 on_gpu "static runtime" runs ./static
+on_gpu "its kernels are timed" is_profiled
 on_gpu "-rdc" runs_parts
 on_gpu "-rdc that the driver links from PTX" builds_and_runs older -arch=sm_75 -rdc=true
 on_gpu "shared runtime, per-thread streams and unloaded libraries" runs_with_libraries

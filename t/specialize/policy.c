@@ -148,6 +148,23 @@ static void auto_folds_what_stays_the_same(const t_fixture *t) {
   CHECK(variants(&s) <= 3);
 }
 
+/* As the arguments of a kernel do that serves several layers of a network. */
+static void auto_folds_values_that_take_turns(const t_fixture *t) {
+  t_setting("GPUPLEX_SPECIALIZE", "auto");
+  subject s = open_kernel(t, "sum");
+  for (int i = 0; i < 40; i++) run_sum(&s, i % 2, i);
+  OK(gpx_kernel_wait_for_variants(s.kernel));
+  CHECK_EQ(variants(&s), 2);
+  for (int a = 0; a < 2; a++)
+    CHECK(run_sum(&s, a, 100) + run_sum(&s, a, 101) + run_sum(&s, a, 102) > 0);
+
+  /* Each of these has few values, but together they have 35. */
+  s = open_kernel(t, "sum");
+  for (int i = 0; i < 200; i++) run_sum(&s, i % 5, i % 7);
+  OK(gpx_kernel_wait_for_variants(s.kernel));
+  CHECK_EQ(variants(&s), 0);
+}
+
 static bool variant_survives(const t_fixture *t, int slow_side) {
   subject s = open_kernel(t, "lopsided");
   for (int i = 0; i < 60; i++) {
@@ -295,6 +312,33 @@ static void auto_loads_only_while_the_device_is_idle(const t_fixture *t) {
   recorder->busy_stream = NULL;
 }
 
+static void take_a_millisecond(void *unused) {
+  (void)unused;
+  usleep(1000);
+}
+
+/* The loop never waits, and takes far less time to queue than to run. */
+static void auto_reaches_a_loop_that_runs_ahead(const t_fixture *t) {
+  if (t->info->capabilities & GPX_IS_CPU)
+    t_skip("a CPU is needed for compiling, so nothing is held back");
+  if (getenv("AMDSIM_PROCESSOR")) t_skip("a simulated device's timings mean nothing");
+  t_setting("GPUPLEX_SPECIALIZE", "auto");
+  subject s = open_kernel(t, "sum");
+  /* This leaves the variant in the cache, so that the test does not depend on the compiler's speed.
+   */
+  for (int i = 0; i < 32; i++) run_sum(&s, 77, i);
+  OK(gpx_kernel_wait_for_variants(s.kernel));
+
+  s = open_kernel(t, "sum");
+  uint64_t launches = t_stat("variant_launches");
+  for (int i = 0; i < 200; i++) {
+    OK(gpx_launch(t->stream, s.kernel, gpx_dims_1d(1, 1), GPX_ARGS(s.out, 77, i)));
+    OK(gpx_stream_callback(t->stream, take_a_millisecond, NULL));
+  }
+  CHECK(t_stat("variant_launches") > launches);
+  CHECK_EQ(*(const int *)t_download(t, s.out, 4), 77 + 199);
+}
+
 int main(int argc, char **argv) {
   static const t_case cases[] = {
       T_CASE(a_launch_with_new_values_waits_for_its_variant),
@@ -304,7 +348,9 @@ int main(int argc, char **argv) {
       T_CASE(bad_marks_are_reported),
       T_CASE(the_reproducible_mode_swaps_nothing),
       T_CASE(auto_folds_what_stays_the_same),
+      T_CASE(auto_folds_values_that_take_turns),
       T_CASE(auto_drops_a_slower_variant),
+      T_CASE(auto_reaches_a_loop_that_runs_ahead),
       T_CASE(threads_share_each_variant),
       T_CASE(an_edited_header_changes_nothing),
       T_CASE(a_module_can_go_while_a_variant_compiles),

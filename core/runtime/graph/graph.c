@@ -11,8 +11,9 @@
  * its rebuilds have far outweighed the runs that it served without one. */
 enum { REBUILD_COST = 16, MAX_REBUILD_COST = 8 * REBUILD_COST };
 
+/* The kernels of a graph cannot be timed one by one. */
 bool gpxi_graphs_are_on(const gpx_device *device) {
-  return device->vtable->graphs && gpxi_setting_number(GPXI_SETTING_GRAPHS);
+  return device->vtable->graphs && gpxi_setting_number(GPXI_SETTING_GRAPHS) && !gpxi_is_tracing();
 }
 
 gpx_status gpxi_graphs_find(const gpx_device *device, gpx_backend_graphs *graphs) {
@@ -96,7 +97,6 @@ static void mark_current(gpxi_graph *g, const gpxi_frame *frame) {
 static gpx_status build(gpxi_graph *g, gpxi_frame *frame, bool *op_failed) {
   const gpx_backend_graphs *graphs = &g->context->graphs;
   gpx_backend_device *device = frame->device->handle;
-  uint64_t began = gpxi_trace_begin();
   *op_failed = true;
   GPXI_TRY(gpxi_nodes_choose(g, frame));
   GPXI_TRY(gpxi_order_find(&g->order, &g->batch, frame->device, g->needs_workspace, g->serial));
@@ -113,7 +113,6 @@ static gpx_status build(gpxi_graph *g, gpxi_frame *frame, bool *op_failed) {
   GPXI_TRY(graphs->finish(device, g->native));
   mark_current(g, frame);
   gpxi_count(GPXI_STAT_GRAPH_BUILDS);
-  gpxi_trace_end(began, "program", "build graph");
   return GPX_OK;
 }
 
@@ -217,9 +216,7 @@ gpx_status gpxi_graph_launch(gpxi_graph *g, gpxi_frame *frame, bool *queued) {
     g->refused = !op_failed && status != GPX_ERROR_OUT_OF_MEMORY;
     return op_failed ? status : GPX_OK;
   }
-  uint64_t began = gpxi_trace_begin();
   GPXI_TRY(g->context->graphs.launch(frame->device->handle, g->native, frame->stream->native));
-  gpxi_trace_end(began, "launch", "graph");
   gpxi_count(GPXI_STAT_GRAPH_LAUNCHES);
   for (size_t i = 0; i < g->variant_count; i++) gpxi_count(GPXI_STAT_VARIANT_LAUNCHES);
   *queued = true;

@@ -18,10 +18,13 @@ typedef struct gpx_vendor_runtime {
                        void **args);
   gpx_status (*variable)(gpx_device *device, const void *variable, void **address);
 
-  /* Optional, all or none; without them the runtime's own launches get no variants. */
-
-  /* The device that this thread's launches go to, and its gpx_device_native(). */
+  /* Optional: the device that this thread's launches go to, and its gpx_device_native(). Without
+   * it the runtime's own launches are not timed. */
   bool (*current)(int *ordinal, void **context);
+
+  /* Optional, both or neither, and only with `current`. Without them the runtime's own launches get
+   * no variants. */
+
   /* Changes when the application resets the device, which unloads the variants. */
   uint64_t (*generation)(gpx_device *device);
   /* Whether the runtime would let the kernel have that much dynamic shared memory. */
@@ -39,5 +42,9 @@ GPX_API void gpx_registry_dispatch(const void *function, void *stream, const gpx
 /* Tells that a stream's capture is about to begin, or that it has ended or failed to begin. In
  * between, GPUPLEX_SPECIALIZE=auto does nothing that would spoil it. */
 GPX_API void gpx_registry_note_capture(bool begins);
+
+/* Tells that a device is about to be reset, so that the times of its kernels can be read first.
+ * Does nothing unless GPUPLEX_TRACE or GPUPLEX_PROFILE is set. */
+GPX_API void gpx_registry_note_reset(void);
 
 #endif
