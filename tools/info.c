@@ -19,6 +19,9 @@ static const struct {
     {GPX_CAN_OVERLAP_LAUNCHES, "overlapped_launches"},
     {GPX_CAN_COMPILE, "compiler"},
     {GPX_IS_CPU, "cpu"},
+    {GPX_IS_INTEGRATED, "integrated"},
+    {GPX_HAS_ECC, "ecc"},
+    {GPX_CAN_SHARE_MANAGED, "shared-managed"},
 };
 
 typedef struct report {

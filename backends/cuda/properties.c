@@ -1,5 +1,6 @@
 /* What a CUDA device is and can do. */
 #include <stdio.h>
+#include <string.h>
 
 #include "backends/gpu/gpu.h"
 
@@ -14,8 +15,10 @@ static uint32_t attribute(CUdevice device, CUdevice_attribute which) {
 
 static void read_figures(CUdevice device, gpx_device_info *info) {
   const uint64_t transfers_per_cycle = 2;
-  info->memory_bytes_per_second = transfers_per_cycle * 1000 * ATTRIBUTE(MEMORY_CLOCK_RATE) *
-                                  (ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH) / 8);
+  info->memory_clock_khz = ATTRIBUTE(MEMORY_CLOCK_RATE);
+  info->memory_bus_bits = ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH);
+  info->memory_bytes_per_second =
+      transfers_per_cycle * 1000 * info->memory_clock_khz * (info->memory_bus_bits / 8);
   info->l2_bytes = ATTRIBUTE(L2_CACHE_SIZE);
   info->max_grid[0] = ATTRIBUTE(MAX_GRID_DIM_X);
   info->max_grid[1] = ATTRIBUTE(MAX_GRID_DIM_Y);
@@ -31,6 +34,16 @@ static void read_figures(CUdevice device, gpx_device_info *info) {
   info->multiprocessors = ATTRIBUTE(MULTIPROCESSOR_COUNT);
   info->max_multiprocessor_threads = ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR);
   info->clock_khz = ATTRIBUTE(CLOCK_RATE);
+  info->max_multiprocessor_blocks = ATTRIBUTE(MAX_BLOCKS_PER_MULTIPROCESSOR);
+  info->multiprocessor_shared_bytes = ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+  info->multiprocessor_registers = ATTRIBUTE(MAX_REGISTERS_PER_MULTIPROCESSOR);
+  info->reserved_shared_bytes = ATTRIBUTE(RESERVED_SHARED_MEMORY_PER_BLOCK);
+  info->copy_engines = ATTRIBUTE(ASYNC_ENGINE_COUNT);
+  info->pci_domain = ATTRIBUTE(PCI_DOMAIN_ID);
+  info->pci_bus = ATTRIBUTE(PCI_BUS_ID);
+  info->pci_device = ATTRIBUTE(PCI_DEVICE_ID);
+  CUuuid uuid = {0};
+  if (gpu.device_uuid(&uuid, device) == CUDA_SUCCESS) memcpy(info->uuid, &uuid, sizeof info->uuid);
 }
 
 static uint64_t read_capabilities(CUdevice device) {
@@ -38,6 +51,9 @@ static uint64_t read_capabilities(CUdevice device) {
   uint64_t capabilities = GPX_CAN_CAPTURE;
   if (ATTRIBUTE(COOPERATIVE_LAUNCH)) capabilities |= GPX_CAN_LAUNCH_COOPERATIVE;
   if (ATTRIBUTE(MANAGED_MEMORY)) capabilities |= GPX_CAN_MANAGE_MEMORY;
+  if (ATTRIBUTE(CONCURRENT_MANAGED_ACCESS)) capabilities |= GPX_CAN_SHARE_MANAGED;
+  if (ATTRIBUTE(INTEGRATED)) capabilities |= GPX_IS_INTEGRATED;
+  if (ATTRIBUTE(ECC_ENABLED)) capabilities |= GPX_HAS_ECC;
   if (ATTRIBUTE(STREAM_PRIORITIES_SUPPORTED)) capabilities |= GPX_CAN_PRIORITIZE;
   if (ATTRIBUTE(MEMORY_POOLS_SUPPORTED)) capabilities |= GPX_CAN_POOL_MEMORY;
   if (ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= FIRST_WITH_DEPENDENT_LAUNCH)

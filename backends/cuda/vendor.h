@@ -19,6 +19,8 @@ typedef CUmemPoolProps gpu_pool_properties;
 typedef CUmemAccessDesc gpu_pool_access;
 typedef CUstreamCaptureMode gpu_capture_mode;
 typedef CUstreamCaptureStatus gpu_capture_status;
+typedef CUmem_advise gpu_advice;
+typedef CUlimit gpu_limit;
 typedef unsigned gpu_fill32_value;
 
 typedef struct gpu_previous {
@@ -34,6 +36,9 @@ typedef struct gpu_previous {
 #define GPU_NOT_CAPTURING CU_STREAM_CAPTURE_STATUS_NONE
 #define GPU_IMPLICITLY_CAPTURING CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
 #define GPU_PINNED_FLAGS (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+#define GPU_REGISTER_FLAGS (CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP)
+#define GPU_PEER(device) ((device)->context)
+#define GPU_PEER_ALREADY_ENABLED CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED
 #define GPU_MANAGED_FLAGS CU_MEM_ATTACH_GLOBAL
 #define GPU_AT_DEVICE CU_MEM_LOCATION_TYPE_DEVICE
 #define GPU_POOL_PINNED CU_MEM_ALLOCATION_TYPE_PINNED
@@ -50,6 +55,14 @@ typedef struct gpu_previous {
 #define GPU_IS_CONTEXT_ERROR(result)                                                               \
   ((result) == CUDA_ERROR_INVALID_CONTEXT || (result) == CUDA_ERROR_INVALID_HANDLE ||              \
    (result) == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+
+/* CUDA 13's header gives these names to later forms, which the drivers for 12.0 lack. */
+#if CUDA_VERSION >= 13000
+#undef cuMemAdvise
+#undef cuMemPrefetchAsync
+CUresult cuMemAdvise(CUdeviceptr, size_t, CUmem_advise, CUdevice);
+CUresult cuMemPrefetchAsync(CUdeviceptr, size_t, CUdevice, CUstream);
+#endif
 
 typedef nvrtcResult rtc_result;
 typedef nvrtcProgram rtc_program;

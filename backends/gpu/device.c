@@ -8,6 +8,15 @@ gpx_status gpu_op_device_count(int *count) {
   return gpu_start_driver(count);
 }
 
+/* For the vendors, lower numbers are more urgent. */
+static uint32_t highest_priority(const gpx_backend_device *device) {
+  int least = 0, greatest = 0;
+  gpu_scope scope = gpu_enter_relaxed(device);
+  GPU_DO(&scope, priority_range, &least, &greatest);
+  gpu_leave(&scope);
+  return greatest < 0 ? (uint32_t)-greatest : 0;
+}
+
 gpx_status gpu_op_device_open(int ordinal, gpx_device_info *info, gpx_backend_device **opened) {
   gpx_backend_device *device = calloc(1, sizeof *device);
   if (!device) return gpxi_no_memory();
@@ -20,6 +29,7 @@ gpx_status gpu_op_device_open(int ordinal, gpx_device_info *info, gpx_backend_de
   }
   info->name = device->name;
   info->target = device->target;
+  if (info->capabilities & GPX_CAN_PRIORITIZE) info->highest_priority = highest_priority(device);
   if (info->capabilities & GPX_CAN_POOL_MEMORY && gpu_pool_create(device) != GPX_OK) {
     gpxi_log(GPX_LOG_INFO, "%s gets no memory pool: %s", device->name, gpx_last_error());
     device->pool = NULL;
@@ -50,3 +60,28 @@ gpx_status gpu_op_device_sync(gpx_backend_device *device) {
 }
 
 void *gpu_op_device_native(gpx_backend_device *device) { return device->context; }
+
+/* The application may have enabled the access already. */
+gpx_status gpu_op_device_reach(gpx_backend_device *device, gpx_backend_device *peer, bool enable,
+                               bool *can) {
+  int reachable = 0;
+  gpu_scope scope = gpu_enter_relaxed(device);
+  GPU_DO(&scope, can_access_peer, &reachable, device->ordinal, peer->ordinal);
+  if (reachable && enable) {
+    gpu_result result = gpu.enable_peer(GPU_PEER(peer), 0);
+    gpx_status status = gpu_check(result, gpu_names.enable_peer);
+    if (result != GPU_PEER_ALREADY_ENABLED) scope.status = status;
+  }
+  *can = reachable;
+  return gpu_leave(&scope);
+}
+
+/* Both vendors number their limits as gpx_reserve does. */
+gpx_status gpu_op_device_reserve(gpx_backend_device *device, gpx_reserve reserve, bool set,
+                                 size_t *bytes) {
+  if (!gpu.limit_set) return gpx_fail(GPX_ERROR_UNSUPPORTED, "this driver's limits are fixed");
+  gpu_scope scope = gpu_enter_relaxed(device);
+  if (set) GPU_DO(&scope, limit_set, (gpu_limit)reserve, *bytes);
+  else GPU_DO(&scope, limit_get, bytes, (gpu_limit)reserve);
+  return gpu_leave(&scope);
+}

@@ -31,6 +31,34 @@ gpx_status gpu_op_memory_free(gpx_backend_device *device, void *stream, gpx_memo
   return gpu_leave(&scope);
 }
 
+gpx_status gpu_op_memory_register(gpx_backend_device *device, void *pointer, size_t bytes,
+                                  void **address) {
+  gpu_address reachable = 0;
+  gpu_scope scope = gpu_enter_relaxed(device);
+  GPU_DO(&scope, host_register, pointer, bytes, GPU_REGISTER_FLAGS);
+  bool registered = scope.status == GPX_OK;
+  GPU_DO(&scope, host_address, &reachable, pointer, 0);
+  if (registered && scope.status != GPX_OK) gpu.host_unregister(pointer);
+  *address = (void *)reachable;
+  return gpu_leave(&scope);
+}
+
+gpx_status gpu_op_memory_unregister(gpx_backend_device *device, void *pointer) {
+  gpu_scope scope = gpu_enter_relaxed(device);
+  GPU_DO(&scope, host_unregister, pointer);
+  return gpu_leave(&scope);
+}
+
+/* Both vendors number their advice as gpx_advice does. Many devices refuse some of it. */
+gpx_status gpu_op_memory_advise(gpx_backend_device *device, void *stream, const void *pointer,
+                                size_t bytes, gpx_advice advice, int place) {
+  gpu_scope scope = gpu_enter_relaxed(device);
+  if (advice == GPX_ADVICE_MOVE)
+    GPU_DO(&scope, prefetch, (gpu_address)pointer, bytes, place, stream);
+  else GPU_DO(&scope, advise, (gpu_address)pointer, bytes, (gpu_advice)advice, place);
+  return gpu_leave(&scope) == GPX_ERROR_DEVICE_LOST ? GPX_ERROR_DEVICE_LOST : GPX_OK;
+}
+
 gpx_status gpu_op_memory_usage(gpx_backend_device *device, gpx_memory_usage *usage) {
   size_t free_bytes = 0, total_bytes = 0;
   gpu_scope scope = gpu_enter_relaxed(device);

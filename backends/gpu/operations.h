@@ -11,7 +11,8 @@
   X(stream_wait) X(stream_callback) X(stream_is_capturing) X(stream_stand_in)                      \
   X(event_create) X(event_destroy) X(event_record) X(event_sync) X(event_query) X(event_elapsed)   \
   X(memory_alloc) X(memory_free) X(memory_usage) X(memory_trim) X(copy) X(copy_box) X(fill)        \
-  X(copy_needs_waits)                                                                              \
+  X(copy_needs_waits) X(memory_register) X(memory_unregister) X(memory_advise)                     \
+  X(device_reach) X(device_reserve)                                                                \
   X(module_load) X(module_unload) X(module_function) X(module_variable) X(launch) X(occupancy)     \
   GPU_VENDOR_OPERATIONS(X)
 // clang-format on

@@ -81,6 +81,8 @@ static gpx_status status_of(hipError_t result) {
   case hipErrorInvalidDevicePointer:
   case hipErrorInvalidHandle: return GPX_ERROR_INVALID_ARGUMENT;
   case hipErrorNotFound: return GPX_ERROR_NOT_FOUND;
+  case hipErrorHostMemoryAlreadyRegistered: return GPX_ERROR_ALREADY_EXISTS;
+  case hipErrorUnsupportedLimit:
   case hipErrorNotSupported: return GPX_ERROR_UNSUPPORTED;
   case hipErrorDeinitialized:
   case hipErrorNoDevice: return GPX_ERROR_UNAVAILABLE;

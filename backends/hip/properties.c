@@ -52,8 +52,10 @@ static uint32_t attribute(int ordinal, hipDeviceAttribute_t which) {
 
 static void read_figures(int ordinal, gpx_device_info *info) {
   const uint64_t transfers_per_cycle = 2;
+  info->memory_clock_khz = ATTRIBUTE(MemoryClockRate);
+  info->memory_bus_bits = ATTRIBUTE(MemoryBusWidth);
   info->memory_bytes_per_second =
-      transfers_per_cycle * 1000 * ATTRIBUTE(MemoryClockRate) * (ATTRIBUTE(MemoryBusWidth) / 8);
+      transfers_per_cycle * 1000 * info->memory_clock_khz * (info->memory_bus_bits / 8);
   info->l2_bytes = ATTRIBUTE(L2CacheSize);
   info->max_grid[0] = ATTRIBUTE(MaxGridDimX);
   info->max_grid[1] = ATTRIBUTE(MaxGridDimY);
@@ -70,6 +72,12 @@ static void read_figures(int ordinal, gpx_device_info *info) {
   info->multiprocessors = ATTRIBUTE(MultiprocessorCount);
   info->max_multiprocessor_threads = ATTRIBUTE(MaxThreadsPerMultiProcessor);
   info->clock_khz = ATTRIBUTE(ClockRate);
+  info->multiprocessor_shared_bytes = ATTRIBUTE(MaxSharedMemoryPerMultiprocessor);
+  info->multiprocessor_registers = ATTRIBUTE(MaxRegistersPerBlock);
+  info->copy_engines = ATTRIBUTE(AsyncEngineCount);
+  info->pci_domain = ATTRIBUTE(PciDomainID);
+  info->pci_bus = ATTRIBUTE(PciBusId);
+  info->pci_device = ATTRIBUTE(PciDeviceId);
 }
 
 static uint64_t read_capabilities(int ordinal) {
@@ -79,6 +87,9 @@ static uint64_t read_capabilities(int ordinal) {
   if (ATTRIBUTE(CooperativeLaunch) && gpu.launch_cooperative)
     capabilities |= GPX_CAN_LAUNCH_COOPERATIVE;
   if (ATTRIBUTE(ManagedMemory)) capabilities |= GPX_CAN_MANAGE_MEMORY;
+  if (ATTRIBUTE(ConcurrentManagedAccess)) capabilities |= GPX_CAN_SHARE_MANAGED;
+  if (ATTRIBUTE(Integrated)) capabilities |= GPX_IS_INTEGRATED;
+  if (ATTRIBUTE(EccEnabled)) capabilities |= GPX_HAS_ECC;
   return capabilities;
 }
 

@@ -22,6 +22,8 @@ typedef hipDeviceptr_t gpu_address;
 typedef struct pool *gpu_pool;
 typedef hipStreamCaptureMode gpu_capture_mode;
 typedef hipStreamCaptureStatus gpu_capture_status;
+typedef hipMemoryAdvise gpu_advice;
+typedef enum hipLimit_t gpu_limit;
 typedef int gpu_fill32_value;
 
 typedef struct gpu_previous {
@@ -38,6 +40,9 @@ typedef struct gpu_previous {
 #define GPU_NOT_CAPTURING hipStreamCaptureStatusNone
 #define GPU_IMPLICITLY_CAPTURING hipErrorStreamCaptureImplicit
 #define GPU_PINNED_FLAGS (hipHostMallocPortable | hipHostMallocMapped)
+#define GPU_REGISTER_FLAGS (hipHostRegisterPortable | hipHostRegisterMapped)
+#define GPU_PEER(device) ((device)->ordinal)
+#define GPU_PEER_ALREADY_ENABLED hipErrorPeerAccessAlreadyEnabled
 #define GPU_MANAGED_FLAGS hipMemAttachGlobal
 #define GPU_FUNCTION_MAX_THREADS HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
 #define GPU_FUNCTION_SHARED_BYTES HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
@@ -50,7 +55,9 @@ typedef hiprtcProgram rtc_program;
 #define RTC_SUCCESS HIPRTC_SUCCESS
 #define RTC_OUT_OF_MEMORY HIPRTC_ERROR_OUT_OF_MEMORY
 
-/* The headers of ROCm 5.2 lack this; later ones check the declaration. */
+/* The headers of ROCm 5.2 lack these; later ones check the declarations. */
+// NOLINTNEXTLINE(readability-redundant-declaration): as above
+hipError_t hipDeviceSetLimit(enum hipLimit_t, size_t);
 // NOLINTNEXTLINE(readability-redundant-declaration): as above
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned,
                                             unsigned, unsigned, unsigned, hipStream_t, void **);

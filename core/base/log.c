@@ -31,6 +31,10 @@ void gpxi_log(gpx_log_level level, const char *format, ...) {
   free(text);
 }
 
+void gpx_log(gpx_log_level level, const char *message) {
+  if (message) gpxi_log(level, "%s", message);
+}
+
 /* The thread that held the lock does not exist in a forked child. */
 static void reset_lock(void) { pthread_mutex_init(&lock, NULL); }
 

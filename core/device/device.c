@@ -93,6 +93,53 @@ gpx_status gpx_device_sync(gpx_device *device) {
   return device->vtable->device_sync(device->handle);
 }
 
+static gpx_status reach(gpx_device *device, gpx_device *peer, bool enable, bool *can) {
+  *can = false;
+  GPXI_TRY(gpxi_process_check());
+  if (device == peer || device->plugin != peer->plugin || !device->vtable->device_reach)
+    return GPX_OK;
+  return device->vtable->device_reach(device->handle, peer->handle, enable, can);
+}
+
+gpx_status gpx_device_can_reach(gpx_device *device, gpx_device *peer, bool *can) {
+  GPXI_REQUIRE(device);
+  GPXI_REQUIRE(peer);
+  GPXI_REQUIRE(can);
+  return reach(device, peer, false, can);
+}
+
+gpx_status gpx_device_reach(gpx_device *device, gpx_device *peer) {
+  GPXI_REQUIRE(device);
+  GPXI_REQUIRE(peer);
+  bool can;
+  GPXI_TRY(reach(device, peer, true, &can));
+  if (can) return GPX_OK;
+  return gpx_fail(GPX_ERROR_UNSUPPORTED,
+                  "kernels of %s:%d cannot reach %s:%d as a peer: use copies", device->info.backend,
+                  device->info.ordinal, peer->info.backend, peer->info.ordinal);
+}
+
+static gpx_status access_reserve(gpx_device *device, gpx_reserve reserve, bool set, size_t *bytes) {
+  GPXI_TRY(gpxi_process_check());
+  if ((unsigned)reserve > GPX_RESERVE_HEAP)
+    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%d is not a gpx_reserve", (int)reserve);
+  if (!device->vtable->device_reserve)
+    return gpx_fail(GPX_ERROR_UNSUPPORTED, "%s sets no memory aside for kernels",
+                    device->info.name);
+  return device->vtable->device_reserve(device->handle, reserve, set, bytes);
+}
+
+gpx_status gpx_device_set_reserve(gpx_device *device, gpx_reserve reserve, size_t bytes) {
+  GPXI_REQUIRE(device);
+  return access_reserve(device, reserve, true, &bytes);
+}
+
+gpx_status gpx_device_get_reserve(gpx_device *device, gpx_reserve reserve, size_t *bytes) {
+  GPXI_REQUIRE(device);
+  GPXI_REQUIRE(bytes);
+  return access_reserve(device, reserve, false, bytes);
+}
+
 void *gpx_device_native(const gpx_device *device) {
   return device && device->vtable->device_native ? device->vtable->device_native(device->handle)
                                                  : NULL;

@@ -29,6 +29,7 @@ struct gpx_device {
   gpx_device *next_peer;
   gpx_stream *streams;
   void *allocations; /* a tsearch() tree of gpxi_allocation */
+  void *registered;  /* another, of the ranges of gpx_memory_register() */
   void *reaper_stream, *reaper_event;
   struct gpxi_held {
     struct gpxi_allocation *oldest, *newest;

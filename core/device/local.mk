@@ -7,5 +7,6 @@ libgpxcore_la_SOURCES += \
 	core/device/plugin.c core/device/plugin.h \
 	core/device/private.h \
 	core/device/reaper.c \
+	core/device/recording.c \
 	core/device/select.c \
 	core/device/stream.c

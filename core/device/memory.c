@@ -58,19 +58,26 @@ static int compare_ranges(const void *left, const void *right) {
   return a_start - b_start >= b->bytes;
 }
 
-static gpxi_allocation *find_overlapping(const gpx_device *device, const void *start,
-                                         size_t bytes) {
+static gpxi_allocation *find_overlapping(void *const *tree, const void *start, size_t bytes) {
   gpxi_allocation range = {.pointer = (void *)start, .bytes = bytes};
-  gpxi_allocation **found = tfind(&range, &device->allocations, compare_ranges);
+  gpxi_allocation **found = tfind(&range, tree, compare_ranges);
   return found ? *found : NULL;
+}
+
+/* Whether any peer has allocated or registered a part of the range. The caller holds the lock. */
+static bool is_known(const gpxi_peers *peers, const void *start, size_t bytes) {
+  for (const gpx_device *owner = peers->first; owner; owner = owner->next_peer)
+    if (find_overlapping(&owner->allocations, start, bytes) ||
+        find_overlapping(&owner->registered, start, bytes))
+      return true;
+  return false;
 }
 
 bool gpxi_memory_is_ours(const gpx_device *device, const void *pointer) {
   pthread_mutex_lock(&device->peers->lock);
-  const gpx_device *owner = device->peers->first;
-  while (owner && !find_overlapping(owner, pointer, 1)) owner = owner->next_peer;
+  bool known = is_known(device->peers, pointer, 1);
   pthread_mutex_unlock(&device->peers->lock);
-  return owner != NULL;
+  return known;
 }
 
 /* Each allocation holds a reference to its device, and the caller has another. */
@@ -128,7 +135,7 @@ typedef struct disposal {
 
 static gpx_status forget(gpx_stream *stream, void *pointer, disposal *result) {
   gpx_device *device = stream->device;
-  gpxi_allocation *record = find_overlapping(device, pointer, 1);
+  gpxi_allocation *record = find_overlapping(&device->allocations, pointer, 1);
   if (!record || record->pointer != pointer)
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "%p cannot be freed: it is not the start of a live gpx_alloc() on %s:%d",
@@ -176,6 +183,79 @@ gpx_status gpx_free(gpx_stream *stream, void *pointer) {
   status = dispose(stream, &taken);
   gpx_device_release(device);
   return status;
+}
+
+static gpx_status add_registered(gpx_device *device, void *pointer, size_t bytes) {
+  gpxi_allocation *range = malloc(sizeof *range);
+  if (!range) return gpxi_no_memory();
+  *range = (gpxi_allocation){.pointer = pointer, .bytes = bytes};
+  pthread_mutex_lock(&device->peers->lock);
+  bool known = is_known(device->peers, pointer, bytes);
+  bool added = !known && tsearch(range, &device->registered, compare_ranges);
+  pthread_mutex_unlock(&device->peers->lock);
+  if (added) return GPX_OK;
+  free(range);
+  if (!known) return gpxi_no_memory();
+  return gpx_fail(GPX_ERROR_ALREADY_EXISTS,
+                  "some of the %zu bytes at %p are registered or allocated already", bytes,
+                  pointer);
+}
+
+static bool remove_registered(gpx_device *device, const void *pointer) {
+  pthread_mutex_lock(&device->peers->lock);
+  gpxi_allocation *range = find_overlapping(&device->registered, pointer, 1);
+  bool found = range && range->pointer == pointer;
+  if (found) tdelete(range, &device->registered, compare_ranges);
+  pthread_mutex_unlock(&device->peers->lock);
+  if (found) free(range);
+  return found;
+}
+
+gpx_status gpx_memory_register(gpx_device *device, void *pointer, size_t bytes, void **address) {
+  GPXI_REQUIRE(device);
+  GPXI_REQUIRE(pointer);
+  GPXI_TRY(gpxi_process_check());
+  if (!bytes || bytes > PTRDIFF_MAX || bytes > UINTPTR_MAX - (uintptr_t)pointer)
+    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "a range of %zu bytes cannot be registered", bytes);
+  const gpx_backend *vtable = device->vtable;
+  if (!vtable->memory_register && !(device->info.capabilities & GPX_IS_CPU))
+    return gpx_fail(GPX_ERROR_UNSUPPORTED, "%s cannot register memory: use pinned memory",
+                    device->info.name);
+  GPXI_TRY(add_registered(device, pointer, bytes));
+  void *reachable = pointer;
+  gpx_status status = vtable->memory_register
+                          ? vtable->memory_register(device->handle, pointer, bytes, &reachable)
+                          : GPX_OK;
+  if (status != GPX_OK) remove_registered(device, pointer);
+  else if (address) *address = reachable;
+  return status;
+}
+
+gpx_status gpx_memory_unregister(gpx_device *device, void *pointer) {
+  GPXI_REQUIRE(device);
+  GPXI_TRY(gpxi_process_check());
+  if (!remove_registered(device, pointer))
+    return gpx_fail(GPX_ERROR_NOT_FOUND, "%p is not the start of a range registered with %s:%d",
+                    pointer, device->info.backend, device->info.ordinal);
+  const gpx_backend *vtable = device->vtable;
+  return vtable->memory_unregister ? vtable->memory_unregister(device->handle, pointer) : GPX_OK;
+}
+
+gpx_status gpx_memory_advise(gpx_stream *stream, const void *pointer, size_t bytes,
+                             gpx_advice advice, gpx_device *place) {
+  GPXI_REQUIRE(stream);
+  GPXI_TRY(gpxi_process_check());
+  const gpx_device *device = stream->device;
+  if ((unsigned)advice > GPX_ADVICE_NOT_USED_BY)
+    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%d is not a gpx_advice", (int)advice);
+  if (place && place->plugin != device->plugin)
+    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "memory of the %s backend has no place on %s:%d",
+                    device->info.backend, place->info.backend, place->info.ordinal);
+  if (!bytes) return GPX_OK;
+  GPXI_REQUIRE(pointer);
+  if (!device->vtable->memory_advise || gpxi_stream_is_capturing(stream)) return GPX_OK;
+  return device->vtable->memory_advise(device->handle, stream->native, pointer, bytes, advice,
+                                       place ? place->info.ordinal : -1);
 }
 
 gpx_status gpx_memory_get_usage(gpx_device *device, gpx_memory_usage *usage) {

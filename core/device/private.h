@@ -34,7 +34,7 @@ typedef struct gpxi_allocation {
 /* Opens the device if this is its first use, and takes a reference. */
 gpx_status gpxi_device_get(const gpxi_plugin *plugin, int ordinal, gpx_device **device);
 
-/* Whether the address lies in a live allocation of the device or one of its peers. */
+/* Whether the address lies in allocated or registered memory of the device or one of its peers. */
 bool gpxi_memory_is_ours(const gpx_device *device, const void *pointer);
 
 bool gpxi_native_is_capturing(const gpx_device *device, void *native);

@@ -146,6 +146,20 @@ typedef struct gpx_backend {
   /* Optional: changes when the application resets the device through the vendor's runtime, which
    * destroys every event. */
   uint64_t (*device_generation)(gpx_backend_device *device);
+
+  /* Optional, both or neither. Without them, only a CPU's kernels can use the host's memory. */
+  gpx_status (*memory_register)(gpx_backend_device *device, void *pointer, size_t bytes,
+                                void **address);
+  gpx_status (*memory_unregister)(gpx_backend_device *device, void *pointer);
+  /* Optional. `place` is a device's ordinal, or -1 for the host. */
+  gpx_status (*memory_advise)(gpx_backend_device *device, void *stream, const void *pointer,
+                              size_t bytes, gpx_advice advice, int place);
+  /* Optional: tells whether kernels can reach the peer's memory, and with `enable` lets them. */
+  gpx_status (*device_reach)(gpx_backend_device *device, gpx_backend_device *peer, bool enable,
+                             bool *can);
+  /* Optional: reads the size into `*bytes`, or with `set` takes it from there. */
+  gpx_status (*device_reserve)(gpx_backend_device *device, gpx_reserve reserve, bool set,
+                               size_t *bytes);
 } gpx_backend;
 
 /* Called once in a process, before anything else. It should only keep `services`: vendor

@@ -69,6 +69,10 @@ typedef void (*gpx_log_fn)(gpx_log_level level, const char *message, void *user)
 /* Redirects the log; NULL restores stderr. Once this returns, the old handler is not called. */
 GPX_API void gpx_log_set_handler(gpx_log_fn handler, void *user);
 
+/* Adds one message, without a final newline, to the log. It is for libraries that are built on
+ * gpuplex, and leaves gpx_last_error() as it is. */
+GPX_API void gpx_log(gpx_log_level level, const char *message);
+
 /* Its strings stay valid for the life of the process. */
 typedef struct gpx_setting_info {
   size_t struct_size;

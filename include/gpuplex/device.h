@@ -37,7 +37,10 @@ enum {
   GPX_CAN_POOL_MEMORY = 1 << 4,      /* otherwise gpx_free() waits for its stream */
   GPX_CAN_OVERLAP_LAUNCHES = 1 << 5, /* a kernel can start before the one it follows ends */
   GPX_CAN_COMPILE = 1 << 6,          /* the backend has a compiler for kernel source */
-  GPX_IS_CPU = 1 << 7                /* kernels run on the processor, in ordinary memory */
+  GPX_IS_CPU = 1 << 7,               /* kernels run on the processor, in ordinary memory */
+  GPX_IS_INTEGRATED = 1 << 8,        /* a GPU whose memory is the host's */
+  GPX_HAS_ECC = 1 << 9,              /* its memory corrects errors */
+  GPX_CAN_SHARE_MANAGED = 1 << 10    /* the host may use managed memory while kernels run */
 };
 
 /* Later releases append fields. A figure that is not known is 0. */
@@ -63,6 +66,16 @@ typedef struct gpx_device_info {
   /* Ten times the major number plus the minor, such as 90. On other hardware than NVIDIA's it is
    * that of the features which kernels get there. Kernels see ten times this as __CUDA_ARCH__. */
   uint32_t compute_capability;
+  uint32_t max_multiprocessor_blocks;
+  uint32_t multiprocessor_shared_bytes;
+  uint32_t multiprocessor_registers;
+  uint32_t reserved_shared_bytes; /* what the driver takes for each block */
+  uint32_t memory_clock_khz;
+  uint32_t memory_bus_bits;
+  uint32_t copy_engines;
+  uint32_t highest_priority; /* of streams */
+  uint32_t pci_domain, pci_bus, pci_device;
+  uint8_t uuid[16];
 } gpx_device_info;
 
 /* `selector` has GPUPLEX_BACKEND's syntax: "auto", "cuda", "hip:1", "cuda:local". NULL means
@@ -79,6 +92,23 @@ GPX_API const gpx_device_info *gpx_device_get_info(const gpx_device *device);
 
 /* Waits for all of the device's streams. GPX_ERROR_PRECONDITION while one is being captured. */
 GPX_API gpx_status gpx_device_sync(gpx_device *device);
+
+/* Whether the device's kernels could use the plain memory of `peer`, another of its backend. */
+GPX_API gpx_status gpx_device_can_reach(gpx_device *device, gpx_device *peer, bool *can);
+
+/* Lets them, from now on. GPX_ERROR_UNSUPPORTED if they cannot. Copies never need this. */
+GPX_API gpx_status gpx_device_reach(gpx_device *device, gpx_device *peer);
+
+/* Memory that a driver sets aside for kernels. */
+typedef enum gpx_reserve {
+  GPX_RESERVE_STACK = 0,  /* for each thread */
+  GPX_RESERVE_PRINTF = 1, /* for output that has yet to be printed */
+  GPX_RESERVE_HEAP = 2    /* for malloc() */
+} gpx_reserve;
+
+/* These give GPX_ERROR_UNSUPPORTED where there is nothing to choose, as on the host backend. */
+GPX_API gpx_status gpx_device_set_reserve(gpx_device *device, gpx_reserve reserve, size_t bytes);
+GPX_API gpx_status gpx_device_get_reserve(gpx_device *device, gpx_reserve reserve, size_t *bytes);
 
 /* Borrows the CUcontext on cuda; NULL on backends that have no such thing. */
 GPX_API void *gpx_device_native(const gpx_device *device);

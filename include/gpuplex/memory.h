@@ -27,6 +27,31 @@ GPX_API gpx_status gpx_alloc_kind(gpx_stream *stream, gpx_memory_kind kind, size
  * refuses an address that it does not own. */
 GPX_API gpx_status gpx_free(gpx_stream *stream, void *pointer);
 
+/* Makes a range of ordinary host memory reachable by kernels and asynchronous copies, as pinned
+ * memory is. Kernels reach it at `*address`, which on some AMD GPUs is not `pointer`; `address` may
+ * be NULL. GPX_ERROR_ALREADY_EXISTS if a part of it is registered or allocated already. */
+GPX_API gpx_status gpx_memory_register(gpx_device *device, void *pointer, size_t bytes,
+                                       void **address);
+
+/* Takes the start of a registered range, which no queued work may still be using. */
+GPX_API gpx_status gpx_memory_unregister(gpx_device *device, void *pointer);
+
+/* Hints about managed memory. They change its speed, and never what it holds. */
+typedef enum gpx_advice {
+  GPX_ADVICE_MOVE = 0,        /* move it to the place, in the stream's order */
+  GPX_ADVICE_READ_MOSTLY = 1, /* each reader may keep a copy */
+  GPX_ADVICE_NOT_READ_MOSTLY = 2,
+  GPX_ADVICE_HOME = 3, /* keep it at the place */
+  GPX_ADVICE_NO_HOME = 4,
+  GPX_ADVICE_USED_BY = 5, /* keep it mapped for the place */
+  GPX_ADVICE_NOT_USED_BY = 6
+} gpx_advice;
+
+/* `place` is a device of the stream's backend, or NULL for the host. A hint that the device has no
+ * use for succeeds. */
+GPX_API gpx_status gpx_memory_advise(gpx_stream *stream, const void *pointer, size_t bytes,
+                                     gpx_advice advice, gpx_device *place);
+
 typedef struct gpx_memory_usage {
   size_t struct_size;
   uint64_t total_bytes;

@@ -61,4 +61,20 @@ GPX_API gpx_status gpx_event_query(gpx_event *event, bool *done);
 /* Waits for both events, and gives the device time from `start` to `end`. */
 GPX_API gpx_status gpx_event_elapsed(gpx_event *start, gpx_event *end, double *seconds);
 
+/* Work that is described once and then queued with one call, as a graph of the driver. */
+typedef struct gpx_recording gpx_recording;
+
+/* Calls `record`, which queues work on `idle` without waiting for it. That work is kept, not run.
+ * Nothing else may use `idle` meanwhile, and it is not a wrapped stream. GPX_ERROR_UNSUPPORTED if
+ * the device has no graphs: queue the work itself each time instead. */
+GPX_API gpx_status gpx_recording_create(gpx_stream *idle, gpx_status (*record)(void *user),
+                                        void *user, gpx_recording **recording);
+
+/* Queues the work. Every replay is on the stream that the first one was on, and from one thread at
+ * a time. The modules and memory that the work uses must still exist. */
+GPX_API gpx_status gpx_recording_replay(gpx_recording *recording, gpx_stream *stream);
+
+/* Replays already queued still run. */
+GPX_API void gpx_recording_release(gpx_recording *recording);
+
 #endif
