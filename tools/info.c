@@ -21,7 +21,7 @@ static const struct {
     {GPX_IS_CPU, "cpu"},
     {GPX_IS_INTEGRATED, "integrated"},
     {GPX_HAS_ECC, "ecc"},
-    {GPX_CAN_SHARE_MANAGED, "shared-managed"},
+    {GPX_CAN_SHARE_MANAGED, "shared_managed"},
 };
 
 typedef struct report {
