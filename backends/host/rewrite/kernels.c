@@ -36,12 +36,13 @@ static void record_bounds(outline *source, const declaration *kernel) {
 }
 
 /* Goes on with the type of the kernel, as an expression, and then calls end_entries(). Within
- * extern "C", clang would ignore the symbol that this asks for. */
-static void begin_entries(outline *source, size_t after, const char *prefix, size_t number) {
-  token_insert_after(&source->tokens, after,
+ * extern "C", clang would ignore the symbol that this asks for. In a whole program a constant
+ * needs no __device__, with which clang would not find an overloaded kernel. */
+static void begin_entries(token_list *tokens, size_t after, const char *prefix, size_t number) {
+  token_insert_after(tokens, after,
                      "extern \"C++\" { static constexpr auto __gpx_entries_%zu __asm__(\"%s%zu\") "
-                     "__attribute__((used)) %s = decltype(::__gpx::__signature_of(",
-                     after, prefix, number, device_attribute(source));
+                     "__attribute__((used)) = decltype(::__gpx::__signature_of(",
+                     after, prefix, number);
 }
 
 /* A sweep would only double the compile time of a kernel that is likely to stop. A wrong guess
@@ -77,7 +78,7 @@ static void add_kernel_entries(outline *source, const declaration *k) {
   if (has_twin)
     token_insert_after(tokens, k->end, "void __gpx_twin_%zu%s;", k->end,
                        tokens_spell(tokens, k->params, token_next(tokens, k->params)));
-  begin_entries(source, k->end, KERNEL_ENTRIES, k->end);
+  begin_entries(tokens, k->end, KERNEL_ENTRIES, k->end);
   if (has_twin) token_insert_after(tokens, k->end, "__gpx_twin_%zu", k->end);
   else token_insert_after(tokens, k->end, "%s", address);
   end_entries(source, k->end, address,
@@ -141,7 +142,7 @@ static void rewrite_instance_request(outline *source, size_t request) {
   tokens->failed |= !address;
   if (!address) return;
   tokens_drop(tokens, request, close + 1);
-  begin_entries(source, close, INSTANCE_ENTRIES,
+  begin_entries(tokens, close, INSTANCE_ENTRIES,
                 strtoul(token_at(tokens, request + 2)->text, NULL, 10));
   token_insert_after(tokens, close, "%s", address);
   end_entries(source, close, address, effects_of_named(tokens, begin, end));
