@@ -14,7 +14,7 @@
  * and RTTI, for which no device code is emitted. The other passes have given the warnings. */
 #define DEVICE_PASS_FLAGS                                                                          \
   "--cuda-host-only -nogpuinc -nogpulib -Xclang -fcuda-is-device "                                 \
-  "-Xclang -fcuda-allow-variadic-functions -Xclang -fgpu-allow-device-init "                       \
+  "-Xclang -fcuda-allow-variadic-functions "                                                       \
   "-fno-c++-static-destructors -fexceptions -frtti -std=gnu++17 -w -Qunused-arguments"
 
 static unsigned lanes_of(const program_request *program, host_target target) {

@@ -16,6 +16,9 @@ constexpr unsigned __max_block_threads(__u64 __threads = GPX_HOST_MAX_BLOCK_THRE
 template <class = void> void __prepare(gpx_host_work *__w) {
   __work = __w;
   __stack_limit = __w->__stack_limit;
+#ifdef __GPX_CC
+  __dynamic_start = __w->__dynamic_shared;
+#endif
   __GPX_SET(gridDim, __w->__grid[0], __w->__grid[1], __w->__grid[2]);
   __GPX_SET(blockDim, __w->__block[0], __w->__block[1], __w->__block[2]);
 }

@@ -22,6 +22,10 @@ static thread_local __place *__innermost __asm__("gpx.innermost");
 static thread_local const char *__stack_limit __asm__("gpx.stack_limit");
 static thread_local int __global_x __asm__("gpx.global_x"); // see rewrite/global_index.h
 static thread_local bool __sweeping __asm__("gpx.sweeping");
+#ifdef __GPX_CC
+// Each `extern __shared__` array of a whole program is a reference with this symbol.
+static thread_local void *__dynamic_start __asm__("gpx.dynamic_shared");
+#endif
 
 __GPX_BUILTIN unsigned __rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;

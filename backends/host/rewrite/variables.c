@@ -55,6 +55,22 @@ static gpx_status bind_name(token_list *tokens, size_t name, gpxi_map *bound) {
   return status;
 }
 
+/* A device variable of a whole program can have no initialiser that runs. So there each reference
+ * is another name for a pointer that dialect/threads.h defines. */
+static void declare_dynamic_shared(token_list *tokens, const declaration *d, size_t external) {
+  move_alignment(tokens, d, false);
+  token_insert_after(tokens, external + token_is_any(tokens, external + 1, "\"*"), "__thread");
+  for (declarator v = {.end = d->specifiers - 1}; v.end < d->end;) {
+    v = declarator_at(tokens, v.end + 1);
+    if (!v.name) continue;
+    size_t end = v.name + 1;
+    while (token_is(tokens, end, "[")) end = token_next(tokens, end);
+    token_insert_before(tokens, v.name, "(&");
+    token_insert_after(tokens, v.name, ")");
+    token_insert_after(tokens, end - 1, "__asm__(\"gpx.dynamic_shared\")");
+  }
+}
+
 static gpx_status rewrite_shared(token_list *tokens, const declaration *d, gpxi_map *bound) {
   size_t external = declaration_keyword(tokens, d, "extern");
   size_t is_static = declaration_keyword(tokens, d, "static");
@@ -122,10 +138,14 @@ gpx_status variables_rewrite(outline *source) {
     if (t->dropped || t->stays || !is_marker(tokens, at, SHARED " " DEVICE)) continue;
     tokens_drop(tokens, at, token_next(tokens, at + 1));
     if (token_is(tokens, t->parent, "(")) continue; /* ignored on a parameter */
-    token_insert_after(tokens, at, "%s", device_attribute(source));
+    if (source->is_program)
+      token_insert_after(tokens, at, "__attribute__((%s))",
+                         is_marker(tokens, at, "constant __constant__") ? "constant" : "device");
     declaration d = declaration_around(tokens, at);
     size_t shared = declaration_marker(tokens, &d, SHARED);
-    if (shared == at) status = rewrite_shared(tokens, &d, &bound);
+    size_t external = source->is_program ? declaration_keyword(tokens, &d, "extern") : 0;
+    if (shared == at && external) declare_dynamic_shared(tokens, &d, external);
+    else if (shared == at) status = rewrite_shared(tokens, &d, &bound);
     else if (!shared && declaration_marker(tokens, &d, DEVICE) == at)
       rewrite_device(tokens, &d, at);
   }
