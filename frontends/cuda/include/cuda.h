@@ -1,0 +1,11 @@
+/* Many programs include this for the runtime, which it gives. The driver's own functions, such as
+ * cuMemAlloc(), are not there. */
+#pragma once
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifndef CUDA_VERSION
+#define CUDA_VERSION CUDART_VERSION
+#endif

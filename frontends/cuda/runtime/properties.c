@@ -1,0 +1,202 @@
+/* What programs are told about a device, and about the runtime's version. */
+#include <stdio.h>
+#include <string.h>
+
+#include "frontends/cuda/runtime/devices.h"
+
+/* What every NVIDIA GPU has had, and what the dialect gives kernels everywhere. */
+enum { CUDA_WARP = 32, PLAIN_SHARED_BYTES = 48 << 10, CONSTANT_BYTES = 64 << 10 };
+
+static int as_int(uint64_t figure) { return (int)GPXI_MIN(figure, INT_MAX); }
+
+/* Programs divide by figures that only NVIDIA's devices report, so those are never 0. */
+static int known_or(uint32_t figure, int usual) { return figure ? as_int(figure) : usual; }
+
+static void describe_limits(const gpx_device_info *info, struct cudaDeviceProp *p) {
+  p->major = (int)info->compute_capability / 10;
+  p->minor = (int)info->compute_capability % 10;
+  p->warpSize = CUDA_WARP;
+  p->maxThreadsPerBlock = as_int(info->max_block_threads);
+  for (size_t axis = 0; axis < 3; axis++) {
+    p->maxThreadsDim[axis] = as_int(info->max_block[axis]);
+    p->maxGridSize[axis] = as_int(info->max_grid[axis]);
+  }
+  p->multiProcessorCount = as_int(info->multiprocessors);
+  p->maxThreadsPerMultiProcessor = as_int(info->max_multiprocessor_threads);
+  p->maxBlocksPerMultiProcessor = known_or(info->max_multiprocessor_blocks, 32);
+  p->regsPerMultiprocessor = known_or(info->multiprocessor_registers, 1 << 16);
+  p->regsPerBlock = GPXI_MIN(p->regsPerMultiprocessor, 1 << 16);
+  p->clockRate = known_or(info->clock_khz, 1000000);
+  p->sharedMemPerBlock = GPXI_MIN(info->max_shared_bytes, PLAIN_SHARED_BYTES);
+  p->sharedMemPerBlockOptin = info->max_shared_bytes;
+  p->reservedSharedMemPerBlock = info->reserved_shared_bytes;
+  p->sharedMemPerMultiprocessor = p->maxSharedMemoryPerMultiProcessor =
+      GPXI_MAX(info->multiprocessor_shared_bytes, info->max_shared_bytes);
+}
+
+static void describe_memory(const gpx_device_info *info, struct cudaDeviceProp *p) {
+  p->totalGlobalMem = info->memory_bytes;
+  p->totalConstMem = CONSTANT_BYTES;
+  p->memPitch = INT_MAX;
+  p->textureAlignment = p->surfaceAlignment = 256; /* that of every allocation */
+  p->texturePitchAlignment = 32;
+  p->memoryClockRate = as_int(info->memory_clock_khz);
+  p->memoryBusWidth = as_int(info->memory_bus_bits);
+  p->l2CacheSize = as_int(info->l2_bytes);
+  p->asyncEngineCount = known_or(info->copy_engines, 1);
+  p->unifiedAddressing = p->canMapHostMemory = p->hostRegisterSupported = 1;
+  p->memoryPoolsSupported = p->globalL1CacheSupported = p->localL1CacheSupported = 1;
+  p->canUseHostPointerForRegisteredMem = strcmp(info->backend, "hip") != 0;
+}
+
+static cudaError_t describe(struct cudaDeviceProp *p, int number, bool in_hip_spelling) {
+  RT_REQUIRE(p);
+  rt_device *device;
+  RT_TRY(rt_device_numbered(number, &device));
+  const gpx_device_info *info = device->info;
+  const uint64_t has = info->capabilities;
+  *p = (struct cudaDeviceProp){.pciDomainID = as_int(info->pci_domain),
+                               .pciBusID = as_int(info->pci_bus),
+                               .pciDeviceID = as_int(info->pci_device),
+                               .integrated = !!(has & GPX_IS_INTEGRATED),
+                               .ECCEnabled = !!(has & GPX_HAS_ECC),
+                               .deviceOverlap = 1,
+                               .concurrentKernels = 1,
+                               .streamPrioritiesSupported = info->highest_priority > 0,
+                               .cooperativeLaunch = !!(has & GPX_CAN_LAUNCH_COOPERATIVE),
+                               .managedMemory = !!(has & GPX_CAN_MANAGE_MEMORY),
+                               .concurrentManagedAccess = !!(has & GPX_CAN_SHARE_MANAGED)};
+  snprintf(p->name, sizeof p->name, "%s", info->name);
+  snprintf(p->gcnArchName, sizeof p->gcnArchName, "%s", info->target);
+  memcpy(&p->uuid, info->uuid, sizeof p->uuid);
+  describe_limits(info, p);
+  describe_memory(info, p);
+  if (in_hip_spelling) {
+    p->warpSize = as_int(info->warp_size);
+    p->sharedMemPerBlock = p->sharedMemPerBlockOptin;
+  }
+  return cudaSuccess;
+}
+
+RT_DEFINE(cudaGetDeviceProperties, (struct cudaDeviceProp * properties, int device),
+          describe(properties, device, false))
+RT_DEFINE(hipGetDeviceProperties, (hipDeviceProp_t * properties, int device),
+          describe(properties, device, true))
+
+/* Each attribute is a field of the properties, an int or a size_t. */
+#define FIELD(attribute, field)                                                                    \
+  {                                                                                                \
+    cudaDevAttr##attribute, offsetof(struct cudaDeviceProp, field),                                \
+        sizeof((hipDeviceProp_t *)0)->field                                                        \
+  }
+static const struct attribute {
+  enum cudaDeviceAttr name;
+  size_t offset, size;
+} attributes[] = {
+    FIELD(MaxThreadsPerBlock, maxThreadsPerBlock),
+    FIELD(MaxBlockDimX, maxThreadsDim[0]),
+    FIELD(MaxBlockDimY, maxThreadsDim[1]),
+    FIELD(MaxBlockDimZ, maxThreadsDim[2]),
+    FIELD(MaxGridDimX, maxGridSize[0]),
+    FIELD(MaxGridDimY, maxGridSize[1]),
+    FIELD(MaxGridDimZ, maxGridSize[2]),
+    FIELD(MaxSharedMemoryPerBlock, sharedMemPerBlock),
+    FIELD(TotalConstantMemory, totalConstMem),
+    FIELD(WarpSize, warpSize),
+    FIELD(MaxPitch, memPitch),
+    FIELD(MaxRegistersPerBlock, regsPerBlock),
+    FIELD(ClockRate, clockRate),
+    FIELD(TextureAlignment, textureAlignment),
+    FIELD(GpuOverlap, deviceOverlap),
+    FIELD(MultiProcessorCount, multiProcessorCount),
+    FIELD(KernelExecTimeout, kernelExecTimeoutEnabled),
+    FIELD(Integrated, integrated),
+    FIELD(CanMapHostMemory, canMapHostMemory),
+    FIELD(ComputeMode, computeMode),
+    FIELD(ConcurrentKernels, concurrentKernels),
+    FIELD(EccEnabled, ECCEnabled),
+    FIELD(PciBusId, pciBusID),
+    FIELD(PciDeviceId, pciDeviceID),
+    FIELD(TccDriver, tccDriver),
+    FIELD(MemoryClockRate, memoryClockRate),
+    FIELD(GlobalMemoryBusWidth, memoryBusWidth),
+    FIELD(L2CacheSize, l2CacheSize),
+    FIELD(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor),
+    FIELD(AsyncEngineCount, asyncEngineCount),
+    FIELD(UnifiedAddressing, unifiedAddressing),
+    FIELD(PciDomainId, pciDomainID),
+    FIELD(ComputeCapabilityMajor, major),
+    FIELD(ComputeCapabilityMinor, minor),
+    FIELD(StreamPrioritiesSupported, streamPrioritiesSupported),
+    FIELD(GlobalL1CacheSupported, globalL1CacheSupported),
+    FIELD(LocalL1CacheSupported, localL1CacheSupported),
+    FIELD(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor),
+    FIELD(MaxRegistersPerMultiprocessor, regsPerMultiprocessor),
+    FIELD(ManagedMemory, managedMemory),
+    FIELD(IsMultiGpuBoard, isMultiGpuBoard),
+    FIELD(HostNativeAtomicSupported, hostNativeAtomicSupported),
+    FIELD(PageableMemoryAccess, pageableMemoryAccess),
+    FIELD(ConcurrentManagedAccess, concurrentManagedAccess),
+    FIELD(ComputePreemptionSupported, computePreemptionSupported),
+    FIELD(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem),
+    FIELD(CooperativeLaunch, cooperativeLaunch),
+    FIELD(CooperativeMultiDeviceLaunch, cooperativeMultiDeviceLaunch),
+    FIELD(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin),
+    FIELD(HostRegisterSupported, hostRegisterSupported),
+    FIELD(PageableMemoryAccessUsesHostPageTables, pageableMemoryAccessUsesHostPageTables),
+    FIELD(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost),
+    FIELD(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor),
+    FIELD(MaxPersistingL2CacheSize, persistingL2CacheMaxSize),
+    FIELD(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize),
+    FIELD(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock),
+    FIELD(MemoryPoolsSupported, memoryPoolsSupported),
+    FIELD(ClusterLaunch, clusterLaunch),
+    {hipDeviceAttributeWarpSize, offsetof(struct cudaDeviceProp, warpSize), sizeof(int)},
+};
+
+static cudaError_t get_attribute(int *value, enum cudaDeviceAttr name, int number) {
+  RT_REQUIRE(value);
+  struct cudaDeviceProp properties;
+  RT_TRY(describe(&properties, number, name == hipDeviceAttributeWarpSize));
+  for (const struct attribute *a = attributes; a < attributes + GPXI_COUNT(attributes); a++) {
+    if (a->name != name) continue;
+    const void *field = (const char *)&properties + a->offset;
+    *value = a->size == sizeof(int) ? *(const int *)field : as_int(*(const size_t *)field);
+    return cudaSuccess;
+  }
+  return rt_fail(cudaErrorInvalidValue, "%d is not an attribute of devices", (int)name);
+}
+
+static cudaError_t get_bus_id(char *text, int size, int number) {
+  RT_REQUIRE(text && size > 0);
+  rt_device *device;
+  RT_TRY(rt_device_numbered(number, &device));
+  const gpx_device_info *info = device->info;
+  snprintf(text, (size_t)size, "%04X:%02X:%02X.0", info->pci_domain, info->pci_bus,
+           info->pci_device);
+  return cudaSuccess;
+}
+
+static cudaError_t get_priority_range(int *least, int *greatest) {
+  rt_device *device;
+  RT_TRY(rt_current_device(&device));
+  if (least) *least = 0;
+  if (greatest) *greatest = -as_int(device->info->highest_priority);
+  return cudaSuccess;
+}
+
+static cudaError_t give_version(int *version, int value) {
+  RT_REQUIRE(version);
+  *version = value;
+  return cudaSuccess;
+}
+
+RT_DEFINE(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device),
+          get_attribute(value, attribute, device))
+RT_DEFINE(cudaDeviceGetPCIBusId, (char *text, int size, int device), get_bus_id(text, size, device))
+RT_DEFINE(cudaDeviceGetStreamPriorityRange, (int *least, int *greatest),
+          get_priority_range(least, greatest))
+RT_DEFINE(cudaRuntimeGetVersion, (int *version), give_version(version, CUDART_VERSION))
+RT_DEFINE(cudaDriverGetVersion, (int *version), give_version(version, CUDART_VERSION))
+RT_DEFINE(hipRuntimeGetVersion, (int *version), give_version(version, HIP_VERSION))
+RT_DEFINE(hipDriverGetVersion, (int *version), give_version(version, HIP_VERSION))
