@@ -226,6 +226,33 @@ static void finish_block(block *b) {
   } while (release_block(b));
 }
 
+/* Each thread goes on from a copy of the stack that has run them all so far. */
+static bool fork_block(block *b) {
+  begin_block(b, 0);
+  for (size_t thread = 0; thread < b->threads; thread++) {
+    b->executor->lanes[thread].request.value = thread;
+    if (!host_executor_save(b->executor, thread))
+      return fail(b, thread, GPX_ERROR_OUT_OF_MEMORY, "there is no memory for its stack");
+  }
+  return true;
+}
+
+/* The threads before the one that has stopped have returned. */
+static bool take_over_block(block *b) {
+  host_executor *executor = b->executor;
+  const struct gpx_host_work *work = &executor->work;
+  const unsigned *index = work->thread_index;
+  size_t thread = (index[2] * work->block[1] + index[1]) * work->block[0] + index[0];
+  size_t w = thread / b->width, lane = thread % b->width;
+  if (work->had_whole_block && work->request->reason != GPX_HOST_FAULT)
+    return fail(b, thread, GPX_ERROR_DEVICE_LOST,
+                "it waits in a way that was not foreseen: compile it with -DGPX_HOST_UNCUT");
+  if (thread) executor->lanes[thread].request = executor->lanes[0].request;
+  begin_block(b, thread);
+  b->warps[w].ready &= ~(1ULL << lane);
+  return file_thread(b, w, lane);
+}
+
 /* Runs along a row of the grid until a thread stops, and then to the end of that thread's block.
  * Leaves block_index at the last block that it ran. */
 static void sweep_blocks(block *b, unsigned end) {
@@ -233,18 +260,17 @@ static void sweep_blocks(block *b, unsigned end) {
   struct gpx_host_work *work = &executor->work;
   work->sweep_end = end;
   work->request = &executor->lanes[0].request;
+  work->had_whole_block = false;
   host_fiber_start(&executor->fiber, b->grid->function->entries->sweep, work);
-  if (!executor->fiber.stopped_at) {
-    work->block_index[0] = end - 1;
-    return;
+  while (executor->fiber.stopped_at && work->request->reason >= GPX_HOST_WHOLE_BLOCK_WAITS) {
+    if (work->request->reason == GPX_HOST_WHOLE_BLOCK_NAPS) sched_yield();
+    else host_grid_sync(b->grid);
+    if (b->grid->failed) return;
+    host_fiber_resume(&executor->fiber);
   }
-  const unsigned *index = work->thread_index;
-  size_t thread = (index[2] * work->block[1] + index[1]) * work->block[0] + index[0];
-  size_t w = thread / b->width, lane = thread % b->width;
-  if (thread) executor->lanes[thread].request = executor->lanes[0].request;
-  begin_block(b, thread);
-  b->warps[w].ready &= ~(1ULL << lane);
-  if (file_thread(b, w, lane)) finish_block(b);
+  if (!executor->fiber.stopped_at) work->block_index[0] = end - 1;
+  else if (work->request->reason == GPX_HOST_FORK ? fork_block(b) : take_over_block(b))
+    finish_block(b);
 }
 
 /* Runs at least one of `count` blocks from `first`, and says how many. */

@@ -34,6 +34,10 @@ libgpxhostcompile_la_SOURCES = \
 	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/rewrite/arithmetic.c backends/host/rewrite/arithmetic.h \
 	backends/host/rewrite/convergence.c backends/host/rewrite/convergence.h \
+	backends/host/rewrite/cut.c backends/host/rewrite/cut.h backends/host/rewrite/cutter.h \
+	backends/host/rewrite/cut_calls.c backends/host/rewrite/cut_locals.c \
+	backends/host/rewrite/cut_regions.c backends/host/rewrite/cut_statements.c \
+	backends/host/rewrite/declarations.c backends/host/rewrite/declarations.h \
 	backends/host/rewrite/effects.c backends/host/rewrite/effects.h \
 	backends/host/rewrite/functions.c backends/host/rewrite/functions.h \
 	backends/host/rewrite/global_index.c backends/host/rewrite/global_index.h \
@@ -47,6 +51,7 @@ libgpxhostcompile_la_SOURCES = \
 	backends/host/rewrite/statements.c backends/host/rewrite/statements.h \
 	backends/host/rewrite/syntax.c backends/host/rewrite/syntax.h \
 	backends/host/rewrite/tokens.c backends/host/rewrite/tokens.h \
+	backends/host/rewrite/uses.c backends/host/rewrite/uses.h \
 	backends/host/rewrite/variables.c backends/host/rewrite/variables.h \
 	backends/host/rewrite/volatiles.c backends/host/rewrite/volatiles.h
 
@@ -61,6 +66,9 @@ gpuplex_host_pass_SOURCES = \
 HOST_DIALECT = \
 	backends/host/dialect/abi.h \
 	backends/host/dialect/arithmetic.h \
+	backends/host/dialect/cut.h \
+	backends/host/dialect/cut_groups.h \
+	backends/host/dialect/cut_warps.h \
 	backends/host/dialect/kernel.h \
 	backends/host/dialect/lanes.h \
 	backends/host/dialect/primitives.h \
@@ -75,9 +83,7 @@ backends/host/dialect/headers.inc: $(HOST_DIALECT) build-aux/embed-headers.sh Ma
 include t/dialect/local.mk
 include t/host/local.mk
 
-# The baseline is defined with -O3, which must follow the user's CFLAGS to count.
-BENCHMARKS += bench/host_kernel
-bench_host_kernel_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
-bench_host_kernel_LDADD = $(BENCH_LIBS)
-%/host_kernel-host_kernel.o: CFLAGS := $(CFLAGS) -O3
-EXTRA_DIST += bench/host_kernel.cu
+BENCHMARKS += bench/host_kernels
+bench_host_kernels_SOURCES = bench/host_kernels.c bench/opencl.c bench/opencl.h
+bench_host_kernels_LDADD = $(BENCH_LIBS)
+EXTRA_DIST += bench/host_kernels.cl bench/host_kernels.cu

@@ -3,6 +3,10 @@
 
 #include <gpuplex/groups/tiles.h>
 
+#if defined GPX_BACKEND_HOST && !defined GPX_HOST_UNCUT
+#include <gpuplex/host/cut_groups.h>
+#endif
+
 // Under nvcc this header brings the narrow floats too, and some sources rely on that.
 #ifdef __GPX_IMPLICIT_HEADERS
 #include <cuda_fp8.h>

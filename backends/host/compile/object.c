@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/common/elf_file.h"
+#include "backends/host/rewrite/cut.h"
 #include "backends/host/rewrite/kernels.h"
 #include "backends/host/rewrite/variables.h"
 #include "core/base/map.h"
@@ -96,7 +97,7 @@ static uint64_t shared_bytes_in(const reader *r, size_t section) {
   return is_shared ? header.sh_size : 0;
 }
 
-/* The __shared__ variables that the kernel's code can reach. */
+/* The __shared__ variables that the kernel's code can reach. Its cut code has copies of them. */
 static uint64_t static_shared_bytes(const reader *r, size_t code) {
   size_t visit = r->image->kernel_count + 1, last = code, target = 0;
   uint64_t bytes = 0, offset = 0;
@@ -104,7 +105,9 @@ static uint64_t static_shared_bytes(const reader *r, size_t code) {
   for (size_t section = code;; section = facts_of(r, section)->next_to_visit) {
     bytes += shared_bytes_in(r, section);
     for (size_t i = 0; relocation_at(r, section, i, &offset, &target); i++) {
-      if (facts_of(r, target)->visit == visit) continue;
+      const char *function = facts_of(r, target)->function;
+      if (facts_of(r, target)->visit == visit || (function && strstr(function, CUT_SYMBOL)))
+        continue;
       facts_of(r, target)->visit = visit;
       last = facts_of(r, last)->next_to_visit = target;
     }

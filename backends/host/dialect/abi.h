@@ -25,7 +25,13 @@ enum {
   GPX_HOST_WAIT_CONVERGED, /* for those that would reach the same place in lock step */
   GPX_HOST_NAP,            /* its value says how strongly that suggests a wait for another thread */
   GPX_HOST_FAULT,
-  GPX_HOST_WAIT_STEP /* like GPX_HOST_WAIT_CONVERGED, but not for a lane that spins. Since ABI 2. */
+  /* Since ABI 2. */
+  GPX_HOST_WAIT_STEP, /* like GPX_HOST_WAIT_CONVERGED, but not for a lane that spins */
+  /* Only a sweep that runs a whole block at once has these. After the first, each thread goes on
+   * from a copy of the stack, with its rank as its request's value. */
+  GPX_HOST_FORK,
+  GPX_HOST_WHOLE_BLOCK_WAITS, /* at the grid's barrier */
+  GPX_HOST_WHOLE_BLOCK_NAPS
 };
 
 struct gpx_host_request {
@@ -56,6 +62,9 @@ struct gpx_host_work {
 
   int (*GPX_MEMBER(print))(const char *, __builtin_va_list);
   long long (*GPX_MEMBER(nanoseconds))(void);
+
+  /* Since ABI 2. A sweep that stops says whether it was running a whole block at once. */
+  unsigned GPX_MEMBER(had_whole_block);
 };
 
 /* One for each kernel, followed by its parameters. */

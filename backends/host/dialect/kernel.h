@@ -26,7 +26,17 @@ template <class = void> void __prepare(gpx_host_work *__w) {
 __GPX_BUILTIN void __enter_block(const gpx_host_work *__w, bool __in_sweep) {
   __innermost = nullptr;
   __sweeping = __in_sweep;
+  __took_block = false;
   __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
+}
+
+// False if there is none in the block.
+__GPX_BUILTIN bool __enter_next_thread() {
+  const bool __ends_row = threadIdx.x + 1 == blockDim.x;
+  const bool __ends_slice = __ends_row && threadIdx.y + 1 == blockDim.y;
+  __enter_thread(__ends_row ? 0 : threadIdx.x + 1, __ends_slice ? 0 : threadIdx.y + __ends_row,
+                 threadIdx.z + __ends_slice);
+  return threadIdx.z < blockDim.z;
 }
 
 constexpr unsigned __extent(unsigned __size) {
@@ -83,6 +93,21 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
     __sweep_with<_Kernel, _IsShort>(__w, *static_cast<_Params *>(__w->__args[_Is])...);
   }
 
+  // A kernel that has been cut runs its whole block when a sweep calls it. One that has not runs
+  // a thread, and soon stops.
+  template <__function _Kernel> static void __block_sweep(gpx_host_work *__w) {
+    __enter_block(__w, true);
+    __function __hidden = _Kernel;
+    __asm__("" : "+r"(__hidden));
+    for (const unsigned __end = __w->__sweep_end; blockIdx.x < __end; blockIdx.x++) {
+      __enter_thread(0, 0, 0);
+      do {
+        __hidden(*static_cast<_Params *>(__w->__args[_Is])...);
+        if (!__sweeping) return;
+      } while (!__took_block && __enter_next_thread());
+    }
+  }
+
   template <__function _Kernel>
   static constexpr __entries __without_sweep(__entry __its_sweep = nullptr,
                                              bool __is_short = false) {
@@ -100,6 +125,12 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
   }
   template <__function _Kernel> static constexpr __entries __with_short_sweep() {
     return __without_sweep<_Kernel>(__sweep<_Kernel, true>, true);
+  }
+  template <__function _Kernel> static constexpr __entries __with_block_sweep() {
+    return __without_sweep<_Kernel>(__block_sweep<_Kernel>);
+  }
+  template <__function _Kernel> static constexpr __entries __with_short_block_sweep() {
+    return __without_sweep<_Kernel>(__block_sweep<_Kernel>, true);
   }
 };
 

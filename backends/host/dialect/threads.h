@@ -22,6 +22,7 @@ static thread_local __place *__innermost __asm__("gpx.innermost");
 static thread_local const char *__stack_limit __asm__("gpx.stack_limit");
 static thread_local int __global_x __asm__("gpx.global_x"); // see rewrite/global_index.h
 static thread_local bool __sweeping __asm__("gpx.sweeping");
+static thread_local bool __took_block __asm__("gpx.took_block"); // see cut.h
 #ifdef __GPX_CC
 // Each `extern __shared__` array of a whole program is a reference with this symbol.
 static thread_local void *__dynamic_start __asm__("gpx.dynamic_shared");
@@ -38,6 +39,7 @@ __GPX_BUILTIN void __enter_thread(unsigned __x, unsigned __y, unsigned __z) {
 
 __GPX_BUILTIN void __end_sweep() {
   __sweeping = false;
+  __work->__had_whole_block = __took_block;
   __work->__block_index[0] = blockIdx.x;
   __work->__thread_index[0] = threadIdx.x;
   __work->__thread_index[1] = threadIdx.y;

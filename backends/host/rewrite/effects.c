@@ -5,6 +5,7 @@ static unsigned effects_of_primitive(const token_list *tokens, size_t at, unsign
   if (token_is(tokens, at, "__converged") || (lanes == 64 && token_is(tokens, at, "__masked")))
     return STOPS | CONVERGES;
   if (token_is_any(tokens, at, "__sync_block_count __sync_grid __exchange_with")) return STOPS;
+  if (token_is(tokens, at, "__nap")) return NAPS;
   return token_is_any(tokens, at, "__atomic_* __sync_fetch_* __ldcg __ldcv") ? POLLS : 0;
 }
 

@@ -8,14 +8,15 @@
 #include "backends/host/rewrite/outline.h"
 
 enum {
-  STOPS = 1,           /* waits at a barrier or for the lanes of its warp */
-  CONVERGES = 2,       /* waits for those that would be at the same place in lock step */
-  POLLS = 4,           /* reads memory in a way that sees other threads' stores */
-  USES_SHORT_INDEX = 8 /* see global_index.h */
+  STOPS = 1,            /* waits at a barrier or for the lanes of its warp */
+  CONVERGES = 2,        /* waits for those that would be at the same place in lock step */
+  POLLS = 4,            /* reads memory in a way that sees other threads' stores */
+  USES_SHORT_INDEX = 8, /* see global_index.h */
+  NAPS = 16             /* lets other threads run, since it may be waiting for one */
 };
 
 /* Completes each declaration's `effects`, which already has those that rewriting has given it, and
- * the outline's `anonymous_effects`. */
+ * the outline's `anonymous_effects`. It may be called again when rewriting has added more. */
 void effects_find(outline *source, unsigned lanes);
 
 /* The effects of the call at `at`, if there is one. */

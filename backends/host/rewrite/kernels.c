@@ -45,12 +45,13 @@ static void begin_entries(token_list *tokens, size_t after, const char *prefix, 
                      after, prefix, number);
 }
 
-/* A sweep would only double the compile time of a kernel that is likely to stop. A wrong guess
- * either way costs only speed. */
+/* A sweep that inlines it would only double the compile time of a kernel that is likely to stop. A
+ * wrong guess either way costs only speed. */
 static const char *kind_of_entries(const outline *source, unsigned effects) {
-  if (effects & STOPS) return "__without_sweep";
-  return (effects | source->anonymous_effects) & USES_SHORT_INDEX ? "__with_short_sweep"
-                                                                  : "__with_sweep";
+  bool is_short = (effects | source->anonymous_effects) & USES_SHORT_INDEX;
+  if (!(effects & STOPS)) return is_short ? "__with_short_sweep" : "__with_sweep";
+  if (!source->may_cut) return "__without_sweep";
+  return is_short ? "__with_short_block_sweep" : "__with_block_sweep";
 }
 
 static void end_entries(outline *source, size_t after, const char *address, unsigned effects) {

@@ -3,10 +3,18 @@
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/statements.h"
 
+/* Whether a statement such as `atomicAdd(p, 1);` is at `at`. */
+static bool discards_atomic(const token_list *tokens, size_t at) {
+  return token_is_any(tokens, at, "atomic*") && !token_at(tokens, at)->name->is_user_function &&
+         token_is_any(tokens, at - 1, "; { } else") && token_is(tokens, at + 1, "(") &&
+         token_is(tokens, token_next(tokens, at + 1), ";");
+}
+
 /* A wait has to read memory afresh each time round. */
 static bool polls(const outline *source, size_t begin, size_t end) {
   const token_list *tokens = &source->tokens;
   for (size_t at = begin; at < end; at++) {
+    if (discards_atomic(tokens, at)) continue;
     if (token_at(tokens, at)->is_volatile || (effects_of_call(tokens, at) & POLLS)) return true;
     if ((source->anonymous_effects & POLLS) && call_arguments(tokens, at) &&
         !token_is_any(tokens, at, "if for while switch sizeof"))
@@ -23,27 +31,51 @@ static statement test_of(const token_list *tokens, statement loop) {
   return (statement){.test = open ? open + 1 : 0, .test_end = end};
 }
 
+static bool is_same_name(const token_list *tokens, size_t a, size_t b) {
+  return token_at(tokens, a)->name && token_at(tokens, a)->name == token_at(tokens, b)->name;
+}
+
+/* `do { a = b; ... b = atomicCAS(p, a, ...); } while (a != b)` repeats only if another thread has
+ * just stored something, so it waits for none. */
+static bool retries_swap(const outline *source, const statement *loop, const statement *s) {
+  const token_list *tokens = &source->tokens;
+  size_t a = loop->begin + 2, b = a + 2, swap = tokens_find(tokens, b, s->test, "atomicCAS");
+  if (loop->kind != STATEMENT_DO || !swap || !token_is(tokens, a + 1, "=") ||
+      !token_is(tokens, b + 1, ";") || !token_is(tokens, swap - 1, "=") ||
+      !is_same_name(tokens, swap - 2, b) || !token_is(tokens, swap + 1, "(") ||
+      token_next(tokens, swap + 1) + 4 != s->test)
+    return false;
+  size_t expected = expression_end(tokens, swap + 2) + 1, left = s->test, right = left + 2;
+  return is_same_name(tokens, expected, a) && token_is(tokens, expected + 1, ",") &&
+         token_is(tokens, left + 1, "!=") && right + 1 == s->test_end &&
+         ((is_same_name(tokens, left, a) && is_same_name(tokens, right, b)) ||
+          (is_same_name(tokens, left, b) && is_same_name(tokens, right, a))) &&
+         !polls(source, a, swap) && !polls(source, swap + 1, s->test);
+}
+
 /* A loop that only compares counters is likely to be at work. It naps seldom if it is a `while`
  * loop, and never if it is a `for` loop. */
-static void add_nap(outline *source, const statement *loop) {
+static void add_nap(outline *source, declaration *f, const statement *loop) {
   token_list *tokens = &source->tokens;
   statement s = test_of(tokens, *loop);
-  if (!s.test || token_is_any(tokens, s.test, "0 false") ||
+  if (!s.test || token_is_any(tokens, s.test, "0 false") || retries_swap(source, loop, &s) ||
       !polls(source, loop->begin, loop_end(tokens, loop)))
     return;
   bool counts =
       tokens_find(tokens, s.test, s.test_end, "< <= >") && !polls(source, s.test, s.test_end);
   if (counts && loop->kind == STATEMENT_FOR) return;
+  f->effects |= NAPS;
+  token_at(tokens, loop->begin)->naps = true;
   loop_declare(tokens, loop, "unsigned __gpx_spins = 0");
   token_insert_after(tokens, s.test - 1, "::__gpx::__spin<%s>(__gpx_spins),%s",
                      counts ? "false" : "true", s.test == s.test_end ? "true" : "");
 }
 
 void progress_ensure(outline *source) {
-  for (const declaration *f = source->items; f < source->items + source->count; f++) {
+  for (declaration *f = source->items; f < source->items + source->count; f++) {
     if (!f->is_users || !f->body || f->is_constexpr || !may_have_effect(source, f, POLLS)) continue;
     for (statement s = statements_of(f); statement_next(&source->tokens, &s);)
       if (s.kind == STATEMENT_FOR || s.kind == STATEMENT_WHILE || s.kind == STATEMENT_DO)
-        add_nap(source, &s);
+        add_nap(source, f, &s);
   }
 }

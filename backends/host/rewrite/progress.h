@@ -5,6 +5,7 @@
 
 #include "backends/host/rewrite/outline.h"
 
+/* Gives the effect NAPS to the functions that it changes. */
 void progress_ensure(outline *source);
 
 #endif

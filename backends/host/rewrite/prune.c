@@ -34,18 +34,26 @@ static void set_pruned(token_list *tokens, const declaration *d, bool pruned) {
   for (size_t at = d->begin; at <= d->end; at++) token_at(tokens, at)->pruned = pruned;
 }
 
+static bool serves_cut_code(const token *t) {
+  return t->origin == FROM_DIALECT &&
+         memmem(t->file, t->file_size, "/host/cut", strlen("/host/cut"));
+}
+
 /* Callers mostly come after what they call, so each round goes backwards. */
 void prune_dialect(outline *source) {
   token_list *tokens = &source->tokens;
   for (const declaration *d = source->items; d < source->items + source->count; d++)
     if (may_be_pruned(tokens, d)) set_pruned(tokens, d, true);
+  for (token *t = tokens->items; !source->is_cut && t + 1 < tokens->items + tokens->count; t++)
+    t->pruned |= serves_cut_code(t);
   need_all(tokens, 0, tokens->count);
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t i = source->count; i-- > 0;) {
       const declaration *d = &source->items[i];
       const token *identifier = token_at(tokens, d->identifier);
-      if (!identifier->pruned || !identifier->name->is_needed || !may_be_pruned(tokens, d))
+      if (!identifier->pruned || !identifier->name->is_needed || !may_be_pruned(tokens, d) ||
+          (!source->is_cut && serves_cut_code(identifier)))
         continue;
       set_pruned(tokens, d, false);
       need_all(tokens, d->begin, d->end);

@@ -2,6 +2,7 @@
 
 #include "backends/host/rewrite/arithmetic.h"
 #include "backends/host/rewrite/convergence.h"
+#include "backends/host/rewrite/cut.h"
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/functions.h"
 #include "backends/host/rewrite/global_index.h"
@@ -23,19 +24,24 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   functions_rewrite(source);
   convergence_track(source);
   progress_ensure(source);
+  tokens_mark_edits(&source->tokens);
   GPXI_TRY(variables_rewrite(source));
   kernels_add_entries(source);
   arithmetic_define(source);
   global_index_substitute(source);
+  source->is_cut = source->may_cut && cut_kernels(source, lanes);
   prune_dialect(source);
   return GPX_OK;
 }
 
-gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, gpxi_buffer *plain) {
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, bool *cuts,
+                          gpxi_buffer *plain) {
   outline source = {.is_program = is_program};
   gpx_status status = outline_read(preprocessed, &source);
+  source.may_cut = *cuts && tokens_have_name(&source.tokens, "__take_block");
   if (status == GPX_OK) status = rewrite(&source, lanes);
   if (status == GPX_OK) status = tokens_write(&source.tokens, plain);
+  *cuts = source.is_cut;
   outline_free(&source);
   return status;
 }

@@ -64,14 +64,23 @@ static bool is_loop_pragma(const char *line) {
   return false;
 }
 
-static size_t read_directive(char *line, token_origin *origin) {
+/* A line marker changes the origin, file and line in `place`. */
+static size_t read_directive(char *line, token *place) {
   size_t size = strcspn(line, "\n");
   const char *file = memchr(line, '"', size), *flags = memrchr(line, '"', size);
   if (is_loop_pragma(line)) memset(line, ' ', size);
-  else if (line[1] != ' ' || !is_digit(line[2]) || !file) return size;
-  else if (gpxi_starts_with(file + 1, DIALECT_FOLDER)) *origin = FROM_DIALECT;
-  else *origin = memchr(flags, '3', size - (size_t)(flags - line)) ? FROM_SYSTEM : FROM_USER;
+  if (line[1] != ' ' || !is_digit(line[2]) || !file) return size;
+  if (gpxi_starts_with(file + 1, DIALECT_FOLDER)) place->origin = FROM_DIALECT;
+  else place->origin = memchr(flags, '3', size - (size_t)(flags - line)) ? FROM_SYSTEM : FROM_USER;
+  place->file = file;
+  place->file_size = (unsigned)(flags + 1 - file);
+  place->line = (unsigned)strtoul(line + 2, NULL, 10) - 1;
   return size;
+}
+
+static char *skip(char *text, size_t size, token *place) {
+  for (size_t i = 0; i < size; i++) place->line += text[i] == '\n';
+  return text + size;
 }
 
 static gpx_status find_name(token_list *list, token *t) {
@@ -111,20 +120,23 @@ static void match_brackets(token_list *list) {
 
 gpx_status tokens_read(char *text, token_list *list) {
   GPXI_TRY(add(list, (token){.text = text}));
-  token_origin origin = FROM_USER;
+  token place = {.origin = FROM_USER};
   for (char *next = text;;) {
-    next += strspn(next, " \t\n\r\f\v");
+    next = skip(next, strspn(next, " \t\n\r\f\v"), &place);
     if (*next == '#') {
-      next += read_directive(next, &origin);
+      next += read_directive(next, &place);
       continue;
     }
     bool is_name = false;
     token t = *next ? read_token(next, &is_name) : (token){.text = next};
-    t.origin = origin;
+    t.origin = place.origin;
+    t.file = place.file;
+    t.file_size = place.file_size;
+    t.line = place.line;
     if (is_name) GPXI_TRY(find_name(list, &t));
     GPXI_TRY(add(list, t));
     if (!t.size) break;
-    next += t.size;
+    next = skip(next, t.size, &place);
   }
   match_brackets(list);
   return GPX_OK;
@@ -237,4 +249,11 @@ void token_insert_after(token_list *list, size_t at, const char *format, ...) {
   va_start(args, format);
   append(list, &token_at(list, at)->after, format, args);
   va_end(args);
+}
+
+void tokens_mark_edits(token_list *list) {
+  for (token *t = list->items; t < list->items + list->count && !list->failed; t++) {
+    if (t->before) t->marked_before = (unsigned)strlen(t->before);
+    if (t->after) t->marked_after = (unsigned)strlen(t->after);
+  }
 }

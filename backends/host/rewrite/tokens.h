@@ -19,6 +19,8 @@ typedef struct name_facts {
   unsigned effects; /* of calling it: see effects.h */
   bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable, is_needed;
   bool is_volatile, takes_volatile, is_device_function;
+  bool has_twin;      /* see cut.h */
+  unsigned traits;    /* see declarations.h */
   size_t volatile_in; /* the body of the function in which it is a volatile local or parameter */
 } name_facts;
 
@@ -29,11 +31,15 @@ typedef struct token {
   size_t parent;    /* the open bracket around it, or 0 */
   name_facts *name; /* NULL unless it is an identifier or a keyword */
   char *before, *after;
+  unsigned marked_before, marked_after; /* their lengths at tokens_mark_edits() */
+  const char *file;                     /* in its quotes, from the last line marker; or NULL */
+  unsigned file_size, line;
   token_origin origin;
   bool dropped;
   bool pruned;         /* dropped, with all that was inserted at it */
   bool opens_function; /* it is the brace of a function's or a lambda's body */
   bool is_volatile;    /* see volatiles.h */
+  bool naps;           /* it starts a loop that progress.h has given a nap */
   bool stays;          /* it starts a marker that is left for the compiler */
 } token;
 
@@ -81,5 +87,8 @@ const char *tokens_spell(token_list *list, size_t begin, size_t end);
 /* Each adds to the end of what has been inserted there before. */
 void token_insert_before(token_list *list, size_t at, const char *format, ...) GPX_PRINTF(3, 4);
 void token_insert_after(token_list *list, size_t at, const char *format, ...) GPX_PRINTF(3, 4);
+
+/* Notes how much has been inserted so far, to tell it from what is inserted later. */
+void tokens_mark_edits(token_list *list);
 
 #endif

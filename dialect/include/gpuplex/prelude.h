@@ -22,6 +22,10 @@
 #include <gpuplex/threads.h>
 #include <gpuplex/warps.h>
 
+#if defined GPX_BACKEND_HOST && !defined GPX_HOST_UNCUT
+#include <gpuplex/host/cut_warps.h>
+#endif
+
 #include <gpuplex/numerics.h>
 
 #include <gpuplex/spelling.h>

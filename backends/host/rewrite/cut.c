@@ -1,0 +1,318 @@
+#include "backends/host/rewrite/cut.h"
+
+#include <stdlib.h>
+
+#include "backends/host/rewrite/cutter.h"
+#include "backends/host/rewrite/effects.h"
+
+#define NOT_IN_RESULT "static inline __inline __inline__ extern constexpr \"*"
+
+/* What has become of one declaration. */
+typedef struct outcome {
+  char *text;
+  const char *refusal;
+  size_t refused_at;
+} outcome;
+
+static bool is_users_stop(const token_list *tokens, size_t at) {
+  return !token_at(tokens, at)->is_volatile && cut_find_stop(tokens, at, at + 1) &&
+         !cut_is_built_in(tokens, at);
+}
+
+/* The copy would have a second instance of a static variable, and another name. */
+static const char *refusal_at(const token_list *tokens, const declaration *f, size_t at) {
+  const token *t = &tokens->items[at];
+  const char *gap = token_at(tokens, at - 1)->text + token_at(tokens, at - 1)->size;
+  if (memmem(gap, (size_t)(t->text - gap), "#pragma", strlen("#pragma"))) return "it has a pragma";
+  if (!t->name) return NULL;
+  if ((effects_of_call(tokens, at) & NAPS) && !cut_find_stop(tokens, at, at + 1) &&
+      !token_is(tokens, at, "tiled_partition"))
+    return MAY_SPIN;
+  if (token_is_any(tokens, at,
+                   "goto __func__ __FUNCTION__ __PRETTY_FUNCTION__ alloca __builtin_alloca"))
+    return "it uses goto, alloca or its own name";
+  if (token_is(tokens, at, "static") && !t->dropped && at > f->body) {
+    variable v = variable_first(tokens, at - token_is_any(tokens, at - 1, "const constexpr"));
+    if (!v.is_const) return "it has a static variable";
+  }
+  if ((t->name->effects & (STOPS | NAPS)) && has_trait(tokens, at, IS_OTHER_TYPE, 0) &&
+      has_trait(tokens, at, IS_FUNCTION, 0))
+    return "it has a class whose constructor or destructor may stop";
+  return NULL;
+}
+
+/* Gives the parameters to `visit`, if they have names. */
+static void for_each_parameter(cutter *c, void (*visit)(cutter *, const variable *)) {
+  const token_list *tokens = c->tokens;
+  size_t close = token_at(tokens, c->f->params)->partner;
+  for (size_t at = c->f->params; at + 1 < close && !c->refusal;) {
+    variable v = parameter_after(tokens, at);
+    if (!token_is_any(tokens, v.end, ", )") || v.end <= at ||
+        (v.initializer && !token_is(tokens, v.initializer, "=")) ||
+        (v.name && token_is(tokens, v.name - 2, "&")))
+      cut_refuse(c, at + 1, "a parameter is a pack, a function or an rvalue reference");
+    else if (v.name) visit(c, &v);
+    at = v.end;
+  }
+}
+
+static const char *name_of(cutter *c, size_t at) { return tokens_spell(c->tokens, at, at + 1); }
+
+static void alias_parameter(cutter *c, const variable *v) {
+  cut_print(&c->block, "typedef decltype(%s) __gpx_given_%zu;", name_of(c, v->name), v->name);
+}
+static void receive_parameter(cutter *c, const variable *v) {
+  cut_print(&c->block, ", __gpx_given_%zu %s", v->name, name_of(c, v->name));
+}
+static void pass_parameter(cutter *c, const variable *v) {
+  cut_print(&c->block, ", %s", name_of(c, v->name));
+}
+static void declare_parameter(cutter *c, const variable *v) {
+  cut_declare_parameter(c, *v, !c->f->is_kernel);
+}
+static void store_parameter(cutter *c, const variable *v) {
+  const char *name = name_of(c, v->name);
+  cut_print(&c->block, "typedef decltype(%s) __gpx_type_%zu;", name, v->name);
+  cut_print(&c->block, "::__gpx::__passed<__gpx_type_%zu, %zu>::__put(__gpx_t, %s);", v->name,
+            v->name, name);
+}
+
+/* The code is in a class of its own, so that profilers and debuggers show the function's name. */
+static void begin_class(cutter *c, const outline *source) {
+  cut_print(&c->block,
+            "struct " CUT_SYMBOL " { %s __attribute__((noinline, flatten)) static void __cut_%s",
+            device_attribute(source), name_of(c, c->f->identifier));
+}
+
+static void cut_kernel(cutter *c, const outline *source) {
+  cut_mark_line(c->tokens, &c->block, c->f->body, true);
+  cut_print(&c->block, "{");
+  for_each_parameter(c, alias_parameter);
+  begin_class(c, source);
+  cut_print(&c->block, "(int");
+  for_each_parameter(c, receive_parameter);
+  cut_print(&c->block, ") { ::__gpx::__take_block();");
+  for_each_parameter(c, declare_parameter);
+  cut_body(c);
+  cut_print(&c->block, "}}; if (::__gpx::__sweeping) return " CUT_SYMBOL "::__cut_%s(0",
+            name_of(c, c->f->identifier));
+  for_each_parameter(c, pass_parameter);
+  cut_print(&c->block, "); }");
+  cut_mark_line(c->tokens, &c->block, c->f->body, false);
+}
+
+static void copy_result_type(cutter *c) {
+  const token_list *tokens = c->tokens;
+  cut_print(&c->block, "::__gpx::__returns<");
+  for (size_t at = skip_attributes(tokens, c->f->specifiers); at < c->f->name;
+       at = skip_attributes(tokens, at + 1)) {
+    if (token_is(tokens, at, "auto") || (at + 1 == c->f->name && token_is(tokens, at, "&")))
+      cut_refuse(c, at, "its result is `auto` or a reference");
+    if (!token_is_any(tokens, at, NOT_IN_RESULT)) cut_copy_to_block(c, at, at + 1);
+  }
+  cut_print(&c->block, ">");
+}
+
+static void cut_twin(cutter *c, const outline *source) {
+  const declaration *f = c->f;
+  size_t close = token_at(c->tokens, f->params)->partner;
+  bool has_none = close == f->params + 1 + token_is(c->tokens, f->params + 1, "void");
+  cut_mark_line(c->tokens, &c->block, f->begin, true);
+  cut_copy_to_block(c, f->begin, f->specifiers);
+  cut_print(&c->block, "%s inline", device_attribute(source));
+  copy_result_type(c);
+  cut_copy_to_block(c, f->name, f->identifier);
+  cut_print(&c->block, CUT_SYMBOL "_%s", name_of(c, f->identifier));
+  cut_copy_to_block(c, f->identifier + 1, f->name_end);
+  cut_print(&c->block, "(long __gpx_t%s", has_none ? "" : ",");
+  cut_copy_to_block(c, has_none ? close : f->params + 1, close + 1);
+  if (f->body) {
+    cut_print(&c->block, "{ typedef");
+    copy_result_type(c);
+    cut_print(&c->block, "__gpx_result;");
+    for_each_parameter(c, store_parameter);
+    begin_class(c, source);
+    cut_print(&c->block, "() {");
+    for_each_parameter(c, declare_parameter);
+    cut_body(c);
+    cut_print(&c->block, "}}; ::__gpx::__callee = " CUT_SYMBOL "::__cut_%s; return {}; }",
+              name_of(c, f->identifier));
+  } else cut_print(&c->block, ";");
+  cut_mark_line(c->tokens, &c->block, f->end, false);
+}
+
+static bool is_explicit_instantiation(const token_list *tokens, const declaration *f) {
+  size_t keyword = f->begin + token_is(tokens, f->begin, "extern");
+  return token_is(tokens, keyword, "template") && !token_is(tokens, keyword + 1, "<");
+}
+
+/* Every overload of a name that stops gets a twin, since any of them could be the one called. */
+static bool is_candidate(const token_list *tokens, const declaration *f) {
+  if (!f->identifier || is_explicit_instantiation(tokens, f)) return false;
+  if (f->is_kernel) return f->body && (f->effects & STOPS);
+  const name_facts *name = token_at(tokens, f->identifier)->name;
+  return name->is_user_function && (name->effects & STOPS);
+}
+
+static outcome cut_function(outline *source, const declaration *f, cutter *c) {
+  token_list *tokens = &source->tokens;
+  *c = (cutter){.tokens = tokens, .f = f};
+  if (!f->is_users) cut_refuse(c, f->name, "it has the name of one of the dialect's functions");
+  if (f->is_member && !f->is_kernel) cut_refuse(c, f->name, "it is a member function");
+  if (!token_is_any(tokens, skip_attributes(tokens, token_next(tokens, f->params)),
+                    "{ ; noexcept") ||
+      !token_is(tokens, f->end, f->body ? "}" : ";") || f->name == f->specifiers)
+    cut_refuse(c, f->name, "its declaration is not understood");
+  for (size_t at = f->params; f->body && at < f->end && !c->refusal; at++) {
+    const char *refusal = refusal_at(tokens, f, at);
+    if (refusal) cut_refuse(c, at, refusal);
+  }
+  if (!c->refusal) (f->is_kernel ? cut_kernel : cut_twin)(c, source);
+  tokens->failed |= c->block.buffer.failed;
+  gpxi_buffer_free(&c->region.buffer);
+  return (outcome){c->block.buffer.data, c->refusal, c->refused_at};
+}
+
+/* The first call of a function that has no twin yet, or 0. */
+static size_t find_missing_twin(const token_list *tokens, const declaration *f) {
+  for (size_t at = f->body; f->body && at < f->end; at++)
+    if (is_users_stop(tokens, at) && !tokens->items[at].name->has_twin) return at;
+  return 0;
+}
+
+/* A name is settled once all that it calls are. So none in a cycle of calls ever is, which is as it
+ * must be: a function has only one column for each variable. */
+static void settle_twins(const outline *source, const outcome *outcomes) {
+  const token_list *tokens = &source->tokens;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = 0; i < source->count; i++) {
+      name_facts *name = token_at(tokens, source->items[i].identifier)->name;
+      if (!outcomes[i].text || source->items[i].is_kernel || name->has_twin) continue;
+      bool is_settled = true;
+      for (size_t j = 0; j < source->count && is_settled; j++) {
+        const declaration *f = &source->items[j];
+        if (token_at(tokens, f->identifier)->name == name && !f->is_kernel)
+          is_settled = !outcomes[j].refusal && !find_missing_twin(tokens, f);
+      }
+      changed |= name->has_twin = is_settled;
+    }
+  }
+}
+
+/* Inserts a function's cut code, and the twins of all that it calls. */
+static void insert(outline *source, outcome *outcomes, size_t index) {
+  token_list *tokens = &source->tokens;
+  const declaration *f = &source->items[index];
+  token_insert_after(tokens, f->is_kernel ? f->body : f->end, "%s", outcomes[index].text);
+  free(outcomes[index].text);
+  outcomes[index].text = NULL;
+  for (size_t at = f->body; f->body && at < f->end; at++)
+    for (size_t i = 0; i < source->count && is_users_stop(tokens, at); i++)
+      if (outcomes[i].text && !source->items[i].is_kernel &&
+          token_at(tokens, source->items[i].identifier)->name == tokens->items[at].name)
+        insert(source, outcomes, i);
+}
+
+/* Whether the system's headers could stop, in their own functions, which are not in the outline. */
+static bool may_stop_in_system(const token_list *tokens) {
+  for (size_t at = 1; at < tokens->count; at++) {
+    const token *t = &tokens->items[at];
+    if (t->origin != FROM_SYSTEM || !t->name) continue;
+    if (token_is_any(tokens, at, "cooperative_groups cub hipcub nvcuda") ||
+        ((effects_of_call(tokens, at) & (STOPS | NAPS)) &&
+         (t->name->is_user_function ? token_is_any(tokens, at - 1, ". ->")
+                                    : token_is_any(tokens, at,
+                                                   "__sync* __shfl* __ballot* __any* "
+                                                   "__all __all_sync __activemask __match_* "
+                                                   "__reduce_* __uni_sync __nanosleep"))))
+      return true;
+  }
+  return false;
+}
+
+/* Why none of the source's kernels can be cut, or NULL. */
+static const char *refusal_of_source(const outline *source) {
+  const token_list *tokens = &source->tokens;
+  if (source->anonymous_effects & (STOPS | NAPS))
+    return "a lambda, an operator, a constructor or a function whose address is taken may stop";
+  if (may_stop_in_system(tokens)) return "a system header may stop";
+  for (const declaration *f = source->items; f < source->items + source->count; f++) {
+    if (!f->is_users || !token_is(tokens, f->identifier, "operator")) continue;
+    for (size_t at = f->params; at < token_at(tokens, f->params)->partner; at++)
+      if (token_is(tokens, at, "&") && token_is_any(tokens, at - 2, "( ,") &&
+          (is_plain_type(tokens, at - 1) || token_is_any(tokens, f->identifier + 1, "> ,")))
+        return "an operator takes a number by reference";
+  }
+  return NULL;
+}
+
+/* Adds a note for whoever wonders why a kernel is slow. */
+static void explain(outline *source, const declaration *kernel, const char *why, size_t at) {
+  token_list *tokens = &source->tokens;
+  const token *t = token_at(tokens, at);
+  if (!tokens_have_name(tokens, "__explain_cuts") || !t->file) return;
+  token_insert_after(tokens, kernel->body,
+                     "\n# %u %.*s\n#pragma message \"kernel %s is not cut: %s\"", t->line,
+                     (int)t->file_size, t->file,
+                     tokens_spell(tokens, kernel->identifier, kernel->identifier + 1), why);
+  t = token_at(tokens, kernel->body);
+  token_insert_after(tokens, kernel->body, "\n# %u %.*s\n", t->line, (int)t->file_size, t->file);
+}
+
+/* Follows the calls of functions that have no twin to the reason for that. */
+static outcome find_cause(const outline *source, const outcome *outcomes, size_t index) {
+  const token_list *tokens = &source->tokens;
+  size_t call = 0;
+  for (unsigned depth = 0; !outcomes[index].refusal && depth < MAX_NESTING; depth++) {
+    call = find_missing_twin(tokens, &source->items[index]);
+    if (!tokens->items[call].name->is_user_function)
+      return (outcome){NULL, "this function of the dialect has no cut form", call};
+    for (size_t i = 0; i < source->count; i++)
+      if (token_at(tokens, source->items[i].identifier)->name == tokens->items[call].name &&
+          !source->items[i].is_kernel &&
+          (outcomes[i].refusal || find_missing_twin(tokens, &source->items[i])))
+        index = i;
+  }
+  return outcomes[index].refusal ? outcomes[index] : (outcome){NULL, "it may be recursive", call};
+}
+
+static bool cut_all(outline *source, outcome *outcomes, cutter *c) {
+  const token_list *tokens = &source->tokens;
+  declarations_survey(source);
+  const char *refusal = refusal_of_source(source);
+  for (size_t i = 0; i < source->count && !refusal; i++)
+    if (is_candidate(tokens, &source->items[i]))
+      outcomes[i] = cut_function(source, &source->items[i], c);
+  settle_twins(source, outcomes);
+  bool has_cut = false;
+  for (size_t i = 0; i < source->count; i++) {
+    const declaration *f = &source->items[i];
+    if (!f->is_kernel || !is_candidate(tokens, f)) continue;
+    if (refusal) explain(source, f, refusal, f->name);
+    else if (outcomes[i].refusal || find_missing_twin(tokens, f)) {
+      outcome cause = find_cause(source, outcomes, i);
+      explain(source, f, cause.refusal, cause.refused_at);
+    } else if (outcomes[i].text) {
+      insert(source, outcomes, i);
+      has_cut = true;
+    }
+  }
+  return has_cut;
+}
+
+bool cut_kernels(outline *source, unsigned lanes) {
+  bool has_candidate = false;
+  for (const declaration *f = source->items; f < source->items + source->count; f++)
+    has_candidate |= f->is_kernel && is_candidate(&source->tokens, f);
+  if (!has_candidate) return false;
+  effects_find(source, lanes);
+  outcome *outcomes = calloc(source->count, sizeof *outcomes);
+  cutter *c = malloc(sizeof *c);
+  bool has_cut = outcomes && c && cut_all(source, outcomes, c);
+  source->tokens.failed |= !outcomes || !c;
+  for (size_t i = 0; outcomes && i < source->count; i++) free(outcomes[i].text);
+  free(outcomes);
+  free(c);
+  return has_cut;
+}

@@ -1,0 +1,156 @@
+/* A kernel that is cut into loops over its threads does what it would do otherwise. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "t/host/random_kernel.h"
+#include "t/host/support.h"
+
+enum { BLOCKS = 3, WORDS = BLOCKS * 1024 + 2, WAS_CUT = 0, HAS_FORKED = 1 };
+
+static const uint32_t shapes[][3] = {{64, 1, 1}, {7, 5, 3}, {16, 16, 1}, {1, 1, 1}, {1024, 1, 1}};
+
+typedef struct pair {
+  const t_fixture *t;
+  gpx_module *cut, *uncut;
+  uint32_t *input;
+  uint64_t launch_flags;
+} pair;
+
+static gpx_module *module_with(const char *source, const char *option) {
+  gpx_module_options options = {
+      .struct_size = sizeof options, .options = &option, .option_count = 1};
+  return t_module_from(source, &options);
+}
+
+static pair pair_from(const t_fixture *t, const char *source) {
+  uint32_t words[WORDS];
+  uint64_t state = 1;
+  for (size_t i = 0; i < WORDS; i++) words[i] = (uint32_t)t_random(&state) % 100000;
+  pair p = {t, t_module_from(source, NULL), module_with(source, "-DGPX_HOST_UNCUT"),
+            t_upload(t, words, sizeof words), 0};
+  OK(gpx_stream_sync(t->stream));
+  return p;
+}
+
+static char *read_kernels(void) { return t_read_file(t_source_path("t/host/cutting.cu"), NULL); }
+
+static gpx_status launch(const pair *p, gpx_stream *stream, gpx_module *module, const char *kernel,
+                         size_t shape, uint32_t *output) {
+  gpx_dims dims = {{BLOCKS, 1, 1}, {shapes[shape][0], shapes[shape][1], shapes[shape][2]}, 0};
+  gpx_launch_options options = {sizeof options, p->launch_flags};
+  OK(gpx_launch_with(stream, t_kernel(module, kernel), dims, &options,
+                     GPX_ARGS(p->input, output, 4)));
+  return gpx_stream_sync(stream);
+}
+
+static const uint32_t *run(const pair *p, gpx_module *module, const char *kernel, size_t shape) {
+  uint32_t *output = t_upload(p->t, t_malloc(sizeof(uint32_t[WORDS])), sizeof(uint32_t[WORDS]));
+  OK(launch(p, p->t->stream, module, kernel, shape, output));
+  return t_download(p->t, output, sizeof(uint32_t[WORDS]));
+}
+
+/* Says whether any block forked. */
+static bool compare(const pair *p, const char *kernel, bool is_cut) {
+  bool has_forked = false;
+  for (size_t shape = 0; shape < GPXI_COUNT(shapes); shape++) {
+    const uint32_t *got = run(p, p->cut, kernel, shape), *want = run(p, p->uncut, kernel, shape);
+    size_t i = 2;
+    while (i < WORDS - 1 && got[i] == want[i]) i++;
+    CHECKF(got[i] == want[i], "%s in shape %zu: thread %zu has %u, not %u", kernel, shape, i - 2,
+           got[i], want[i]);
+    CHECKF(got[WAS_CUT] == is_cut && !want[WAS_CUT], "%s is %scut", kernel, is_cut ? "not " : "");
+    has_forked |= got[HAS_FORKED];
+  }
+  return has_forked;
+}
+
+static void blocks_that_keep_together_run_as_a_whole(const t_fixture *t) {
+  static const char *const kernels[] = {"helpers",       "variables", "jumps",  "warp_operations",
+                                        "volatile_sums", "groups",    "atomics"};
+  pair p = pair_from(t, read_kernels());
+  for (size_t i = 0; i < GPXI_COUNT(kernels); i++)
+    CHECKF(!compare(&p, kernels[i], true), "%s forked", kernels[i]);
+  p.launch_flags = GPX_LAUNCH_COOPERATIVE;
+  if (t->info->multiprocessors > 1) CHECK(!compare(&p, "grid_barrier", true));
+}
+
+static void blocks_that_part_fork(const t_fixture *t) {
+  pair p = pair_from(t, read_kernels());
+  CHECK(compare(&p, "waits_for_a_later_thread", true));
+  CHECK(compare(&p, "barrier_in_a_branch", true));
+  CHECK(compare(&p, "mask_across_a_branch", true));
+}
+
+static void some_kernels_are_not_cut(const t_fixture *t) {
+  pair p = pair_from(t, read_kernels());
+  compare(&p, "recursion", false);
+  compare(&p, "short_circuit", false);
+  compare(&p, "spin", false);
+}
+
+static char *failure_of(const pair *p, gpx_module *module, const char *kernel) {
+  gpx_stream *stream = NULL;
+  OK(gpx_stream_create(p->t->device, &stream));
+  CHECK_EQ(launch(p, stream, module, kernel, 1, NULL), GPX_ERROR_DEVICE_LOST);
+  char *detail = t_format("%s", gpx_last_error());
+  gpx_stream_release(stream);
+  return detail;
+}
+
+static void faults_are_the_same(const t_fixture *t) {
+  static const char *const kernels[] = {"traps", "deadlocks", "lacks_its_own_lane"};
+  pair p = pair_from(t, read_kernels());
+  for (size_t i = 0; i < GPXI_COUNT(kernels); i++)
+    CHECK_CONTAINS(failure_of(&p, p.cut, kernels[i]), failure_of(&p, p.uncut, kernels[i]));
+}
+
+static char *after_shared_part(const char *kernels) {
+  return t_format("#define ONLY_RANDOM_KERNELS\n%s\n%s", read_kernels(), kernels);
+}
+
+/* The rewriter cannot tell that the array is large. */
+static void a_cut_that_does_not_compile_is_dropped(const t_fixture *t) {
+  pair p =
+      pair_from(t, after_shared_part("KERNEL(large) { BEGIN; unsigned a[4000]; a[IN % 4000] = 7;"
+                                     "__syncthreads(); OUT = a[IN % 4000] + IN; }"));
+  compare(&p, "large", false);
+}
+
+static void shared_memory_is_counted_once(const t_fixture *t) {
+  gpx_module *module =
+      t_module_from("extern \"C\" __global__ void k(int *out) { __shared__ int s[12000];"
+                    "int x = *out; s[x] = x; __syncthreads(); *out = s[1] + x; }",
+                    NULL);
+  const gpx_kernel_info *info = NULL;
+  OK(gpx_kernel_get_info(t_kernel(module, "k"), t->device, &info));
+  CHECK_EQ(info->static_shared_bytes, 48000);
+}
+
+static void free_buffer(void *buffer) { gpxi_buffer_free(buffer); }
+
+static void random_kernels_agree(const t_fixture *t) {
+  enum { IN_A_MODULE = 8 };
+  unsigned forked = 0, count = t_long() ? 400 : IN_A_MODULE;
+  for (uint64_t first = 0; first < count; first += IN_A_MODULE) {
+    gpxi_buffer *source = t_defer(free_buffer, t_malloc(sizeof *source));
+    for (uint64_t seed = first; seed < first + IN_A_MODULE; seed++)
+      random_kernel_write(seed, source);
+    pair p = pair_from(t, after_shared_part(gpxi_buffer_text(source)));
+    for (uint64_t seed = first; seed < first + IN_A_MODULE; seed++)
+      forked += compare(&p, t_format("random_%" PRIu64, seed), true);
+  }
+  CHECKF(forked > 0 && forked < count, "%u of %u forked", forked, count);
+}
+
+int main(void) {
+  static const t_case cases[] = {T_CASE(blocks_that_keep_together_run_as_a_whole),
+                                 T_CASE(blocks_that_part_fork),
+                                 T_CASE(some_kernels_are_not_cut),
+                                 T_CASE(faults_are_the_same),
+                                 T_CASE(a_cut_that_does_not_compile_is_dropped),
+                                 T_CASE(shared_memory_is_counted_once),
+                                 T_CASE(random_kernels_agree)};
+  setenv("GPUPLEX_CHECK", "off", 1); /* checked kernels are never cut */
+  t_run_on_host(cases, GPXI_COUNT(cases));
+  return t_done();
+}
