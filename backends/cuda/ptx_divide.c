@@ -15,7 +15,7 @@ static uint64_t low_bits(wide value, uint32_t width) {
 
 static bool is_power_of_two(uint64_t value) { return value < 2 || !(value & (value - 1)); }
 
-/* These two put %gpx_n over `divisor` into %gpx_q. */
+/* These put %gpx_n over `divisor` into %gpx_q. */
 static void write_unsigned(gpxi_buffer *out, uint32_t width, uint64_t divisor) {
   uint32_t log = ceil_log2(divisor);
   if (is_power_of_two(divisor)) {
@@ -31,6 +31,21 @@ static void write_unsigned(gpxi_buffer *out, uint32_t width, uint64_t divisor) {
   gpxi_buffer_printf(out, "shr.u%u %%gpx_q, %%gpx_q, %u;\n", width, log - 1);
 }
 
+/* Which also serves unsigned dividends that have their top bit clear. */
+static wide signed_factor(uint32_t width, uint64_t divisor) {
+  return ((wide)1 << (width + ceil_log2(divisor) - 1)) / divisor + 1;
+}
+
+static void write_small(gpxi_buffer *out, uint32_t width, uint64_t divisor) {
+  if (is_power_of_two(divisor)) {
+    write_unsigned(out, width, divisor);
+    return;
+  }
+  gpxi_buffer_printf(out, "mul.hi.u%u %%gpx_q, %%gpx_n, 0x%" PRIx64 ";\n", width,
+                     low_bits(signed_factor(width, divisor), width));
+  gpxi_buffer_printf(out, "shr.u%u %%gpx_q, %%gpx_q, %u;\n", width, ceil_log2(divisor) - 1);
+}
+
 static void write_signed(gpxi_buffer *out, uint32_t width, uint64_t divisor) {
   uint32_t log = ceil_log2(divisor);
   gpxi_buffer_printf(out, "shr.s%u %%gpx_t, %%gpx_n, %u;\n", width, width - 1);
@@ -40,29 +55,38 @@ static void write_signed(gpxi_buffer *out, uint32_t width, uint64_t divisor) {
     gpxi_buffer_printf(out, "shr.s%u %%gpx_q, %%gpx_q, %u;\n", width, log);
     return;
   }
-  wide factor = ((wide)1 << (width + log - 1)) / divisor + 1;
   gpxi_buffer_printf(out, "mad.hi.s%u %%gpx_q, %%gpx_n, 0x%" PRIx64 ", %%gpx_n;\n", width,
-                     low_bits(factor, width));
+                     low_bits(signed_factor(width, divisor), width));
   gpxi_buffer_printf(out, "shr.s%u %%gpx_q, %%gpx_q, %u;\n", width, log - 1);
   gpxi_buffer_printf(out, "sub.s%u %%gpx_q, %%gpx_q, %%gpx_t;\n", width);
 }
 
+static void write_quotient(gpxi_buffer *out, ptx_type type, ptx_range dividend, uint64_t divisor) {
+  ptx_range quotient = {dividend.low / divisor, dividend.high / divisor};
+  if (ptx_is_exact(quotient))
+    gpxi_buffer_printf(out, "mov.b%u %%gpx_q, 0x%" PRIx64 ";\n", type.bits,
+                       low_bits((wide)quotient.low, type.bits));
+  else if (dividend.low >= 0 && !(dividend.high >> (type.bits - 1)))
+    write_small(out, type.bits, divisor);
+  else (type.is_signed ? write_signed : write_unsigned)(out, type.bits, divisor);
+}
+
 bool ptx_write_division(const ptx_values *values, const ptx_statement *statement,
                         gpxi_buffer *out) {
-  ptx_span type = ptx_type_of(statement->opcode), name = {statement->opcode.begin, type.begin};
+  ptx_span last = ptx_type_of(statement->opcode), name = {statement->opcode.begin, last.begin};
   ptx_span operands[PTX_MAX_OPERANDS];
-  uint32_t width = 8 * ptx_type_size(type);
-  uint64_t divisor;
+  ptx_type type = ptx_integer_type(last);
+  uint32_t width = type.bits;
   if (!(ptx_is(name, "div") || ptx_is(name, "rem")) || !ptx_is_empty(statement->guard) ||
-      (width != 32 && width != 64) || ptx_split_operands(statement->operands, operands) != 3 ||
-      !ptx_value_of(values, operands[2], type, &divisor))
+      (width != 32 && width != 64) || ptx_split_operands(statement->operands, operands) != 3)
     return false;
-  bool is_signed = type.begin[1] == 's';
-  if (!divisor || (is_signed && (int64_t)divisor < 0)) return false;
+  ptx_range divisors = ptx_range_of(values, operands[2], type);
+  if (!ptx_is_exact(divisors) || divisors.low <= 0) return false;
+  uint64_t divisor = (uint64_t)divisors.low;
 
   gpxi_buffer_printf(out, "{\n.reg .b%u %%gpx_n, %%gpx_q, %%gpx_t;\nmov.b%u %%gpx_n, %.*s;\n",
                      width, width, PTX_SPAN_ARGS(operands[1]));
-  (is_signed ? write_signed : write_unsigned)(out, width, divisor);
+  write_quotient(out, type, ptx_range_of(values, operands[1], type), divisor);
   if (ptx_is(name, "rem"))
     gpxi_buffer_printf(out, "mad.lo.s%u %%gpx_q, %%gpx_q, 0x%" PRIx64 ", %%gpx_n;\n", width,
                        low_bits(-divisor, width));

@@ -5,6 +5,7 @@
 
 #include "backends/cuda/cubin.h"
 #include "backends/cuda/ptx_divide.h"
+#include "backends/cuda/ptx_unroll.h"
 
 enum { FIRST_OVERLAP_VERSION = 708, FIRST_OVERLAP_ARCH = 90 };
 
@@ -79,6 +80,28 @@ static bool write_folded_load(const writer *w, const ptx_statement *statement) {
   return true;
 }
 
+/* The assembler does not know the ranges of values, which may be what decides a comparison. */
+static bool write_decided_comparison(const writer *w, const ptx_statement *statement) {
+  if (!ptx_starts_with(statement->opcode, "setp.") || !ptx_is_empty(statement->guard)) return false;
+  ptx_value result = ptx_result_of(&w->values, statement);
+  if (result.low != result.high) return false;
+  gpxi_buffer_printf(w->out, "mov.pred %.*s, %d;\n", PTX_SPAN_ARGS(ptx_peek(statement->operands)),
+                     result.low ? -1 : 0);
+  return true;
+}
+
+static bool write_known_quotient(const writer *w, const ptx_statement *statement) {
+  ptx_span opcode = statement->opcode, type = ptx_type_of(opcode);
+  if (!(ptx_starts_with(opcode, "div.rn.") || ptx_starts_with(opcode, "rcp.rn.")) ||
+      !ptx_is_empty(statement->guard))
+    return false;
+  ptx_value result = ptx_result_of(&w->values, statement);
+  if (result.low != result.high) return false;
+  gpxi_buffer_printf(w->out, "mov.b%u %.*s, 0x%" PRIx64 ";\n", 8 * ptx_type_size(type),
+                     PTX_SPAN_ARGS(ptx_peek(statement->operands)), (uint64_t)result.low);
+  return true;
+}
+
 static bool is_indirect(const writer *w, ptx_span name) {
   ptx_span params = w->program->kernel->item.params;
   ptx_data param;
@@ -149,10 +172,12 @@ static void write_opcode(const writer *w, ptx_span opcode) {
   write_span(w, (ptx_span){part.end, opcode.end});
 }
 
-static void write_statement(const writer *w, const ptx_statement *statement) {
+static void write_statement(const void *user, const ptx_statement *statement) {
+  const writer *w = user;
   if (ptx_is(statement->opcode, ".loc")) return;
   if (w->current == w->program->kernel &&
       (write_folded_load(w, statement) || write_indirect_load(w, statement) ||
+       write_decided_comparison(w, statement) || write_known_quotient(w, statement) ||
        ptx_write_division(&w->values, statement, w->out)))
     return;
   if (ptx_is_empty(statement->opcode)) {
@@ -180,15 +205,19 @@ static void write_address_loads(const writer *w) {
   }
 }
 
-static void write_body(const writer *w) {
+static void write_body(writer *w) {
   gpxi_buffer_add_text(w->out, "\n{\n");
   if (w->current == w->program->kernel) write_indirect_reads(w);
   if (w->current == w->program->kernel && (w->request->flags & GPX_VARIANT_OVERLAP))
     gpxi_buffer_add_text(w->out, "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n");
   write_address_loads(w);
-  ptx_span body = w->current->item.body;
-  for (ptx_statement statement; ptx_next_statement(&body, &statement);)
-    write_statement(w, &statement);
+  /* Where nothing new is known, the compiler's choices stand. */
+  bool may_gain = w->current == w->program->kernel && ptx_uses_known_values(&w->values);
+  if (!may_gain || !ptx_unroll(&w->values, write_statement, w, w->out)) {
+    ptx_span body = w->current->item.body;
+    for (ptx_statement statement; ptx_next_statement(&body, &statement);)
+      write_statement(w, &statement);
+  }
   gpxi_buffer_add_text(w->out, "}\n");
 }
 
@@ -202,7 +231,7 @@ static ptx_span find_directive(ptx_span tuning, const char *name) {
   return found;
 }
 
-static void write_kernel(const writer *w) {
+static void write_kernel(writer *w) {
   const ptx_item *item = &w->current->item;
   const uint32_t *block = w->request->block, threads = w->request->max_block_threads;
   ptx_span tuning = item->tuning, old_bound = find_directive(tuning, ".maxntid");
@@ -254,9 +283,11 @@ static void write_header(const writer *w) {
 gpx_status ptx_rewrite(ptx_program *program, const gpx_variant_request *request, gpxi_buffer *out) {
   /* A kernel that requires a block has that one, whatever its launch says. */
   gpx_variant_request known = *request;
-  if (!ptx_is_empty(find_directive(program->kernel->item.tuning, ".reqntid")))
+  if (!ptx_is_empty(find_directive(program->kernel->item.tuning, ".reqntid"))) {
     memset(known.block, 0, sizeof known.block);
-  writer w = {program, &known, out, NULL, {&program->kernel->item, &known, {0}}};
+    known.flags &= ~(uint32_t)GPX_VARIANT_SMALL_GRID;
+  }
+  writer w = {program, &known, out, NULL, {.kernel = &program->kernel->item, .request = &known}};
   GPXI_TRY(check_indirect_uses(&w));
   out->failed |= ptx_values_find(&w.values) != GPX_OK;
   write_header(&w);

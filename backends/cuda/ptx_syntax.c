@@ -33,6 +33,11 @@ uint32_t ptx_type_size(ptx_span type) {
   return bits >= 8 && bits <= 128 && !(bits & (bits - 1)) ? (uint32_t)bits / 8 : 0;
 }
 
+ptx_span ptx_type_of(ptx_span opcode) {
+  const char *dot = memrchr(opcode.begin, '.', ptx_length(opcode));
+  return (ptx_span){dot ? dot : opcode.end, opcode.end};
+}
+
 ptx_span ptx_text(gpx_image image) {
   ptx_span text = {image.data, (const char *)image.data + image.size};
   while (!ptx_is_empty(text) && text.end[-1] == '\0') text.end--;

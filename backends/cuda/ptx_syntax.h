@@ -40,6 +40,9 @@ bool ptx_number(ptx_span token, uint64_t *value);
 /* The bytes of a type such as ".f32", or 0. */
 uint32_t ptx_type_size(ptx_span type);
 
+/* The last part of an opcode: ".s32". */
+ptx_span ptx_type_of(ptx_span opcode);
+
 /* The text of an image, without the NULs that pad it. */
 ptx_span ptx_text(gpx_image image);
 

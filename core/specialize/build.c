@@ -69,19 +69,21 @@ static gpx_status start_rewritten(gpxi_variant *variant, const gpx_image *images
                                   size_t alternatives) {
   const gpx_device *device = generic_of(variant)->device;
   gpx_arg constants[GPXI_MAX_MARKED_ARGS];
-  gpx_variant_request request = {
-      .struct_size = sizeof request,
-      .target = device->info.target,
-      .symbol = symbol_of(variant),
-      .images = images,
-      .image_count = count,
-      .args = constants,
-      .arg_count = gpxi_variant_constants(variant, constants),
-      .indirect = variant->key.kind.indirect,
-      .max_block_threads = gpxi_variant_threads(variant),
-      .flags = variant->key.kind.folded.flags & GPXI_FOLD_OVERLAP ? GPX_VARIANT_OVERLAP : 0,
-      .alternatives = images + count,
-      .alternative_count = alternatives};
+  uint64_t folded = variant->key.kind.folded.flags;
+  gpx_variant_request request = {.struct_size = sizeof request,
+                                 .target = device->info.target,
+                                 .symbol = symbol_of(variant),
+                                 .images = images,
+                                 .image_count = count,
+                                 .args = constants,
+                                 .arg_count = gpxi_variant_constants(variant, constants),
+                                 .indirect = variant->key.kind.indirect,
+                                 .max_block_threads = gpxi_variant_threads(variant),
+                                 .flags =
+                                     (folded & GPXI_FOLD_OVERLAP ? GPX_VARIANT_OVERLAP : 0U) |
+                                     (folded & GPXI_FOLD_SMALL_GRID ? GPX_VARIANT_SMALL_GRID : 0U),
+                                 .alternatives = images + count,
+                                 .alternative_count = alternatives};
   memcpy(request.grid, variant->key.grid, sizeof request.grid);
   memcpy(request.block, variant->key.block, sizeof request.block);
   for (size_t i = 0; i < request.arg_count; i++)

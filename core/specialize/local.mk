@@ -31,9 +31,13 @@ CUDA_IMAGE_FILES = \
 	backends/cuda/images.c backends/cuda/images.h \
 	backends/cuda/ptx.c backends/cuda/ptx.h \
 	backends/cuda/ptx_divide.c backends/cuda/ptx_divide.h \
+	backends/cuda/ptx_flow.c backends/cuda/ptx_flow.h \
 	backends/cuda/ptx_program.c backends/cuda/ptx_program.h \
+	backends/cuda/ptx_range.c backends/cuda/ptx_range.h \
+	backends/cuda/ptx_real.c backends/cuda/ptx_real.h \
 	backends/cuda/ptx_rewrite.c backends/cuda/ptx_rewrite.h \
 	backends/cuda/ptx_syntax.c backends/cuda/ptx_syntax.h \
+	backends/cuda/ptx_unroll.c backends/cuda/ptx_unroll.h \
 	backends/cuda/ptx_values.c backends/cuda/ptx_values.h \
 	backends/cuda/variant.c backends/cuda/variant.h
 CUDA_FILES += $(CUDA_IMAGE_FILES) backends/cuda/idle.c

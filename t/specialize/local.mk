@@ -15,12 +15,14 @@ t_specialize_own2_la_LIBADD = libgpuplex.la
 EXTRA_t_specialize_registry_t_DEPENDENCIES = t/specialize/own1.la t/specialize/own2.la
 
 if HAVE_NVCC
-C_TESTS += t/specialize/images.t t/specialize/rewrite.t
+C_TESTS += t/specialize/images.t t/specialize/rewrite.t t/specialize/unroll.t
 SHELL_TESTS += t/specialize/intercept.sh
 check_LTLIBRARIES += t/specialize/libimages.la
 t_specialize_libimages_la_SOURCES = t/specialize/nvcc.c t/specialize/nvcc.h $(CUDA_IMAGE_FILES) \
 	backends/common/elf_file.c backends/common/library.c backends/common/search_path.c
 t_specialize_libimages_la_CPPFLAGS = $(AM_CPPFLAGS) -DT_NVCC='"$(NVCC)"'
 t_specialize_images_t_LDADD = t/specialize/libimages.la $(T_INTERNAL_LIBS)
+t_specialize_unroll_t_SOURCES = t/specialize/unroll.c t/specialize/interpreter.c t/specialize/interpreter.h
+t_specialize_unroll_t_LDADD = t/specialize/libimages.la $(T_INTERNAL_LIBS)
 t_specialize_rewrite_t_LDADD = t/specialize/libimages.la $(T_INTERNAL_LIBS)
 endif

@@ -83,7 +83,8 @@ static gpx_image kernel(const char *before, const char *body) {
 
 static void only_divisors_that_are_certain_are_replaced(const t_fixture *t) {
   (void)t;
-  gpx_image image = kernel("", "mov.u32 %r3, %ntid.x; mad.lo.s32 %r4, %r1, %r3, -1;"
+  gpx_image image = kernel("", "ld.global.u32 %r2, [%rd1];"
+                               "mov.u32 %r3, %ntid.x; mad.lo.s32 %r4, %r1, %r3, -1;"
                                "div.s32 %r2, %r2, %r4;"
                                "mov.u32 %r5, %r1; setp.eq.s32 %p, %r2, 0; @%p add.s32 %r5, %r5, 1;"
                                "rem.u32 %r2, %r2, %r5;");

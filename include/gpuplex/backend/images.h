@@ -36,7 +36,8 @@ struct gpx_symbol_sink {
 enum {
   /* The variant may be launched to overlap the kernel before it, and waits for that one first. A
    * backend whose overlapping launches need such a wait must have specialize(). */
-  GPX_VARIANT_OVERLAP = 1 << 0
+  GPX_VARIANT_OVERLAP = 1 << 0,
+  GPX_VARIANT_SMALL_GRID = 1 << 1 /* every launch is at most 2^30 threads wide along x */
 };
 
 /* A kernel, and what is known of its launches. The variant keeps its symbol and parameters. */
