@@ -11,6 +11,7 @@ CUDA_FILES += \
 	backends/cuda/vendor.h
 
 CUDA_DIALECT = \
+	backends/cuda/dialect/clang.h \
 	backends/cuda/dialect/primitives.h
 HEADER_TABLES += backends/cuda/headers.inc
 EXTRA_DIST += $(CUDA_DIALECT)

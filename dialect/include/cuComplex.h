@@ -1,6 +1,11 @@
 // Complex numbers as pairs, with C's interface.
 #pragma once
 
+// Plain host code has had no prelude.
+#if !defined __GPX_LANES || defined __GPX_HOST_ONLY
+#include <gpuplex/prelude.h>
+#endif
+
 typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;
 

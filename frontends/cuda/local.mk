@@ -4,7 +4,7 @@
 # Headers for programs: frontends/cuda/include/NAME is included as <NAME>. An alias, NAME=TARGET, is
 # a header that only includes another. Both take the place of the dialect's header of that name.
 CC_INCLUDES =
-CC_ALIASES =
+CC_ALIASES = math_functions.h=math.h
 CUDART_FILES =
 
 include frontends/cuda/cc/local.mk

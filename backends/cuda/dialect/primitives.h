@@ -1,12 +1,22 @@
-// The dialect's primitives on NVIDIA GPUs, over what NVRTC has built in. dialect/README.md says
-// what each one does.
+// The dialect's primitives on NVIDIA GPUs, over what NVRTC has built in or, for gpuplex-cc, over
+// clang.h. dialect/README.md says what each one does.
 #pragma once
 
+namespace __gpx {
+struct __among {
+  __lane_mask __mask;
+};
+} // namespace __gpx
+
+#ifndef __GPX_NVRTC
+#include <gpuplex/cuda/clang.h>
+#else
 #define __GPX_MAYBE_UNSET
 
 // NVRTC refuses a function that is only for the host. Without the mark it is one for the device.
 #undef __host__
 #define __host__
+#endif
 
 namespace __gpx {
 
@@ -19,11 +29,17 @@ __GPX_BUILTIN unsigned __lane() {
   return __id;
 }
 
-struct __among {
-  __lane_mask __mask;
-};
 __GPX_BUILTIN __among __exactly_lanes(__lane_mask __mask) { return {__mask}; }
 __GPX_BUILTIN __among __masked(__u64 __mask) { return {__lane_mask(__mask)}; }
+
+template <__scope, class _Tp> __GPX_INLINE _Tp __load_relaxed(const _Tp *__p) {
+  return *static_cast<const volatile _Tp *>(__p);
+}
+template <__scope, class _Tp> __GPX_INLINE void __store_relaxed(_Tp *__p, __exactly<_Tp> __v) {
+  *static_cast<volatile _Tp *>(__p) = __v;
+}
+
+#ifdef __GPX_NVRTC
 __GPX_BUILTIN __among __converged() { return {__activemask()}; }
 
 __GPX_BUILTIN __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
@@ -41,13 +57,6 @@ template <__scope _Scope> __GPX_INLINE void __fence() {
   if (_Scope == __scope_block) __threadfence_block();
   else if (_Scope == __scope_device) __threadfence();
   else __threadfence_system();
-}
-
-template <__scope, class _Tp> __GPX_INLINE _Tp __load_relaxed(const _Tp *__p) {
-  return *static_cast<const volatile _Tp *>(__p);
-}
-template <__scope, class _Tp> __GPX_INLINE void __store_relaxed(_Tp *__p, __exactly<_Tp> __v) {
-  *static_cast<volatile _Tp *>(__p) = __v;
 }
 
 // Before sm_60 every atomic operation has the device's scope.
@@ -87,22 +96,6 @@ __compare_swap(_Tp *__p, __exactly<_Tp> __expected, __exactly<_Tp> __v) {
       __GPX_IN_SCOPE(atomicCAS, reinterpret_cast<_Word *>(__p), _Word(__expected), _Word(__v)));
 }
 
-// One or two bytes are swapped as a part of the word around them.
-template <__scope _Scope, class _Tp>
-__GPX_INLINE typename __only_if<(sizeof(_Tp) < 4), _Tp>::__type
-__compare_swap(_Tp *__p, __exactly<_Tp> __expected, __exactly<_Tp> __v) {
-  const size_t __offset = reinterpret_cast<size_t>(__p) % 4;
-  __u32 *__word = reinterpret_cast<__u32 *>(reinterpret_cast<char *>(__p) - __offset);
-  const __u32 __change = __u32(__bits_of<_Tp>(__expected ^ __v)) << 8 * __offset;
-  for (__u32 __seen = __load_relaxed<_Scope>(__word);;) {
-    const _Tp __old = _Tp(__seen >> 8 * __offset);
-    if (__old != __expected) return __old;
-    const __u32 __found = __compare_swap<_Scope>(__word, __seen, __seen ^ __change);
-    if (__found == __seen) return __old;
-    __seen = __found;
-  }
-}
-
 template <__scope _Scope> __GPX_INLINE float __fetch_add(float *__p, float __v) {
   return __GPX_IN_SCOPE(atomicAdd, __p, __v);
 }
@@ -119,10 +112,27 @@ template <__scope _Scope> __GPX_INLINE double __fetch_add(double *__p, double __
 #endif
 }
 #undef __GPX_IN_SCOPE
+#endif
+
+// One or two bytes are swapped as a part of the word around them.
+template <__scope _Scope, class _Tp>
+__GPX_INLINE typename __only_if<(sizeof(_Tp) < 4), _Tp>::__type
+__compare_swap(_Tp *__p, __exactly<_Tp> __expected, __exactly<_Tp> __v) {
+  const size_t __offset = reinterpret_cast<size_t>(__p) % 4;
+  __u32 *__word = reinterpret_cast<__u32 *>(reinterpret_cast<char *>(__p) - __offset);
+  const __u32 __change = __u32(__bits_of<_Tp>(__expected ^ __v)) << 8 * __offset;
+  for (__u32 __seen = __load_relaxed<_Scope>(__word);;) {
+    const _Tp __old = _Tp(__seen >> 8 * __offset);
+    if (__old != __expected) return __old;
+    const __u32 __found = __compare_swap<_Scope>(__word, __seen, __seen ^ __change);
+    if (__found == __seen) return __old;
+    __seen = __found;
+  }
+}
 
 __GPX_BUILTIN void __sleep(unsigned __nanoseconds) {
 #if __GPX_ARCH >= 700
-  __nanosleep(__nanoseconds);
+  asm volatile("nanosleep.u32 %0;" : : "r"(__nanoseconds));
 #else
   // A sleep may be as short as nothing at all.
   (void)__nanoseconds;
@@ -148,17 +158,18 @@ __GPX_BUILTIN bool __grid_is_cooperative() { return __grid_words() != nullptr; }
 // The blocks' additions come to 2^31, so the word's top bit turns over when the last one arrives.
 __GPX_BUILTIN void __sync_grid() {
   if (!__grid_is_cooperative()) __fault("a grid's sync() needs GPX_LAUNCH_COOPERATIVE");
-  __syncthreads();
+  __sync_block();
   if (__rank_in_block() == 0) {
     unsigned *__arrivals = __grid_words() + 1;
     const unsigned __top = 1u << 31, __others = gridDim.x * gridDim.y * gridDim.z - 1;
     const bool __is_first = (blockIdx.x | blockIdx.y | blockIdx.z) == 0;
-    __threadfence();
-    const unsigned __before = atomicAdd(__arrivals, __is_first ? __top - __others : 1);
+    __fence<__scope_device>();
+    const unsigned __before =
+        __fetch_add<__scope_device>(__arrivals, __is_first ? __top - __others : 1);
     while (((__load_relaxed<__scope_device>(__arrivals) ^ __before) & __top) == 0) __nap();
-    __threadfence();
+    __fence<__scope_device>();
   }
-  __syncthreads();
+  __sync_block();
 }
 
 } // namespace __gpx

@@ -22,10 +22,10 @@ __GPX_BUILTIN void *malloc(size_t __bytes) {
   return reinterpret_cast<void *>(__ockl_dm_alloc(__bytes));
 }
 __GPX_BUILTIN void free(void *__memory) { __ockl_dm_dealloc(reinterpret_cast<size_t>(__memory)); }
-__GPX_HD_BUILTIN void *memcpy(void *__to, const void *__from, size_t __bytes) {
+__GPX_LIBC_BUILTIN void *memcpy(void *__to, const void *__from, size_t __bytes) {
   return __builtin_memcpy(__to, __from, __bytes);
 }
-__GPX_HD_BUILTIN void *memset(void *__to, int __byte, size_t __bytes) {
+__GPX_LIBC_BUILTIN void *memset(void *__to, int __byte, size_t __bytes) {
   return __builtin_memset(__to, __byte, __bytes);
 }
 
@@ -34,34 +34,11 @@ __GPX_HD_BUILTIN void *memset(void *__to, int __byte, size_t __bytes) {
 __device__ __attribute__((__used__)) char __gpx_warps_of_32 = 1;
 #endif
 
-// An index has no storage: each of its members is read from the hardware. Two of the words that say
-// so have no reserved spelling.
-#pragma push_macro("property")
-#pragma push_macro("get")
-#undef property
-#undef get
-#define __GPX_INDEX(name, read_x, read_y, read_z)                                                  \
-  struct __gpx_##name {                                                                            \
-    __declspec(property(get = __x)) unsigned x;                                                    \
-    __declspec(property(get = __y)) unsigned y;                                                    \
-    __declspec(property(get = __z)) unsigned z;                                                    \
-    static __GPX_INLINE unsigned __x() { return unsigned(read_x); }                                \
-    static __GPX_INLINE unsigned __y() { return unsigned(read_y); }                                \
-    static __GPX_INLINE unsigned __z() { return unsigned(read_z); }                                \
-    __GPX_INLINE operator uint3() const { return {__x(), __y(), __z()}; }                          \
-    __GPX_INLINE operator dim3() const { return {__x(), __y(), __z()}; }                           \
-  };                                                                                               \
-  static constexpr __gpx_##name name = {};
-#define __GPX_BUILTIN_INDEX(name, builtin)                                                         \
-  __GPX_INDEX(name, builtin##x(), builtin##y(), builtin##z())
-__GPX_BUILTIN_INDEX(threadIdx, __builtin_amdgcn_workitem_id_)
-__GPX_BUILTIN_INDEX(blockIdx, __builtin_amdgcn_workgroup_id_)
-__GPX_BUILTIN_INDEX(blockDim, __builtin_amdgcn_workgroup_size_)
-__GPX_INDEX(gridDim, __ockl_get_num_groups(0), __ockl_get_num_groups(1), __ockl_get_num_groups(2))
-#undef __GPX_BUILTIN_INDEX
-#undef __GPX_INDEX
-#pragma pop_macro("get")
-#pragma pop_macro("property")
+#define __GPX_READ_threadIdx(axis, number) __builtin_amdgcn_workitem_id_##axis()
+#define __GPX_READ_blockIdx(axis, number) __builtin_amdgcn_workgroup_id_##axis()
+#define __GPX_READ_blockDim(axis, number) __builtin_amdgcn_workgroup_size_##axis()
+#define __GPX_READ_gridDim(axis, number) __ockl_get_num_groups(number)
+#include <gpuplex/indices.h>
 
 namespace __gpx {
 

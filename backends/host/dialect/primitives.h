@@ -5,6 +5,7 @@
 // declaration in these headers a qualifier.
 #ifdef __GPX_CC
 #pragma clang force_cuda_host_device begin
+#pragma clang attribute push(__attribute__((__device__)), apply_to = function)
 #pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
 #endif
 
@@ -16,6 +17,7 @@
 #include <gpuplex/host/lanes.h>
 
 #ifdef __GPX_CC
+#pragma clang attribute pop
 #pragma clang attribute pop
 #pragma clang force_cuda_host_device end
 #endif

@@ -28,11 +28,17 @@ template <__scope _Scope, class _Tp> __GPX_INLINE _Tp __exchange_bits(_Tp *__p, 
 }
 
 template <__scope _Scope> __GPX_INLINE unsigned __fetch_increment(unsigned *__p, unsigned __last) {
+#ifdef __GPX_CLANG_PTX
+  if (_Scope != __scope_system) return __nvvm_atom_inc_gen_ui(__p, __last);
+#endif
   return __fetch_update<_Scope>(__p,
                                 [=](unsigned __old) { return __old >= __last ? 0 : __old + 1; });
 }
 
 template <__scope _Scope> __GPX_INLINE unsigned __fetch_decrement(unsigned *__p, unsigned __last) {
+#ifdef __GPX_CLANG_PTX
+  if (_Scope != __scope_system) return __nvvm_atom_dec_gen_ui(__p, __last);
+#endif
   return __fetch_update<_Scope>(
       __p, [=](unsigned __old) { return __old == 0 || __old > __last ? __last : __old - 1; });
 }

@@ -60,6 +60,18 @@
 #define __GPX_BUILTIN template <class = void> __GPX_INLINE
 #define __GPX_HD_BUILTIN template <class = void> __GPX_HD_INLINE
 
+// One that the C library has too. In a whole program the host's side is the library's own.
+#ifdef __GPX_CC
+#define __GPX_LIBC_BUILTIN template <class = void> __device__ __GPX_ALWAYS_INLINE
+#else
+#define __GPX_LIBC_BUILTIN __GPX_HD_BUILTIN
+#endif
+
+// The NVIDIA GPU's own instructions, which NVRTC has as functions and clang has not.
+#if defined GPX_BACKEND_CUDA && !defined __GPX_NVRTC
+#define __GPX_CLANG_PTX 1
+#endif
+
 // Declares a function so that a call of it fails to compile, with the advice.
 #define __GPX_REFUSED(name, advice)                                                                \
   template <class... _Args> __GPX_DEVICE int name(_Args...) {                                      \

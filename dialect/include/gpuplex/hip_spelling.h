@@ -10,7 +10,7 @@
 #include <gpuplex/hip_vectors.h>
 
 #ifndef GPX_NATIVE_MACROS
-#ifdef GPX_BACKEND_CUDA
+#ifdef __GPX_NVRTC
 // As under HIP's own NVIDIA platform, these stand beside CUDA's macros.
 #define __HIP_DEVICE_COMPILE__ 1
 #ifndef __HIP_PLATFORM_NVIDIA__

@@ -13,12 +13,16 @@
 #include <gpuplex/cuda/primitives.h>
 #elif defined GPX_BACKEND_HIP
 #include <gpuplex/hip/primitives.h>
-#else
+#elif defined GPX_BACKEND_HOST
 #include <gpuplex/host/primitives.h>
+#else
+#include <gpuplex/cc/primitives.h>
 #endif
 
 #include <gpuplex/atomics.h>
+#ifndef __GPX_CC
 #include <gpuplex/c/basics.h>
+#endif
 #include <gpuplex/threads.h>
 #include <gpuplex/warps.h>
 
@@ -28,7 +32,11 @@
 
 #include <gpuplex/numerics.h>
 
+#if !defined __GPX_CC
 #include <gpuplex/spelling.h>
+#elif !defined __GPX_HOST_ONLY
+#include <gpuplex/cc/spelling.h>
+#endif
 
 #ifdef __GPX_IMPLICIT_HEADERS
 #include <gpuplex/implicit.h>

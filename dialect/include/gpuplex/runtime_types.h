@@ -4,6 +4,8 @@
 
 #if __GPX_DEFINE_BUILTINS
 
+// A whole program has the runtime's own.
+#ifndef __GPX_CC
 typedef enum cudaError { cudaSuccess } cudaError_t;
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
@@ -21,11 +23,18 @@ struct cudaPitchedPtr {
   void *ptr;
   size_t pitch, xsize, ysize;
 };
+#endif
+
+#ifdef __GPX_CC
+#define __GPX_LACKER "gpuplex-cc"
+#else
+#define __GPX_LACKER "this backend"
+#endif
 
 // A template that no kernel uses may mention these.
 #define __GPX_TEXTURE(name)                                                                        \
   template <class _Texel = void, class... _Args> __GPX_DEVICE _Texel name(_Args...) {              \
-    static_assert(sizeof...(_Args) + 1 == 0, "this backend has no " #name "()");                   \
+    static_assert(sizeof...(_Args) + 1 == 0, __GPX_LACKER " has no " #name "()");                  \
     return _Texel();                                                                               \
   }
 #define __GPX_TEXTURES(shape)                                                                      \
@@ -47,8 +56,10 @@ __GPX_TEXTURE(texCubemap)
 
 #endif
 
+#ifndef __GPX_CC
 // These have no definitions, so a module links only if no kernel reaches them.
 __GPX_DEVICE const char *cudaGetErrorName(cudaError_t);
 __GPX_DEVICE const char *cudaGetErrorString(cudaError_t);
 __GPX_DEVICE cudaError_t cudaGetLastError();
 __GPX_DEVICE cudaError_t cudaPeekAtLastError();
+#endif

@@ -21,7 +21,7 @@ template <class = void> __attribute__((__noreturn__)) __GPX_INLINE void __trap()
 }
 
 __GPX_BUILTIN long long clock64() { return __gpx::__ticks(); }
-__GPX_BUILTIN long clock() { return long(__gpx::__ticks()); }
+__GPX_LIBC_BUILTIN long clock() { return long(__gpx::__ticks()); }
 
 #endif
 

@@ -59,6 +59,10 @@ __GPX_BUILTIN unsigned __lane_xor(int __bits, int __width) {
 // Each round settles the lanes that hold the value of the first lane that is left.
 template <class _Tp> __GPX_INLINE __lane_mask __lanes_matching(__among __lanes, _Tp __value) {
   const __bits_of<_Tp> __mine = __bit_cast<__bits_of<_Tp>>(__value);
+#if defined __GPX_CLANG_PTX && __GPX_ARCH >= 700
+  return sizeof __mine <= 4 ? __nvvm_match_any_sync_i32(__lanes.__mask, __u32(__mine))
+                            : __nvvm_match_any_sync_i64(__lanes.__mask, __mine);
+#endif
   __lane_mask __left = __ballot_of(__lanes, true), __result = 0;
   const __among __present = __exactly_lanes(__left);
   while (__left) {
@@ -109,13 +113,21 @@ __GPX_INLINE _Tp __reduce_lanes(__among __lanes, _Tp __value, _Combine __combine
 
 #if __GPX_DEFINE_BUILTINS
 
+#ifdef __GPX_CLANG_PTX
+#define __GPX_SHUFFLED(source)                                                                     \
+  __gpx::__native##source(__gpx::__u32(__mask), __value, int(__operand), __width)
+#else
+#define __GPX_SHUFFLED(source)                                                                     \
+  __gpx::__shuffle(__gpx::__masked(__mask), __value, __gpx::source(__operand, __width))
+#endif
 #define __GPX_SHUFFLE(T, name, Operand, source)                                                    \
   __GPX_BUILTIN T name##_sync(__gpx::__mask_argument __mask, __GPX_MAYBE_UNSET T __value,          \
                               Operand __operand, int __width = __GPX_LANES) {                      \
-    return __gpx::__shuffle(__gpx::__masked(__mask), __value, __gpx::source(__operand, __width));  \
+    return __GPX_SHUFFLED(source);                                                                 \
   }
 __GPX_FOR_WARP_TYPES(__GPX_SHUFFLES)
 #undef __GPX_SHUFFLE
+#undef __GPX_SHUFFLED
 
 __GPX_BUILTIN __gpx::__lane_mask __ballot_sync(__gpx::__mask_argument __mask, int __vote) {
   return __gpx::__ballot_of(__gpx::__masked(__mask), __vote != 0);
@@ -147,7 +159,7 @@ __GPX_BUILTIN void __syncwarp(__gpx::__mask_argument __mask = 0xffffffffu) {
 
 #endif
 
-#if __GPX_DEFINE_BUILTINS
+#ifndef GPX_BACKEND_CUDA
 #define __GPX_SHUFFLE(T, name, Operand, source)                                                    \
   __GPX_BUILTIN T name(__GPX_MAYBE_UNSET T __value, Operand __operand,                             \
                        int __width = __GPX_LANES) {                                                \
@@ -199,19 +211,26 @@ __GPX_FOR_WARP_TYPES(__GPX_MATCHES)
 #undef __GPX_FOR_WARP_TYPES
 
 #if __GPX_DEFINE_BUILTINS || __GPX_ARCH < 800
-#define __GPX_REDUCE(name, T, combined)                                                            \
+#if defined __GPX_CLANG_PTX && __GPX_ARCH >= 800
+#define __GPX_REDUCE(name, T, operation, combined)                                                 \
+  __GPX_BUILTIN T name(__gpx::__mask_argument __mask, T __value) {                                 \
+    return T(__nvvm_redux_sync##operation(__value, int(__mask)));                                  \
+  }
+#else
+#define __GPX_REDUCE(name, T, operation, combined)                                                 \
   __GPX_BUILTIN T name(__gpx::__mask_argument __mask, T __value) {                                 \
     return __gpx::__reduce_lanes(__gpx::__masked(__mask), __value,                                 \
                                  [](T __a, T __b) { return T(combined); });                        \
   }
-__GPX_REDUCE(__reduce_add_sync, int, unsigned(__a) + unsigned(__b))
-__GPX_REDUCE(__reduce_min_sync, int, __b < __a ? __b : __a)
-__GPX_REDUCE(__reduce_max_sync, int, __a < __b ? __b : __a)
-__GPX_REDUCE(__reduce_add_sync, unsigned, __a + __b)
-__GPX_REDUCE(__reduce_min_sync, unsigned, __b < __a ? __b : __a)
-__GPX_REDUCE(__reduce_max_sync, unsigned, __a < __b ? __b : __a)
-__GPX_REDUCE(__reduce_and_sync, unsigned, (__a & __b))
-__GPX_REDUCE(__reduce_or_sync, unsigned, __a | __b)
-__GPX_REDUCE(__reduce_xor_sync, unsigned, __a ^ __b)
+#endif
+__GPX_REDUCE(__reduce_add_sync, int, _add, unsigned(__a) + unsigned(__b))
+__GPX_REDUCE(__reduce_min_sync, int, _min, __b < __a ? __b : __a)
+__GPX_REDUCE(__reduce_max_sync, int, _max, __a < __b ? __b : __a)
+__GPX_REDUCE(__reduce_add_sync, unsigned, _add, __a + __b)
+__GPX_REDUCE(__reduce_min_sync, unsigned, _umin, __b < __a ? __b : __a)
+__GPX_REDUCE(__reduce_max_sync, unsigned, _umax, __a < __b ? __b : __a)
+__GPX_REDUCE(__reduce_and_sync, unsigned, _and, (__a & __b))
+__GPX_REDUCE(__reduce_or_sync, unsigned, _or, __a | __b)
+__GPX_REDUCE(__reduce_xor_sync, unsigned, _xor, __a ^ __b)
 #undef __GPX_REDUCE
 #endif

@@ -9,7 +9,7 @@
 #include <library_types.h>
 
 #ifdef __GPX_CC
-#define __GPX_HELPER static __inline__ __attribute__((__unused__, __host__, __device__))
+#define __GPX_HELPER static __inline__ __attribute__((__unused__)) __host__ __device__
 #else
 #define __GPX_HELPER static __inline__ __attribute__((__unused__))
 #endif

@@ -5,7 +5,7 @@
 #include <gpuplex/cub/scan.h>
 
 // BlockRadixSort has a parameter of this type, from CUDA's runtime.
-#if __GPX_DEFINE_BUILTINS
+#if __GPX_DEFINE_BUILTINS && !defined __GPX_CC
 enum cudaSharedMemConfig {
   cudaSharedMemBankSizeDefault,
   cudaSharedMemBankSizeFourByte,

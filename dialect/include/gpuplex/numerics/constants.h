@@ -13,7 +13,8 @@
 #define __GPX_NAN (__uint_as_float(0x7fc00000u))
 #endif
 
-// A -D option for any of these wins.
+// A whole program has the system's. A -D option for any of these wins.
+#ifndef __GPX_CC
 #ifndef INFINITY
 #define INFINITY __GPX_INFINITY
 #endif
@@ -46,4 +47,5 @@
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+#endif
 #endif

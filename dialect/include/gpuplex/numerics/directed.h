@@ -117,6 +117,36 @@ template <class _Real> __GPX_INLINE _Real __directed_root(_Real __a, __rounding 
 
 } // namespace __gpx
 
+// NVIDIA's processors have an instruction for each, which libdevice names with the prefix __nv.
+#ifdef __GPX_CLANG_PTX
+#define __GPX_LIBDEVICE(Real, name, symbol, parameters, ...)                                       \
+  extern "C" __GPX_DEVICE Real symbol parameters;                                                  \
+  __GPX_BUILTIN Real name parameters { return symbol(__VA_ARGS__); }
+#define __GPX_PTX_FMA(mode, Real, name)                                                            \
+  __GPX_LIBDEVICE(Real, __##name##mode, __nv_##name##mode, (Real __a, Real __b, Real __c), __a,    \
+                  __b, __c)
+#define __GPX_OF_TWO(mode, Real, name)                                                             \
+  __GPX_LIBDEVICE(Real, __##name##mode, __nv_##name##mode, (Real __a, Real __b), __a, __b)
+#define __GPX_OF_ONE(mode, Real, name)                                                             \
+  __GPX_LIBDEVICE(Real, __##name##mode, __nv_##name##mode, (Real __a), __a)
+#define __GPX_ARITHMETIC(mode, Real, letter)                                                       \
+  __GPX_OF_TWO(mode, Real, letter##add)                                                            \
+  __GPX_OF_TWO(mode, Real, letter##sub) __GPX_OF_TWO(mode, Real, letter##mul)                      \
+      __GPX_OF_TWO(mode, Real, letter##div) __GPX_OF_ONE(mode, Real, letter##rcp)                  \
+          __GPX_OF_ONE(mode, Real, letter##sqrt)
+__GPX_IN_EACH_MODE(__GPX_ARITHMETIC, float, f)
+__GPX_IN_EACH_MODE(__GPX_ARITHMETIC, double, d)
+__GPX_IN_EACH_MODE(__GPX_PTX_FMA, float, fmaf)
+__GPX_IN_EACH_MODE(__GPX_PTX_FMA, float, fmaf_ieee)
+__GPX_IN_EACH_MODE(__GPX_PTX_FMA, double, fma)
+__GPX_OF_ONE(_rn, float, frsqrt)
+#undef __GPX_ARITHMETIC
+#undef __GPX_OF_ONE
+#undef __GPX_OF_TWO
+#undef __GPX_PTX_FMA
+#undef __GPX_LIBDEVICE
+
+#else
 #define __GPX_OPERATION(Real, name, mode, operation, parameters, ...)                              \
   __GPX_BUILTIN Real name##mode parameters {                                                       \
     return __gpx::operation(__VA_ARGS__, __gpx::__round##mode);                                    \
@@ -141,3 +171,4 @@ __GPX_IN_EACH_MODE(__GPX_FMA, double, __fma)
 
 // No float's reciprocal square root is near enough to a tie for these roundings to move it.
 __GPX_BUILTIN float __frsqrt_rn(float __x) { return float(__drcp_rn(__dsqrt_rn(__x))); }
+#endif

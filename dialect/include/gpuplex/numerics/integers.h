@@ -40,7 +40,9 @@ __GPX_BUILTIN unsigned long long __brevll(unsigned long long __x) {
 // AMD's instruction takes a byte for each of the selector's nibbles.
 __GPX_BUILTIN unsigned __byte_perm(unsigned __low, unsigned __high, unsigned __selector) {
   unsigned __result = 0;
-#ifdef GPX_BACKEND_HIP
+#if defined GPX_BACKEND_CUDA
+  return unsigned(__nvvm_prmt(int(__low), int(__high), int(__selector & 0x7777))) | __result;
+#elif defined GPX_BACKEND_HIP
   for (int __i = 0; __i < 4; __i++) __result |= (__selector >> 4 * __i & 7) << 8 * __i;
   return __builtin_amdgcn_perm(__high, __low, __result);
 #else
@@ -111,6 +113,17 @@ __GPX_BUILTIN int __dot4(char4 __a, char4 __b, int __sum) {
 __GPX_BUILTIN unsigned __dot4(uchar4 __a, uchar4 __b, unsigned __sum) {
   return __ockl_dot4(__bit_cast<__four<__u8>>(__a), __bit_cast<__four<__u8>>(__b), __sum, false);
 }
+#elif defined GPX_BACKEND_CUDA && __GPX_ARCH >= 610
+#define __GPX_DOT(Int, Four, types)                                                                \
+  __GPX_BUILTIN Int __dot4(Four __a, Four __b, Int __sum) {                                        \
+    asm("dp4a" types " %0, %1, %2, %0;"                                                            \
+        : "+r"(__sum)                                                                              \
+        : "r"(__bit_cast<Int>(__a)), "r"(__bit_cast<Int>(__b)));                                   \
+    return __sum;                                                                                  \
+  }
+__GPX_DOT(int, char4, ".s32.s32")
+__GPX_DOT(unsigned, uchar4, ".u32.u32")
+#undef __GPX_DOT
 #else
 template <class _Four, class _Int> __GPX_INLINE _Int __dot4(_Four __a, _Four __b, _Int __sum) {
   return _Int(unsigned(__sum) +

@@ -6,18 +6,21 @@
 
 #ifdef GPX_BACKEND_HIP
 #include <gpuplex/numerics/ocml.h>
+#elif defined GPX_BACKEND_CUDA
+#include <gpuplex/cc/libdevice.h>
 #else
 #include <gpuplex/numerics/libm.h>
 #endif
 
-#define __GPX_UNARY(name, of_double, of_float)                                                     \
-  __GPX_HD_BUILTIN double name(double __x) { return of_double(__x); }                              \
-  __GPX_HD_BUILTIN float name##f(float __x) { return float(of_float(__x)); }                       \
-  __GPX_HD_BUILTIN float name(float __x) { return float(of_float(__x)); }
+#define __GPX_UNARY_AS(qualifiers, name, of_double, of_float)                                      \
+  qualifiers double name(double __x) { return of_double(__x); }                                    \
+  qualifiers float name##f(float __x) { return float(of_float(__x)); }                             \
+  qualifiers float name(float __x) { return float(of_float(__x)); }
+#define __GPX_UNARY(...) __GPX_UNARY_AS(__GPX_LIBC_BUILTIN, __VA_ARGS__)
 #define __GPX_BINARY(name, of_double, of_float)                                                    \
-  __GPX_HD_BUILTIN double name(double __x, double __y) { return of_double(__x, __y); }             \
-  __GPX_HD_BUILTIN float name##f(float __x, float __y) { return of_float(__x, __y); }              \
-  __GPX_HD_BUILTIN float name(float __x, float __y) { return of_float(__x, __y); }
+  __GPX_LIBC_BUILTIN double name(double __x, double __y) { return of_double(__x, __y); }           \
+  __GPX_LIBC_BUILTIN float name##f(float __x, float __y) { return of_float(__x, __y); }            \
+  __GPX_LIBC_BUILTIN float name(float __x, float __y) { return of_float(__x, __y); }
 
 // What every processor has an instruction for.
 #define __GPX_INSTRUCTION(name) __GPX_UNARY(name, __builtin_##name, __builtin_##name##f)
@@ -73,30 +76,34 @@ __GPX_DECLARE(ldexp, (double, int), (float, int))
 
 // Those that C lacks, or that one of the libraries needs help with.
 #define __GPX_EXTRA(name) __GPX_UNARY(name, __gpx::__lib_##name, __gpx::__lib_##name)
-__GPX_EXTRA(cospi)
-__GPX_EXTRA(erfcinv)
-__GPX_EXTRA(erfcx)
-__GPX_EXTRA(erfinv)
+#define __GPX_OWN(name)                                                                            \
+  __GPX_UNARY_AS(__GPX_HD_BUILTIN, name, __gpx::__lib_##name, __gpx::__lib_##name)
+__GPX_OWN(cospi)
+__GPX_OWN(erfcinv)
+__GPX_OWN(erfcx)
+__GPX_OWN(erfinv)
 __GPX_EXTRA(exp10)
 __GPX_EXTRA(expm1)
 __GPX_EXTRA(j0)
 __GPX_EXTRA(j1)
 __GPX_EXTRA(lgamma)
 __GPX_EXTRA(log1p)
-__GPX_EXTRA(normcdf)
-__GPX_EXTRA(normcdfinv)
-__GPX_EXTRA(rcbrt)
-__GPX_EXTRA(rsqrt)
-__GPX_EXTRA(sinpi)
+__GPX_OWN(normcdf)
+__GPX_OWN(normcdfinv)
+__GPX_OWN(rcbrt)
+__GPX_OWN(rsqrt)
+__GPX_OWN(sinpi)
 __GPX_EXTRA(sqrt)
 __GPX_EXTRA(tgamma)
 __GPX_EXTRA(y0)
 __GPX_EXTRA(y1)
 __GPX_UNARY(cyl_bessel_i0, __gpx::__lib_i0, __gpx::__lib_i0)
 __GPX_UNARY(cyl_bessel_i1, __gpx::__lib_i1, __gpx::__lib_i1)
+#undef __GPX_OWN
 #undef __GPX_EXTRA
 #undef __GPX_BINARY
 #undef __GPX_UNARY
+#undef __GPX_UNARY_AS
 
 namespace __gpx {
 
@@ -147,42 +154,42 @@ template <class = void> __GPX_DEVICE double __bessel_j(int __n, double __x) {
 
 // The functions with other signatures, for one type. `f` ends their names, and `c` those of C.
 #define __GPX_OVERLOADED(Real, f, c, library)                                                      \
-  __GPX_HD_BUILTIN Real fma##f(Real __x, Real __y, Real __z) {                                     \
+  __GPX_LIBC_BUILTIN Real fma##f(Real __x, Real __y, Real __z) {                                   \
     return __builtin_fma##c(__x, __y, __z);                                                        \
   }                                                                                                \
-  __GPX_HD_BUILTIN Real pow##f(Real __x, Real __y) {                                               \
+  __GPX_LIBC_BUILTIN Real pow##f(Real __x, Real __y) {                                             \
     return __builtin_constant_p(__y) && __y == 2 ? __x * __x : library(pow)(__x, __y);             \
   }                                                                                                \
-  __GPX_HD_BUILTIN Real ldexp##f(Real __x, int __n) { return library(ldexp)(__x, __n); }           \
-  __GPX_HD_BUILTIN Real scalbn##f(Real __x, int __n) { return library(ldexp)(__x, __n); }          \
-  __GPX_HD_BUILTIN Real scalbln##f(Real __x, long __n) {                                           \
+  __GPX_LIBC_BUILTIN Real ldexp##f(Real __x, int __n) { return library(ldexp)(__x, __n); }         \
+  __GPX_LIBC_BUILTIN Real scalbn##f(Real __x, int __n) { return library(ldexp)(__x, __n); }        \
+  __GPX_LIBC_BUILTIN Real scalbln##f(Real __x, long __n) {                                         \
     return library(ldexp)(__x, int(__n < -9999 ? -9999 : __n > 9999 ? 9999 : __n));                \
   }                                                                                                \
-  __GPX_HD_BUILTIN Real frexp##f(Real __x, int *__n) { return __gpx::__lib_frexp(__x, __n); }      \
-  __GPX_HD_BUILTIN Real remquo##f(Real __x, Real __y, int *__quotient) {                           \
+  __GPX_LIBC_BUILTIN Real frexp##f(Real __x, int *__n) { return __gpx::__lib_frexp(__x, __n); }    \
+  __GPX_LIBC_BUILTIN Real remquo##f(Real __x, Real __y, int *__quotient) {                         \
     return __gpx::__lib_remquo(__x, __y, __quotient);                                              \
   }                                                                                                \
-  __GPX_HD_BUILTIN Real modf##f(Real __x, Real *__whole) {                                         \
+  __GPX_LIBC_BUILTIN Real modf##f(Real __x, Real *__whole) {                                       \
     *__whole = __builtin_trunc##c(__x);                                                            \
     return __builtin_copysign##c(__builtin_isinf(__x) ? 0 : __x - *__whole, __x);                  \
   }                                                                                                \
-  __GPX_HD_BUILTIN int ilogb##f(Real __x) {                                                        \
+  __GPX_LIBC_BUILTIN int ilogb##f(Real __x) {                                                      \
     return __gpx::__saturate<int>(double(library(logb)(__x)));                                     \
   }                                                                                                \
-  __GPX_HD_BUILTIN void sincos##f(Real __x, Real *__sine, Real *__cosine) {                        \
+  __GPX_LIBC_BUILTIN void sincos##f(Real __x, Real *__sine, Real *__cosine) {                      \
     __gpx::__lib_sincos(__x, __sine, __cosine);                                                    \
   }                                                                                                \
   __GPX_HD_BUILTIN void sincospi##f(Real __x, Real *__sine, Real *__cosine) {                      \
     *__sine = sinpi(__x), *__cosine = cospi(__x);                                                  \
   }                                                                                                \
-  __GPX_HD_BUILTIN Real jn##f(int __n, Real __x) { return Real(__gpx::__bessel_j(__n, __x)); }     \
-  __GPX_HD_BUILTIN Real yn##f(int __n, Real __x) { return Real(__gpx::__bessel_y(__n, __x)); }     \
+  __GPX_LIBC_BUILTIN Real jn##f(int __n, Real __x) { return Real(__gpx::__bessel_j(__n, __x)); }   \
+  __GPX_LIBC_BUILTIN Real yn##f(int __n, Real __x) { return Real(__gpx::__bessel_y(__n, __x)); }   \
   __GPX_TO_INTEGER(long, lrint##f, Real, __builtin_rint##c)                                        \
   __GPX_TO_INTEGER(long, lround##f, Real, library(round))                                          \
   __GPX_TO_INTEGER(long long, llrint##f, Real, __builtin_rint##c)                                  \
   __GPX_TO_INTEGER(long long, llround##f, Real, library(round))
 #define __GPX_TO_INTEGER(Int, name, Real, whole)                                                   \
-  __GPX_HD_BUILTIN Int name(Real __x) { return __gpx::__saturate<Int>(whole(__x)); }
+  __GPX_LIBC_BUILTIN Int name(Real __x) { return __gpx::__saturate<Int>(whole(__x)); }
 __GPX_OVERLOADED(double, , , __GPX_DOUBLE)
 __GPX_OVERLOADED(float, f, f, __GPX_FLOAT)
 __GPX_OVERLOADED(float, , f, __GPX_FLOAT)
@@ -212,14 +219,14 @@ __GPX_BUILTIN double rhypot(double __x, double __y) { return __gpx::__length_of(
 __GPX_BUILTIN float rhypotf(float __x, float __y) { return __gpx::__length_of(true, __x, __y); }
 __GPX_BUILTIN double fdivide(double __x, double __y) { return __x / __y; }
 __GPX_BUILTIN float fdividef(float __x, float __y) { return __x / __y; }
-__GPX_HD_BUILTIN double nan(const char *) { return __GPX_NAN; }
-__GPX_HD_BUILTIN float nanf(const char *) { return __GPX_NAN; }
+__GPX_LIBC_BUILTIN double nan(const char *) { return __GPX_NAN; }
+__GPX_LIBC_BUILTIN float nanf(const char *) { return __GPX_NAN; }
 
 #define __GPX_CLASS(name, old_name)                                                                \
-  __GPX_HD_BUILTIN bool name(double __x) { return __builtin_##name(__x); }                         \
-  __GPX_HD_BUILTIN bool name(float __x) { return __builtin_##name(__x); }                          \
-  __GPX_HD_BUILTIN int old_name(double __x) { return name(__x); }                                  \
-  __GPX_HD_BUILTIN int old_name##f(float __x) { return name(__x); }
+  __GPX_LIBC_BUILTIN bool name(double __x) { return __builtin_##name(__x); }                       \
+  __GPX_LIBC_BUILTIN bool name(float __x) { return __builtin_##name(__x); }                        \
+  __GPX_LIBC_BUILTIN int old_name(double __x) { return name(__x); }                                \
+  __GPX_LIBC_BUILTIN int old_name##f(float __x) { return name(__x); }
 __GPX_CLASS(isnan, __isnan)
 __GPX_CLASS(isinf, __isinf)
 __GPX_CLASS(isfinite, __finite)
@@ -228,7 +235,7 @@ __GPX_CLASS(signbit, __signbit)
 
 // The most negative integer is its own magnitude, as on a GPU.
 #define __GPX_MAGNITUDE(name, Int)                                                                 \
-  __GPX_HD_BUILTIN Int name(Int __x) {                                                             \
+  __GPX_LIBC_BUILTIN Int name(Int __x) {                                                           \
     return __x < 0 ? static_cast<Int>(0 - static_cast<unsigned Int>(__x)) : __x;                   \
   }
 __GPX_MAGNITUDE(abs, int)
@@ -237,8 +244,8 @@ __GPX_MAGNITUDE(abs, long long)
 __GPX_MAGNITUDE(labs, long)
 __GPX_MAGNITUDE(llabs, long long)
 #undef __GPX_MAGNITUDE
-__GPX_HD_BUILTIN float abs(float __x) { return __builtin_fabsf(__x); }
-__GPX_HD_BUILTIN double abs(double __x) { return __builtin_fabs(__x); }
+__GPX_LIBC_BUILTIN float abs(float __x) { return __builtin_fabsf(__x); }
+__GPX_LIBC_BUILTIN double abs(double __x) { return __builtin_fabs(__x); }
 
 // min and max take two integers of one size, or two floating-point numbers. Where the two types
 // differ, the result has the second of those named here.

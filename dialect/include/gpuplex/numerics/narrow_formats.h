@@ -2,6 +2,10 @@
 // otherwise through float, which has enough bits that rounding twice does no harm.
 #pragma once
 
+// Plain host code has had no prelude.
+#if !defined __GPX_LANES || defined __GPX_HOST_ONLY
+#include <gpuplex/prelude.h>
+#endif
 #include <gpuplex/numerics/rounding.h>
 
 namespace __gpx {

@@ -22,6 +22,9 @@ using __for_numbers = typename __numbers<_Result, _Operands...>::__type;
 
 } // namespace __gpx
 
+// A whole program has the system's.
+#ifndef __GPX_CC
+
 // The second template parameter keeps each distinct from a user's template of the same name.
 #define __GPX_ONE(Result, name)                                                                    \
   template <class _Ap, class = void>                                                               \
@@ -81,3 +84,4 @@ template <class _Ap, class = void>
 __GPX_HD_INLINE __gpx::__for_numbers<double, _Ap> scalbn(_Ap __x, int __exponent) {
   return scalbn(double(__x), __exponent);
 }
+#endif

@@ -91,6 +91,9 @@ template <class _Real> __GPX_HD_INLINE _Real __round_to_real(__unrounded __x, __
 
 // Truncates and saturates. NVIDIA's NaN is 0 between types of up to 32 bits, and else the top bit.
 template <class _Int, class _Real> __GPX_HD_INLINE _Int __saturate(_Real __x) {
+#ifdef __GPX_CLANG_PTX
+  if (sizeof(_Int) >= 4 && !__builtin_constant_p(__x)) return _Int(__x);
+#endif
   const int __width = 8 * sizeof(_Int), __signedness = _Int(-1) < _Int(1);
   const _Int __most = _Int(~0ull >> (64 - __width + __signedness)), __least = _Int(~__most);
   const _Int __for_nan = _Int(sizeof(_Int) == 8 || sizeof(_Real) == 8 ? 1ull << (__width - 1) : 0);
@@ -103,7 +106,10 @@ template <class _Int, class _Real> __GPX_HD_INLINE _Int __saturate(_Real __x) {
 // Hides where a value came from, so that the operation that made it is not fused with the next.
 #ifndef __GPX_NVRTC
 template <class _Tp> __GPX_HD_INLINE _Tp __opaque(_Tp __x) {
-#if defined __AMDGCN__
+#if defined GPX_BACKEND_CUDA
+  if constexpr (sizeof __x == 4) __asm__("" : "+r"(__x));
+  else __asm__("" : "+l"(__x));
+#elif defined GPX_BACKEND_HIP
   __asm__("" : "+v"(__x));
 #elif defined __x86_64__
   __asm__("" : "+x"(__x));

@@ -13,12 +13,12 @@
 #define __GPX_NOINLINE __noinline__
 #endif
 
-#define __global__ __GPX_QUALIFIER(global)
-#define __device__ __GPX_QUALIFIER(device)
-#define __host__ __GPX_QUALIFIER(host)
-#define __shared__ __GPX_QUALIFIER(shared)
-#define __constant__ __GPX_QUALIFIER(constant)
-#define __managed__ __GPX_QUALIFIER(managed)
+#define __global__ __GPX_QUALIFIER(__global__)
+#define __device__ __GPX_QUALIFIER(__device__)
+#define __host__ __GPX_QUALIFIER(__host__)
+#define __shared__ __GPX_QUALIFIER(__shared__)
+#define __constant__ __GPX_QUALIFIER(__constant__)
+#define __managed__ __GPX_QUALIFIER(__managed__)
 #define __launch_bounds__(...) __GPX_QUALIFIER(launch_bounds(__VA_ARGS__))
 #define __grid_constant__
 #define __cluster_dims__(...) _Pragma("GCC error \"gpuplex-cc has no __cluster_dims__\"")

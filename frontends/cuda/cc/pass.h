@@ -1,0 +1,72 @@
+/* A source with kernels is compiled once for its host code and once for each target. Each of those
+ * passes runs on a thread of its own. */
+#ifndef GPX_FRONTENDS_CUDA_CC_PASS_H
+#define GPX_FRONTENDS_CUDA_CC_PASS_H
+
+#include "frontends/cuda/binaries/bundle.h"
+#include "frontends/cuda/cc/system.h"
+#include "frontends/cuda/cc/toolchain.h"
+
+typedef struct cc_target {
+  const struct cc_backend *backend;
+  const char *architecture; /* "sm_90"; may be empty on host */
+  const char *name;         /* "cuda:sm_90" */
+} cc_target;
+
+/* What holds for the whole command. */
+typedef struct cc_build {
+  cc_options options;
+  cc_toolchain tools;
+  cc_target *targets;
+  size_t target_count, target_capacity;
+} cc_build;
+
+typedef struct cc_pass {
+  const cc_build *build;
+  const cc_target *target; /* NULL for host code */
+  cc_input source;
+  bool has_device_templates; /* kernels may call templates that are not marked __device__ */
+  const char *object;        /* the user's name for the result, which dependencies are listed for */
+  const char *dependencies;  /* the file in which the pass has listed them, if it has */
+  cc_runner runner;
+  gpxi_buffer log;     /* for the user */
+  gpxi_buffer entries; /* for the bundle */
+} cc_pass;
+
+typedef struct cc_backend {
+  const char *name;
+  /* Finds the backend's tools, or fails with what is missing and how to get it. */
+  gpx_status (*find_tools)(cc_toolchain *tools, const cc_options *options);
+  void (*add_default_architectures)(const cc_toolchain *tools, gpxi_strings *architectures);
+  gpx_status (*check_architecture)(const cc_toolchain *tools, const char *architecture);
+  gpx_status (*compile)(cc_pass *pass);
+} cc_backend;
+
+extern const cc_backend cc_cuda_backend, cc_hip_backend, cc_host_backend;
+
+/* Adds words that are separated by blanks, or a list. */
+void cc_add_words(gpxi_strings *command, const char *words);
+void cc_add_list(gpxi_strings *command, const gpxi_strings *list);
+
+/* Has clang accept what nvcc and g++ do. */
+void cc_add_leniency(gpxi_strings *command);
+
+/* Starts a command with clang, the source and the options that every pass has. */
+void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command);
+
+/* Adds the macros by which the dialect's headers know their target: see dialect/README.md. */
+void cc_pass_add_target_macros(const cc_pass *pass, gpxi_strings *command,
+                               const char *backend_macro, unsigned architecture, unsigned lanes);
+
+/* Has the command list the files that it reads, if the user asked for that. */
+void cc_pass_add_dependencies(cc_pass *pass, gpxi_strings *command);
+
+/* Runs the command, with `-o output` at its end, and frees it. */
+gpx_status cc_pass_run(cc_pass *pass, gpxi_strings *command, const char *output);
+
+void cc_pass_emit(cc_pass *pass, bundle_kind kind, const char *name, const void *data, size_t size);
+
+/* Emits a file as an image for the pass's target. */
+gpx_status cc_pass_emit_image(cc_pass *pass, const char *path);
+
+#endif

@@ -1,0 +1,63 @@
+#include "frontends/cuda/cc/report.h"
+
+#include <string.h>
+
+enum { MOST_SIGNS = 6 };
+
+/* `signs` are words by which an error shows its cause. */
+static const struct cause {
+  const char *signs[MOST_SIGNS];
+  const char *advice;
+} causes[] = {
+    {{"in asm", "inline asm", "inline assembly", "invalid instruction"},
+     "inline PTX runs only on NVIDIA GPUs. Put it under #ifdef GPX_BACKEND_CUDA, with plain C++ "
+     "under #else, or build with --target cuda."},
+    {{"__builtin_amdgcn_"},
+     "AMD's builtins exist only on the hip target. Put them under #ifdef GPX_BACKEND_HIP, or build "
+     "with --target hip."},
+    {{"undefined symbol", "undefined hidden symbol", "undefined protected symbol"},
+     "gpuplex-cc links the device code of each file by itself, with -rdc too. Define each "
+     "__device__ function and variable in the file that uses it, or in a header."},
+    {{"reference to __global__ function"},
+     "a kernel cannot launch another. Launch both from the host."},
+    {{"cub::Device"},
+     "gpuplex has none of CUB's device-wide algorithms. Write kernels over cub::BlockReduce, "
+     "cub::BlockScan and cub::BlockRadixSort."},
+    {{"namespace 'thrust'"}, "gpuplex has none of Thrust's containers, iterators or algorithms."},
+    {{"'omp.h' file not found", "-lomp"},
+     "OpenMP needs clang's library for it (Debian's libomp-19-dev)."},
+};
+
+static bool line_has(const char *line, const char *text) {
+  return memmem(line, strcspn(line, "\n"), text, strlen(text));
+}
+
+static const char *after(const char *line) {
+  line += strcspn(line, "\n");
+  return line + (*line == '\n');
+}
+
+static bool is_noise(const char *line) {
+  return line_has(line, " generated when compiling for ") ||
+         line_has(line, "command failed with exit code") ||
+         line_has(line, "Ptx assembly aborted due to errors");
+}
+
+/* The compilers quote the source's lines too, so only the lines that report an error count. */
+static bool is_shown(const struct cause *cause, const char *log) {
+  for (const char *line = log; *line; line = after(line))
+    for (size_t i = 0; i < MOST_SIGNS && cause->signs[i]; i++)
+      if (line_has(line, "error: ") && line_has(line, cause->signs[i])) return true;
+  return false;
+}
+
+void cc_report(const char *log) {
+  gpxi_buffer shown = {0};
+  for (const char *line = log; *line; line = after(line))
+    if (!is_noise(line)) gpxi_buffer_printf(&shown, "%.*s\n", (int)strcspn(line, "\n"), line);
+  for (size_t i = 0; i < GPXI_COUNT(causes); i++)
+    if (is_shown(&causes[i], log))
+      gpxi_buffer_printf(&shown, "gpuplex-cc: note: %s\n", causes[i].advice);
+  gpxi_print_error("%s", gpxi_buffer_text(&shown));
+  gpxi_buffer_free(&shown);
+}

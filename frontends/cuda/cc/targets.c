@@ -1,0 +1,95 @@
+#include "frontends/cuda/cc/targets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpuplex/device.h"
+
+static const cc_backend *const backends[] = {&cc_cuda_backend, &cc_hip_backend, &cc_host_backend};
+
+/* What follows "BACKEND:" in a target of that backend, or NULL for another's. */
+static const char *architecture_in(const char *target, const cc_backend *backend) {
+  size_t length = strcspn(target, ":");
+  if (length != strlen(backend->name) || !gpxi_starts_with(target, backend->name)) return NULL;
+  return target + length + (target[length] == ':');
+}
+
+/* NULL on a machine with no such device. */
+static const char *native_architecture(const cc_backend *backend) {
+  gpx_device *device;
+  if (gpx_device_open(backend->name, &device) != GPX_OK) return NULL;
+  const char *target = gpx_device_get_info(device)->target;
+  gpx_device_release(device);
+  return cc_text("%.*s", (int)strcspn(target, ":"), target);
+}
+
+static gpx_status add_target(cc_build *build, const cc_backend *backend, const char *architecture) {
+  GPXI_TRY(backend->check_architecture(&build->tools, architecture));
+  const char *name = cc_text("%s%s%s", backend->name, *architecture ? ":" : "", architecture);
+  for (size_t i = 0; i < build->target_count; i++)
+    if (strcmp(build->targets[i].name, name) == 0) return GPX_OK;
+  GPXI_TRY(gpxi_reserve(&build->targets, &build->target_capacity, build->target_count + 1,
+                        sizeof *build->targets));
+  build->targets[build->target_count++] =
+      (cc_target){backend, architecture_in(name, backend), name};
+  return GPX_OK;
+}
+
+static gpx_status leave_out(gpx_status status, const char *name) {
+  if (status != GPX_ERROR_UNAVAILABLE) return status;
+  gpxi_print_error("gpuplex-cc: note: leaving out the target %s: %s\n", name, gpx_last_error());
+  return GPX_OK;
+}
+
+/* Those of -arch or --offload-arch, or else the backend's usual ones. */
+static gpx_status add_backend(cc_build *build, const cc_backend *backend) {
+  const gpxi_strings *given = &build->options.architectures;
+  size_t before = build->target_count;
+  bool has_chosen = false;
+  for (size_t i = 0; i < given->count; i++) {
+    const char *architecture = architecture_in(given->items[i], backend);
+    if (architecture && strcmp(architecture, "native") == 0)
+      architecture = native_architecture(backend);
+    if (!architecture) continue;
+    GPXI_TRY(leave_out(add_target(build, backend, architecture), given->items[i]));
+    has_chosen |= build->target_count > before;
+  }
+  gpxi_strings usual = {0};
+  if (!has_chosen) backend->add_default_architectures(&build->tools, &usual);
+  gpx_status status = gpxi_strings_status(&usual);
+  for (size_t i = 0; i < usual.count && status == GPX_OK; i++)
+    status = add_target(build, backend, usual.items[i]);
+  gpxi_strings_free(&usual);
+  return status;
+}
+
+static gpx_status add_named(cc_build *build, const char *name) {
+  for (size_t i = 0; i < GPXI_COUNT(backends); i++) {
+    const char *architecture = architecture_in(name, backends[i]);
+    if (!architecture) continue;
+    gpx_status status = backends[i]->find_tools(&build->tools, &build->options);
+    if (status == GPX_OK)
+      status = *architecture ? add_target(build, backends[i], architecture)
+                             : add_backend(build, backends[i]);
+    return status == GPX_OK ? status : gpx_fail(status, "target %s: %s", name, gpx_last_error());
+  }
+  return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
+                  "\"%s\" is not a target: write cuda, hip or host, or one such as cuda:sm_90 or "
+                  "hip:gfx942",
+                  name);
+}
+
+gpx_status cc_choose_targets(cc_build *build) {
+  if (build->target_count) return GPX_OK;
+  gpxi_strings *named = &build->options.targets;
+  const char *setting = getenv("GPUPLEX_CC_TARGETS");
+  if (!named->count && setting) gpxi_strings_split(named, setting, ',');
+  GPXI_TRY(gpxi_strings_status(named));
+  for (size_t i = 0; i < named->count; i++) GPXI_TRY(add_named(build, named->items[i]));
+  for (size_t i = 0; i < GPXI_COUNT(backends) && !named->count; i++) {
+    gpx_status status = backends[i]->find_tools(&build->tools, &build->options);
+    GPXI_TRY(status == GPX_OK ? add_backend(build, backends[i])
+                              : leave_out(status, backends[i]->name));
+  }
+  return build->target_count ? GPX_OK : gpx_fail(GPX_ERROR_UNAVAILABLE, "no target is left");
+}

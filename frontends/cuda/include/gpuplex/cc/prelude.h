@@ -1,0 +1,30 @@
+// Comes before a CUDA or HIP source in each of gpuplex-cc's passes: the dialect, then the part of
+// the system's library that nvcc includes unasked, then the runtime API.
+//
+// The order matters. The dialect's maths functions are overloads for the device, and <cmath> brings
+// into std only those that were declared before it.
+#pragma once
+#pragma clang system_header
+
+#include <gpuplex/prelude.h>
+
+#include <gpuplex/cc/device_library.h>
+
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+#include <utility>
+
+#include <cuda_runtime.h>
+#include <gpuplex/ordered_atomics.h>
+#include <gpuplex/runtime_types.h>
+
+#include <gpuplex/cc/launches.h>

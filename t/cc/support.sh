@@ -1,0 +1,16 @@
+# shellcheck shell=sh
+# What the tests of gpuplex-cc share. Source it after tap.sh.
+
+GPUPLEX_CC=$T_BUILD_DIR/frontends/cuda/gpuplex-cc
+
+# A program links the sanitizers' runtimes that the library was built with, by the same compiler.
+cc_sanitizers=$(make_variable CFLAGS | sed -n 's/.*\(-fsanitize=[^ ]*\).*/\1/p')
+[ -z "$cc_sanitizers" ] || cc_linker=$(make_variable CXX | sed 's/.* //')
+
+gpuplex_cc() {
+  if [ -z "$cc_sanitizers" ]; then
+    "$GPUPLEX_CC" "$@"
+  else
+    "$GPUPLEX_CC" -ccbin "$cc_linker" --link-option "$cc_sanitizers" "$@"
+  fi
+}
