@@ -1,6 +1,8 @@
 /* The hip target: a code object from clang and lld, over ROCm's device libraries. */
+#include <elf.h>
 #include <string.h>
 
+#include "core/base/file.h"
 #include "frontends/cuda/cc/pass.h"
 
 static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
@@ -55,6 +57,27 @@ static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
     gpxi_strings_add(command, "-fno-hip-fp32-correctly-rounded-divide-sqrt");
 }
 
+/* HIP's runtime would give a module managed memory of its own for each symbol NAME.managed, which
+ * host code could not find before the module is loaded. Renamed, NAME is an ordinary pointer. */
+static void hide_managed_variables(char *elf) {
+  const Elf64_Ehdr *header = (const void *)elf;
+  const Elf64_Shdr *sections = (const void *)(elf + header->e_shoff);
+  for (const Elf64_Shdr *each = sections; each < sections + header->e_shnum; each++) {
+    char *at = elf + each->sh_offset, *end = at + (each->sh_type == SHT_STRTAB ? each->sh_size : 0);
+    while ((at = memmem(at, (size_t)(end - at), ".managed", sizeof ".managed"))) *at = '$';
+  }
+}
+
+static gpx_status emit_code_object(cc_pass *pass, const char *path) {
+  gpxi_buffer code = {0};
+  gpx_status status = gpxi_file_read(path, SIZE_MAX, &code);
+  if (status == GPX_OK && gpxi_starts_with(gpxi_buffer_text(&code), ELFMAG))
+    hide_managed_variables(code.data);
+  cc_pass_emit(pass, BUNDLE_IMAGE, pass->target->name, code.data, code.size);
+  gpxi_buffer_free(&code);
+  return status;
+}
+
 static gpx_status compile(cc_pass *pass) {
   enum { CUDA_ARCH = 800 };
   const cc_build *build = pass->build;
@@ -70,7 +93,7 @@ static gpx_status compile(cc_pass *pass) {
   add_arithmetic(&build->options, &command);
   if (build->options.line_info) gpxi_strings_add(&command, "-gline-tables-only");
   GPXI_TRY(cc_pass_run(pass, &command, path));
-  return cc_pass_emit_image(pass, path);
+  return emit_code_object(pass, path);
 }
 
 const cc_backend cc_hip_backend = {"hip", find_tools, add_default_architectures, check_architecture,

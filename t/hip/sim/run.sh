@@ -83,6 +83,13 @@ echo 1 >"$topology/generation_id"
 # engines, so the runtime must copy with kernels. Without its fragment allocator it asks the driver
 # for each allocation, which can then be checked.
 ln -s "$library" "$topology/libamdsim.so"
+preloaded=$topology/libamdsim.so
+
+# A C++ program would load the system's libstdc++ first, which may be too old for this ROCm.
+if [ -f "${ROCM_PATH:-}/lib/libstdc++.so.6" ] && [ -n "${ROCM_PATH:-}" ]; then
+  ln -s "$(realpath "$ROCM_PATH/lib/libstdc++.so.6")" "$topology/libstdc++.so.6"
+  preloaded="$preloaded $topology/libstdc++.so.6"
+fi
 AMDSIM_TOPOLOGY=$topology AMDSIM_PROCESSOR=$processor AMDSIM_DEVICES=$count AMDSIM_FAMILY=$family \
   HSA_ENABLE_SDMA=0 HSA_DISABLE_FRAGMENT_ALLOCATOR=1 \
-  LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$topology/libamdsim.so" "$@"
+  LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$preloaded" "$@"
