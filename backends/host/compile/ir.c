@@ -1,11 +1,11 @@
 #include "backends/host/compile/ir.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/strings.h"
 
 #define USED_LIST "@llvm.compiler.used = "
-#define SEEN_BY_HOST " externally_initialized "
 
 static void blank_attribute(char *line, const char *start) {
   char *begin = strstr(line, start);
@@ -22,23 +22,30 @@ static void adapt_attributes(char *line) {
   if (convergent) memcpy(convergent, harmless, sizeof harmless - 1);
 }
 
-/* clang exports each variable that host code might name. But a sweep is vectorised only if nothing
- * outside the module can see threadIdx and its kin, and the host may write even a constant. */
-static void add_variable(char *line, gpxi_strings *hidden, gpxi_buffer *adapted) {
-  char *equals = strstr(line, " = "), *seen = strstr(line, SEEN_BY_HOST);
-  const char *quote = equals ? strchr(equals, '"') : NULL;
-  if (!equals || !seen || (quote && quote < seen)) {
-    gpxi_buffer_add_text(adapted, line);
-    return;
-  }
-  const char *rest = seen + strlen(SEEN_BY_HOST);
-  *equals = *seen = '\0';
-  if (gpxi_starts_with(line, "@gpx.") && strstr(equals + 1, " thread_local")) {
-    gpxi_strings_addf(hidden, " ptr %s", line);
-    gpxi_buffer_printf(adapted, "%s = internal thread_local %s", line, rest);
-  } else
-    gpxi_buffer_printf(adapted, "%s %s" SEEN_BY_HOST "global%s", line, equals + 1,
-                       rest + strcspn(rest, " "));
+static bool is_listed(const char *list, const char *name) {
+  for (size_t size = strlen(name); (list = strstr(list, name)); list += size)
+    if (list[size] == ',' || list[size] == ']') return true;
+  return false;
+}
+
+/* The line is like `@name = hidden externally_initialized constant i32 1, align 4`.
+ *
+ * clang exports each variable that host code might name, but a sweep is vectorised only if nothing
+ * outside the module can see threadIdx and its kin. The user's variables are in the list `used`,
+ * and an image has only those that are writable. */
+static void add_variable(char *line, const char *used, gpxi_strings *hidden, gpxi_buffer *adapted) {
+  char *rest = line;
+  const char *name = strsep(&rest, " ");
+  const char *global = strstr(rest, " global "), *constant = strstr(rest, " constant ");
+  bool is_constant = constant && (!global || constant < global);
+  if (!is_constant && global && gpxi_starts_with(name, "@gpx.") && strstr(rest, " thread_local")) {
+    gpxi_strings_addf(hidden, " ptr %s", name);
+    gpxi_buffer_printf(adapted, "%s = internal thread_local%s", name, global);
+  } else if (is_constant && is_listed(used, name) && !strstr(name, "__gpx_") &&
+             !gpxi_starts_with(name, "@gpx."))
+    gpxi_buffer_printf(adapted, "%s %.*s global%s", name, (int)(constant - rest), rest,
+                       constant + strlen(" constant"));
+  else gpxi_buffer_printf(adapted, "%s %s", name, rest);
 }
 
 /* The line is `@llvm.compiler.used = appending global [2 x ptr] [ptr @a, ptr @b], section ...`. */
@@ -62,15 +69,19 @@ static void add_used_list(char *line, const gpxi_strings *hidden, gpxi_buffer *a
 
 /* The list of what is used comes after the variables in it. */
 gpx_status ir_adapt(char *assembly, gpxi_buffer *adapted) {
+  const char *list = strstr(assembly, "\n" USED_LIST);
+  char *used = list ? gpxi_duplicate(list, strcspn(list + 1, "\n") + 1) : strdup("");
+  if (!used) return gpxi_no_memory();
   gpxi_strings hidden = {0};
   for (char *line; (line = strsep(&assembly, "\n"));) {
     if (gpxi_starts_with(line, "attributes #")) adapt_attributes(line);
     if (gpxi_starts_with(line, USED_LIST)) add_used_list(line, &hidden, adapted);
-    else if (*line == '@') add_variable(line, &hidden, adapted);
+    else if (*line == '@' && strchr(line, ' ')) add_variable(line, used, &hidden, adapted);
     else gpxi_buffer_add_text(adapted, line);
     gpxi_buffer_add_text(adapted, "\n");
   }
   adapted->failed |= hidden.failed;
   gpxi_strings_free(&hidden);
+  free(used);
   return gpxi_buffer_status(adapted);
 }

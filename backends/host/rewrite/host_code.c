@@ -45,8 +45,31 @@ static bool may_run_on_device(const token_list *tokens, const declaration *f) {
     return token_at(tokens, f->begin)->origin == FROM_USER ||
            !tokens_find(tokens, f->begin, token_next(tokens, f->begin), "&");
   /* A definition or a specialisation may leave its qualifier to an earlier declaration. */
-  return f->is_constexpr ||
-         (f->identifier && token_at(tokens, f->identifier)->name->is_device_function);
+  const name_facts *name = token_at(tokens, f->identifier)->name;
+  if (f->is_constexpr || (name && name->is_device_function)) return true;
+  /* In one of clang's modes a template needs none either. */
+  if (!name || f->specifiers == f->begin) return false;
+  return token_is(tokens, f->identifier, "operator") ? token_is(tokens, f->identifier + 1, "(")
+                                                     : name->is_named_on_device;
+}
+
+/* Callers mostly come after what they call, so each round goes backwards. */
+static void note_names_on_device(const outline *source) {
+  const token_list *tokens = &source->tokens;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = source->count; i-- > 0;) {
+      const declaration *f = &source->items[i];
+      if (!f->is_users || !f->body || !may_run_on_device(tokens, f) ||
+          (f->is_lambda && !declaration_marker(tokens, f, DEVICE)))
+        continue;
+      for (const token *t = &tokens->items[f->params ? f->params : f->body];
+           t < &tokens->items[f->end]; t++) {
+        changed |= t->name && !t->name->is_named_on_device;
+        if (t->name) t->name->is_named_on_device = true;
+      }
+    }
+  }
 }
 
 static void set_origin(const token_list *tokens, const declaration *d, token_origin origin) {
@@ -76,6 +99,7 @@ static void note_template_arguments(const token_list *tokens) {
 void host_code_set_aside(outline *source) {
   const token_list *tokens = &source->tokens;
   note_markers(source);
+  note_names_on_device(source);
   size_t kept = 0;
   for (size_t i = 0; i < source->count; i++) {
     const declaration *d = &source->items[i];
