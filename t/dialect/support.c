@@ -8,20 +8,34 @@ typedef struct report {
   uint32_t failed_lines[32];
 } report;
 
-/* t/cc/host.sh builds the kernels with gpuplex-cc, and names the folder of the results. */
-static gpx_module *open_module(const char *file) {
-  const char *folder = getenv("T_PREBUILT"), *slash = strrchr(file, '/');
-  if (!folder) return t_module(file, NULL);
+/* In an object file of gpuplex-cc's, each host image follows its size. */
+static gpx_module *module_from_object(const char *path) {
+  static const char magic[] = "GPXHOST\n";
+  gpx_image images[8];
+  size_t size = 0, count = 0;
+  const char *next = t_read_file(path, &size), *end = next + size;
+  while (count < GPXI_COUNT(images) &&
+         (next = memmem(next, (size_t)(end - next), magic, strlen(magic)))) {
+    memcpy(&size, next - sizeof size, sizeof size);
+    images[count++] = (gpx_image){next, size};
+    next += size;
+  }
   gpx_module *module = NULL;
-  OK(gpx_module_from_file(t_format("%s/%s.bin", folder, slash ? slash + 1 : file), NULL, &module));
+  OK(gpx_module_from_images(images, count, &module));
   return t_keep_module(module);
+}
+
+gpx_module *self_check_module(const char *file, const gpx_module_options *options) {
+  const char *folder = getenv("T_PREBUILT"), *slash = strrchr(file, '/');
+  if (!folder) return t_module(file, options);
+  return module_from_object(t_format("%s/%s.o", folder, slash ? slash + 1 : file));
 }
 
 self_check self_check_open(const t_fixture *t, const char *file) {
   size_t bytes = SCRATCH_WORDS * sizeof(uint32_t);
   return (self_check){.t = t,
                       .file = file,
-                      .module = open_module(file),
+                      .module = self_check_module(file, NULL),
                       .scratch = t_upload(t, t_malloc(bytes), bytes)};
 }
 

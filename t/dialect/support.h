@@ -14,6 +14,10 @@ typedef struct self_check {
 
 enum { SCRATCH_WORDS = 1 << 16 };
 
+/* As t_module(), unless T_PREBUILT names a folder in which t/cc/host.sh has built the file with
+ * gpuplex-cc. */
+gpx_module *self_check_module(const char *file, const gpx_module_options *options);
+
 self_check self_check_open(const t_fixture *t, const char *file);
 
 /* Launches a kernel and reports each line that failed. Returns how many checks it made. */

@@ -12,7 +12,7 @@ static void check_variant(const t_fixture *t, variant_launch launch, const char 
   size_t bytes = SCRATCH_WORDS * sizeof(uint32_t);
   self_check check = {.t = t,
                       .file = t_format("%s (%s %s)", launch.file, lanes, headers ? headers : ""),
-                      .module = t_module(launch.file, &options),
+                      .module = self_check_module(launch.file, &options),
                       .scratch = t_upload(t, t_malloc(bytes), bytes),
                       .launch_flags = launch.flags};
   CHECK(self_check_launch(&check, launch.kernel, launch.dims) > 0);

@@ -14,6 +14,7 @@ static cudaError_t kind_of_fault(const char *detail) {
       {"CUDA_ERROR_ASSERT", cudaErrorAssert},
       {"hipErrorAssert", cudaErrorAssert},
       {": assertion `", cudaErrorAssert},
+      {"an assertion failed", cudaErrorAssert},
       {"CUDA_ERROR_ILLEGAL_ADDRESS", cudaErrorIllegalAddress},
       {"hipErrorIllegalAddress", cudaErrorIllegalAddress},
       {"CUDA_ERROR_MISALIGNED_ADDRESS", cudaErrorMisalignedAddress},

@@ -1,0 +1,86 @@
+#!/bin/sh
+# gpuplex-cc's host target: what docs/host.md promises of modules holds in whole programs.
+# shellcheck source=t/harness/tap.sh
+. "$(dirname "$0")/../harness/tap.sh"
+# shellcheck source=t/cc/support.sh
+. "$T_SOURCE_DIR/t/cc/support.sh"
+export GPUPLEX_BACKEND=host
+cd "$T_TEMP" || exit
+
+# Runs a program as on a machine that has no compiler.
+alone() { GPUPLEX_HOST_CXX=/no/compiler "$@"; }
+
+device_code_among_host_code() {
+  export CPLUS_INCLUDE_PATH="$T_SOURCE_DIR/t/cc/system"
+  gpuplex_cc --target host:portable "$T_SOURCE_DIR/t/cc/host_code.cu" -o host_code &&
+    expect 0 alone ./host_code && printf 'constructed\n31 expectations\n' | cmp - said
+}
+check "kernels, lambdas and variables among host code" device_code_among_host_code
+
+runs_anywhere() {
+  gpuplex_cc --target host -lineinfo "$T_SOURCE_DIR/t/cc/host_behaviour.cu" -o behaviour &&
+    grep -aq "$(uname -m | tr _ -):warp32" behaviour && grep -aEq '(v3|v8.1):warp32' behaviour
+}
+check "the default has code for any processor, and for the usual ones" runs_anywhere
+
+# does WHAT STATUS TEXT...
+does() {
+  expect "$2" alone ./behaviour "$1" && shift 2 && said "$@"
+}
+check "printf" does prints 0 "thread 0 of 2 has 0.5" "thread 1 of 2 has 0.5" cudaSuccess
+check "assert" does asserts 1 "host_behaviour.cu:7" "threadIdx.x < n" cudaErrorAssert
+check "a stack overflow" does recurses 1 cudaError
+check "kernels are cut at their barriers" does is_cut 0 "cudaSuccess, 64"
+
+refuses_assembly() {
+  cat >assembly.cu <<'END'
+__device__ void unused() { asm("exit;"); }
+__global__ void k() {
+  asm volatile("membar.gl;");
+}
+END
+  mkdir scratch && export TMPDIR="$T_TEMP/scratch" &&
+    expect 1 gpuplex_cc --target host -c assembly.cu && said "assembly.cu:3" "inline assembly" &&
+    [ ! -e assembly.o ] && rmdir scratch
+}
+check "inline assembly is refused at its line" refuses_assembly
+
+# self_checks TEST FILE...: the test passes with the files' kernels built as whole programs.
+self_checks() {
+  name=$1
+  shift
+  for file; do
+    case $file in *hip*) language=hip ;; *) language=cu ;; esac
+    gpuplex_cc --target "$level" -x "$language" -DLANES=32 -c "$T_SOURCE_DIR/t/$file" \
+      -o "${file##*/}.o" || return
+  done
+  cd "$T_BUILD_DIR" && expect 0 env T_PREBUILT="$T_TEMP" "t/$name.t"
+}
+level=host:native
+check "lock step, and what C++ leaves undefined" \
+  self_checks host/idioms host/lock_step.cu host/undefined.cu
+
+calls_templates() {
+  gpuplex_cc --target "$level" "$T_SOURCE_DIR/t/cc/host_templates.cu" -o templates &&
+    expect 0 ./templates && said "63 threads"
+}
+
+if [ "${T_LONG:-}" = 1 ]; then
+  check "templates without a qualifier" calls_templates
+  check "scheduling and faults" self_checks host/scheduling host/scheduling.cu
+  for name in language threads warps cub wmma; do
+    check "the dialect: $name" self_checks "dialect/$name" "kernels/dialect_$name.cu"
+  done
+  check "the dialect: numbers" \
+    self_checks dialect/numbers kernels/dialect_numbers.cu kernels/dialect_hip_numbers.cu
+  check "the dialect: groups" \
+    self_checks dialect/groups kernels/dialect_groups.cu kernels/dialect_pipelines.cu
+  check "the dialect: sources" \
+    self_checks dialect/sources kernels/dialect_cuda.cu kernels/dialect_hip.cu
+  check "the dialect: library" self_checks dialect/library kernels/dialect_library.cu \
+    kernels/dialect_host_headers.cu kernels/dialect_hipcub.cu
+  level=host:portable
+  check "the lowest level" self_checks host/idioms host/lock_step.cu host/undefined.cu
+fi
+
+done_testing
