@@ -6,7 +6,7 @@
 
 #include "backends/host/blas_hooks.h"
 #include "backends/host/blas_library.h"
-#include "backends/host/stream.h"
+#include "backends/host/checking.h"
 #include "backends/host/workers.h"
 #include "core/base/types.h"
 
@@ -134,11 +134,54 @@ static gpx_status run_task(void *payload) {
   return t->out_of_memory ? gpxi_no_memory() : GPX_OK;
 }
 
+/* `columns` of `rows` elements each, as they lie in memory. */
+static check_operand matrices_of(const gpx_gemm_desc *g, const void *start, int64_t rows,
+                                 int64_t columns, int64_t ld, int64_t stride) {
+  size_t size = gpxi_type(g->type)->size;
+  size_t count = g->batching == GPX_BATCH_POINTERS ? 1 : (size_t)g->batch_count;
+  return (check_operand){"an input",
+                         {start,
+                          (size_t)rows * size,
+                          {{(size_t)columns, (size_t)ld * size}, {count, (size_t)stride * size}}},
+                         ACCESS_READS};
+}
+
+static bool check_task(check_worker *w, const void *payload) {
+  const task *t = payload;
+  const gpx_gemm_desc *g = &t->plan.desc;
+  bool turns_a = g->op_a & GPX_OP_TRANSPOSE, turns_b = g->op_b & GPX_OP_TRANSPOSE;
+  check_operand given[] = {
+      matrices_of(g, t->call.a, turns_a ? g->k : g->m, turns_a ? g->m : g->k, g->lda, g->stride_a),
+      matrices_of(g, t->call.b, turns_b ? g->n : g->k, turns_b ? g->k : g->n, g->ldb, g->stride_b),
+      matrices_of(g, t->call.d, g->m, g->n, g->ldd, g->stride_d)};
+  given[2].name = "its output";
+  given[2].kind =
+      ACCESS_WRITES | (t->call.beta.real != 0 || t->call.beta.imag != 0 ? ACCESS_READS : 0);
+  enum { COUNT = GPXI_COUNT(given) };
+  if (g->batching != GPX_BATCH_POINTERS) return check_operands(w, given, COUNT);
+
+  check_operand each[COUNT];
+  size_t array_bytes = (size_t)g->batch_count * sizeof(void *);
+  for (size_t i = 0; i < COUNT; i++)
+    each[i] = (check_operand){
+        "an array of pointers", {given[i].rows.start, array_bytes, {{1, 0}, {1, 0}}}, ACCESS_READS};
+  bool is_good = check_operands(w, each, COUNT);
+  for (int64_t matrix = 0; is_good && matrix < g->batch_count; matrix++) {
+    for (size_t i = 0; i < COUNT; i++) {
+      each[i] = given[i];
+      each[i].rows.start = element_of(g, given[i].rows.start, 0, matrix, 0);
+    }
+    is_good = check_operands(w, each, COUNT);
+  }
+  return is_good;
+}
+
 static gpx_status run(gpx_backend_device *device, void *stream, void *plan,
                       const gpx_blas_call *call) {
   (void)device;
   task t = {*(const host_plan *)plan, *call, false};
-  return host_stream_submit(stream, run_task, &t, sizeof t);
+  static const host_work gemm = {"a GEMM", run_task, check_task};
+  return host_submit_work(stream, &gemm, &t, sizeof t);
 }
 
 static gpx_status queue_check(gpx_backend_device *device, void *stream,

@@ -3,11 +3,12 @@
 #include <sched.h>
 #include <string.h>
 
+#include "backends/host/check/check.h"
+#include "backends/host/check/sync.h"
 #include "backends/host/executor.h"
 #include "backends/host/grid.h"
 
 enum {
-  MAX_WARPS = GPX_HOST_MAX_BLOCK_THREADS / 32,
   REASONS = GPX_HOST_WAIT_STEP + 1,
   NAPS_BETWEEN_YIELDS = 256,
   /* The sum of naps' values after which lanes leave lock step: see step_past_nappers(). */
@@ -24,6 +25,7 @@ typedef struct warp {
 typedef struct block {
   host_grid *grid;
   host_executor *executor;
+  check_worker *checker; /* NULL unless the launch is being checked */
   size_t threads, width, warp_count;
   unsigned votes, naps;
   bool is_out_of_step;
@@ -45,6 +47,11 @@ GPXI_COLD static bool fail(const block *b, size_t thread, gpx_status status, con
   return false;
 }
 
+GPXI_COLD static bool fail_waiting(const block *b, size_t thread, const char *what) {
+  if (b->checker) check_note_hopeless_wait(b->checker, thread, what);
+  return fail(b, thread, GPX_ERROR_DEVICE_LOST, what);
+}
+
 /* Files a thread that has just stopped or returned. */
 static bool file_thread(block *b, size_t w, size_t lane) {
   size_t thread = w * b->width + lane;
@@ -57,7 +64,7 @@ static bool file_thread(block *b, size_t w, size_t lane) {
   if (request->reason == GPX_HOST_FAULT)
     return fail(b, thread, GPX_ERROR_DEVICE_LOST, request->fault);
   if (request->reason == GPX_HOST_WAIT_LANES && !(request->mask & bit))
-    return fail(b, thread, GPX_ERROR_DEVICE_LOST, "its own lane is not in a warp operation's mask");
+    return fail_waiting(b, thread, "its own lane is not in a warp operation's mask");
   if (request->reason == GPX_HOST_WAIT_BLOCK) b->votes += (unsigned)request->value;
   b->warps[w].stopped[request->reason] |= bit;
   return host_executor_save(b->executor, thread) ||
@@ -82,8 +89,10 @@ static bool run_ready_lanes(block *b, size_t w) {
   for (uint64_t ready = b->warps[w].ready; ready; ready &= ready - 1) {
     size_t lane = lowest(ready), thread = w * b->width + lane;
     executor->work.request = &executor->lanes[thread].request;
+    if (b->checker) check_thread_runs(b->checker, thread);
     if (executor->lanes[thread].saved_bytes) host_executor_resume(executor, thread);
     else start_thread(b, (unsigned)thread);
+    if (b->checker) check_thread_pauses(b->checker);
     if (!file_thread(b, w, lane)) return false;
   }
   b->warps[w].ready = 0;
@@ -92,6 +101,9 @@ static bool run_ready_lanes(block *b, size_t w) {
 
 /* The lanes all run, and read the values, before any others are released. */
 static void release_lanes(block *b, size_t w, unsigned reason, uint64_t group) {
+  if (b->checker)
+    check_lanes_meet(b->checker, w, group, b->warps[w].live,
+                     reason == GPX_HOST_WAIT_LANES ? request_of(b, w, lowest(group))->mask : 0);
   for (uint64_t left = group; left; left &= left - 1) {
     struct gpx_host_request *request = request_of(b, w, lowest(left));
     b->executor->work.lane_values[lowest(left)] = request->value;
@@ -191,20 +203,24 @@ static bool release_block(block *b) {
   size_t at_block = first_stopped(b, GPX_HOST_WAIT_BLOCK);
   size_t at_grid = first_stopped(b, GPX_HOST_WAIT_GRID);
   if (at_warp < b->threads)
-    return fail(b, at_warp, GPX_ERROR_DEVICE_LOST,
-                "deadlock: a lane in its mask waits at a barrier, or with another mask");
+    return fail_waiting(b, at_warp,
+                        "deadlock: a lane in its mask waits at a barrier, or with another mask");
   if (at_block < b->threads && at_grid < b->threads)
-    return fail(b, at_block, GPX_ERROR_DEVICE_LOST,
-                "deadlock: it waits at the block's barrier while others wait at the grid's");
+    return fail_waiting(
+        b, at_block, "deadlock: it waits at the block's barrier while others wait at the grid's");
   if (at_block < b->threads) {
     b->executor->work.barrier_votes = b->votes;
     b->votes = 0;
+    if (b->checker) check_block_meets(b->checker);
     return release_all(b, GPX_HOST_WAIT_BLOCK);
   }
   if (at_grid == b->threads) return false;
   if (!b->grid->cooperative)
     return fail(b, at_grid, GPX_ERROR_DEVICE_LOST, "a grid's sync() needs GPX_LAUNCH_COOPERATIVE");
-  return host_grid_sync(b->grid) && release_all(b, GPX_HOST_WAIT_GRID);
+  if (b->checker) check_block_waits_for_grid(b->checker);
+  if (!host_grid_sync(b->grid)) return false;
+  if (b->checker) check_grid_meets(b->checker);
+  return release_all(b, GPX_HOST_WAIT_GRID);
 }
 
 /* The threads before `first` have returned already. */
@@ -285,6 +301,7 @@ static uint64_t run_some(block *b, uint64_t first, uint64_t count) {
       GPXI_MIN(function->sweep_blocks, function->sweep_threads / b->grid->block[0]);
   if (x < sweepable) sweep_blocks(b, (unsigned)GPXI_MIN(x + count, GPXI_MIN(size[0], sweepable)));
   else {
+    if (b->checker) check_block_begins(b->checker, first);
     begin_block(b, 0);
     finish_block(b);
   }
@@ -298,6 +315,17 @@ static bool prepare(host_executor *executor, const host_function *function) {
   return true;
 }
 
+/* False when there is no memory. */
+static bool begin_checking(block *b) {
+  const host_grid *grid = b->grid;
+  check_surroundings where = host_executor_surroundings(b->executor, grid->shared_bytes);
+  where.arguments = (uintptr_t)grid->args;
+  where.arguments_end = where.arguments + grid->args_bytes;
+  where.variables = (uintptr_t)host_function_variables(grid->function, b->executor);
+  b->checker = b->executor->checker = check_worker_begin(grid->checked, &where);
+  return b->checker;
+}
+
 static void run_range(block *b, uint64_t begin, uint64_t end) {
   host_grid *grid = b->grid;
   struct gpx_host_work *work = &b->executor->work;
@@ -305,11 +333,13 @@ static void run_range(block *b, uint64_t begin, uint64_t end) {
   memcpy(work->block, grid->block, sizeof work->block);
   work->args = grid->args;
   work->cooperative = grid->cooperative;
-  if (!prepare(b->executor, grid->function))
+  if (!prepare(b->executor, grid->function) || (grid->checked && !begin_checking(b)))
     host_grid_fail(grid, GPX_ERROR_OUT_OF_MEMORY, ": there is no memory for its shared memory");
   host_executor_fence_shared(b->executor, grid->shared_bytes);
   while (begin < end && !grid->failed) begin += run_some(b, begin, end - begin);
-  if (!host_executor_fence_holds(b->executor, grid->shared_bytes))
+  if (b->checker) check_worker_end(b->checker);
+  bool has_seen_writes = b->checker && (check_kinds & GPXI_CHECK_BOUNDS);
+  if (!has_seen_writes && !host_executor_fence_holds(b->executor, grid->shared_bytes))
     host_grid_fail(grid, GPX_ERROR_DEVICE_LOST,
                    ": it wrote past its %u bytes of dynamic shared memory; raise shared_bytes",
                    grid->shared_bytes);
@@ -321,6 +351,7 @@ void host_run_blocks(void *grid, uint64_t begin, uint64_t end) {
   block b;
   b.grid = grid;
   b.executor = host_executor_get();
+  b.checker = NULL;
   b.threads = (size_t)b.grid->block[0] * b.grid->block[1] * b.grid->block[2];
   b.width = b.grid->function->lanes;
   b.warp_count = gpxi_ceil_div(b.threads, b.width);

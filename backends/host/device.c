@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backends/common/services.h"
+#include "backends/host/check/check.h"
 #include "backends/host/grid.h"
 #include "backends/host/workers.h"
 #include "dialect/compile.h"
@@ -58,7 +59,7 @@ static void describe(const gpx_backend_device *device, gpx_device_info *info) {
   info->name = device->name;
   info->target = device->target;
   info->capabilities = GPX_CAN_LAUNCH_COOPERATIVE | GPX_CAN_MANAGE_MEMORY | GPX_CAN_POOL_MEMORY |
-                       GPX_IS_CPU | GPX_CAN_SHARE_MANAGED;
+                       GPX_IS_CPU | GPX_CAN_SHARE_MANAGED | (check_kinds ? GPX_IS_CHECKING : 0);
   info->memory_bytes = device->memory_bytes;
   info->l2_bytes = largest_cache_bytes();
   info->max_grid[0] = INT32_MAX;
@@ -83,6 +84,8 @@ gpx_status host_device_open(int ordinal, gpx_device_info *info, gpx_backend_devi
 
   host_target target;
   GPXI_TRY(host_target_parse("native", &target));
+  check_start();
+  target.is_checked = check_kinds;
   host_target_name(target, only.target);
   only.warp_size = target.warp_size;
   only.memory_bytes = total_bytes();

@@ -16,6 +16,7 @@ typedef struct host_event {
   bool is_timed;
   host_mark mark;
   stamp *stamp;
+  check_clock point; /* the mark, for the checker */
 } host_event;
 
 static void release_stamp(stamp *s) {
@@ -56,6 +57,7 @@ static void replace_record(host_event *e, host_mark mark, stamp *s) {
   pthread_mutex_lock(&e->lock);
   host_mark_release(e->mark);
   release_stamp(e->stamp);
+  if (mark.stream) check_stream_mark(host_stream_order(mark.stream), &e->point);
   e->mark = mark;
   e->stamp = s;
   pthread_mutex_unlock(&e->lock);
@@ -65,6 +67,7 @@ void host_event_destroy(gpx_backend_device *device, void *event) {
   (void)device;
   host_event *e = event;
   replace_record(e, (host_mark){0}, NULL);
+  check_clock_free(&e->point);
   pthread_mutex_destroy(&e->lock);
   free(e);
 }
@@ -78,21 +81,30 @@ gpx_status host_event_record(gpx_backend_device *device, void *event, void *stre
   return GPX_OK;
 }
 
-static host_mark retain_mark(host_event *e) {
+static host_mark retain_mark(host_event *e, check_clock *point) {
   pthread_mutex_lock(&e->lock);
   host_mark mark = host_mark_retain(e->mark);
+  check_clock_join(point, &e->point);
   pthread_mutex_unlock(&e->lock);
   return mark;
 }
 
 gpx_status host_event_sync(gpx_backend_device *device, void *event) {
   (void)device;
-  return host_mark_finish(retain_mark(event));
+  check_clock point = {0};
+  gpx_status status = host_mark_finish(retain_mark(event, &point));
+  check_host_has_reached(&point);
+  check_clock_free(&point);
+  return status;
 }
 
 gpx_status host_event_query(gpx_backend_device *device, void *event, bool *done) {
   (void)device;
-  return host_mark_poll(retain_mark(event), done);
+  check_clock point = {0};
+  gpx_status status = host_mark_poll(retain_mark(event, &point), done);
+  if (*done) check_host_has_reached(&point);
+  check_clock_free(&point);
+  return status;
 }
 
 static uint64_t time_of(host_event *e) {
@@ -121,7 +133,10 @@ static void release_mark(void *mark) {
 
 gpx_status host_event_await(gpx_backend_device *device, void *stream, void *event) {
   (void)device;
-  host_mark mark = retain_mark(event);
+  check_clock point = {0};
+  host_mark mark = retain_mark(event, &point);
+  check_stream_await(host_stream_order(stream), &point);
+  check_clock_free(&point);
   host_mark *task = host_task_create(wait_for_mark, release_mark, sizeof mark);
   if (task) *task = mark;
   gpx_status status = task ? host_stream_push(stream, task) : gpxi_no_memory();

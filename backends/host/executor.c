@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "backends/host/check/check.h"
+
 /* One mapping holds a guard, the stack, dynamic shared memory and the executor, in that order. It
  * takes memory only where it is touched. Guard and reserve are each more than the largest frame. */
 enum {
@@ -13,6 +15,7 @@ enum {
   STACK_BYTES = 8 << 20,
   RESERVE_BYTES = 2 << 20,
   SHARED_BYTES = 1 << 20,
+  BEFORE_SHARED_BYTES = 256 << 10, /* a part of that which stays unused, as a red zone */
   EXECUTOR_OFFSET = GUARD_BYTES + STACK_BYTES + SHARED_BYTES,
   MAPPING_BYTES = EXECUTOR_OFFSET + (1 << 20),
   FENCE_BYTES = 256,
@@ -24,6 +27,9 @@ enum {
  * from its stack pointer. A descriptor's function must preserve every register but its result. */
 enum { MAPPING_ALIGNMENT = 16 << 20 };
 _Static_assert(EXECUTOR_OFFSET == 0xa00000 && offsetof(host_executor, tls) == 0, "see below");
+_Static_assert(EXECUTOR_OFFSET + offsetof(host_executor, checker) == CHECK_WORKER_OFFSET &&
+                   (int)MAPPING_ALIGNMENT == CHECK_STACK_ALIGNMENT,
+               "the checker's hooks do likewise");
 _Static_assert(EXECUTOR_OFFSET + sizeof(host_executor) <= MAPPING_BYTES, "the executor must fit");
 
 #ifdef __x86_64__
@@ -97,12 +103,13 @@ static host_executor *create(void) {
   host_executor *executor = state->executor = (host_executor *)(memory + EXECUTOR_OFFSET);
   executor->tls_copies = state->tls_copies;
   executor->fiber.top = memory + GUARD_BYTES + STACK_BYTES;
-  executor->work = (struct gpx_host_work){.dynamic_shared = executor->fiber.top,
-                                          .stack_limit = memory + GUARD_BYTES + RESERVE_BYTES,
-                                          .yield = host_fiber_yield,
-                                          .fiber = &executor->fiber,
-                                          .print = print,
-                                          .nanoseconds = nanoseconds};
+  executor->work =
+      (struct gpx_host_work){.dynamic_shared = executor->fiber.top + BEFORE_SHARED_BYTES,
+                             .stack_limit = memory + GUARD_BYTES + RESERVE_BYTES,
+                             .yield = host_fiber_yield,
+                             .fiber = &executor->fiber,
+                             .print = print,
+                             .nanoseconds = nanoseconds};
   if (mprotect(memory, GUARD_BYTES, PROT_NONE) == 0 && pthread_setspecific(key, state) == 0)
     return executor;
   destroy(state);
@@ -129,6 +136,18 @@ bool host_executor_use_tls(host_executor *executor, const host_tls_image *image)
   executor->tls = copy->memory + -(uintptr_t)copy->memory % image->alignment;
   if (is_new) memcpy(executor->tls, image->initial, image->initial_bytes);
   return true;
+}
+
+check_surroundings host_executor_surroundings(host_executor *executor, size_t shared_bytes) {
+  uintptr_t top = (uintptr_t)executor->fiber.top;
+  return (check_surroundings){.work = &executor->work,
+                              .stack = top - STACK_BYTES,
+                              .stack_end = top,
+                              .scheduler = (uintptr_t)executor,
+                              .scheduler_end = (uintptr_t)(executor + 1),
+                              .dynamic_bytes = shared_bytes,
+                              .dynamic_before = BEFORE_SHARED_BYTES,
+                              .dynamic_after = SHARED_BYTES - BEFORE_SHARED_BYTES - shared_bytes};
 }
 
 /* An odd number of cache lines apart, the lanes use all of the cache's sets. */

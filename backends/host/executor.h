@@ -4,6 +4,7 @@
 #ifndef GPX_BACKENDS_HOST_EXECUTOR_H
 #define GPX_BACKENDS_HOST_EXECUTOR_H
 
+#include "backends/host/check/worker.h"
 #include "backends/host/fiber.h"
 #include "core/base/util.h"
 
@@ -27,7 +28,8 @@ typedef struct host_tls_copy {
 enum { HOST_TLS_COPIES = 64 };
 
 typedef struct host_executor {
-  char *tls; /* the running module's thread-local variables */
+  char *tls;                    /* the running module's thread-local variables */
+  struct check_worker *checker; /* while it runs a checked kernel */
   struct gpx_host_work work;
   host_fiber fiber;
   host_lane lanes[GPX_HOST_MAX_BLOCK_THREADS];
@@ -42,6 +44,9 @@ host_executor *host_executor_get(void);
 /* Gives the code that runs on the executor's stack those variables; false when there is no memory.
  */
 bool host_executor_use_tls(host_executor *executor, const host_tls_image *image);
+
+/* Where the stack, the dynamic shared memory and the scheduler's state are. */
+check_surroundings host_executor_surroundings(host_executor *executor, size_t shared_bytes);
 
 /* What such code calls to find one: in place of __tls_get_addr(), and through a TLS descriptor. */
 void host_tls_address(void);

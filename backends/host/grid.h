@@ -15,6 +15,8 @@ typedef struct host_grid {
   uint32_t size[3], block[3];
   uint32_t shared_bytes;
   bool cooperative;
+  size_t args_bytes;        /* of the addresses and the values after them */
+  check_operation *checked; /* NULL unless the launch is being checked */
 
   pthread_mutex_t lock;
   pthread_cond_t changed;

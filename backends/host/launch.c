@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "backends/host/block.h"
+#include "backends/host/check/check.h"
+#include "backends/host/check/handoff.h"
+#include "backends/host/check/report.h"
 #include "backends/host/device.h"
 #include "backends/host/grid.h"
 #include "backends/host/stream.h"
@@ -56,12 +59,18 @@ static void run_cooperatively(host_grid *grid) {
 static gpx_status run_launch(void *payload) {
   host_grid *grid = payload;
   host_grid_begin(grid);
+  if (grid->checked) handoff_launch_begins(grid->checked);
   if (grid->cooperative) run_cooperatively(grid);
   else host_parallel_for(host_grid_blocks(grid), 1, host_run_blocks, grid);
+  if (grid->checked) {
+    handoff_launch_ends();
+    check_operation_report(grid->checked, grid->failed);
+  }
   return host_grid_end(grid);
 }
 
 static void finish_launch(void *payload) {
+  check_operation_release(((host_grid *)payload)->checked);
   host_module_release(((host_grid *)payload)->function->module);
 }
 
@@ -82,24 +91,46 @@ static void copy_args(launch_task *task, const host_kernel *kernel, void *const 
     task->args[i] = memcpy(next, args[i], param.size);
     next += param.size;
   }
+  task->grid.args_bytes = (size_t)(next - (char *)task->args);
+}
+
+static check_operation *tell_checker(host_stream *stream, const host_function *function,
+                                     const gpx_backend_launch *launch) {
+  check_launch shape = {.kernel = function->checked, .lanes = function->lanes};
+  memcpy(shape.grid, launch->grid, sizeof shape.grid);
+  memcpy(shape.block, launch->block, sizeof shape.block);
+  for (size_t i = 0; i < GPXI_MIN(function->kernel->param_count, NAMED_ARGUMENTS); i++)
+    if (host_kernel_param(function->kernel, i).kind == GPX_ARG_POINTER)
+      memcpy(&shape.arguments[i], launch->args[i], sizeof(void *));
+  return check_operation_create(host_stream_order(stream), function->checked->name, &shape);
 }
 
 gpx_status host_launch(gpx_backend_device *device, void *stream, const gpx_backend_launch *launch) {
   (void)device;
   const host_function *function = launch->function;
   GPXI_TRY(host_stream_health(stream));
-  launch_task *task = host_task_create(run_launch, finish_launch, task_bytes(function->kernel));
-  if (!task) return gpxi_no_memory();
+  if (check_kinds && !function->checked) check_note_unchecked(function->kernel->symbol);
+  check_operation *checked = function->checked ? tell_checker(stream, function, launch) : NULL;
+  launch_task *task = checked || !function->checked ? host_task_create(run_launch, finish_launch,
+                                                                       task_bytes(function->kernel))
+                                                    : NULL;
+  if (!task) {
+    check_operation_release(checked);
+    return gpxi_no_memory();
+  }
   task->grid = (host_grid){.function = function,
                            .args = task->args,
                            .shared_bytes = launch->shared_bytes,
-                           .cooperative = launch->flags & GPX_LAUNCH_COOPERATIVE};
+                           .cooperative = launch->flags & GPX_LAUNCH_COOPERATIVE,
+                           .checked = checked};
   memcpy(task->grid.size, launch->grid, sizeof launch->grid);
   memcpy(task->grid.block, launch->block, sizeof launch->block);
   copy_args(task, function->kernel, launch->args);
   host_module_retain(function->module);
   gpx_status status = host_stream_push(stream, task);
-  if (status != GPX_OK) host_module_release(function->module);
+  if (status == GPX_OK) return GPX_OK;
+  host_module_release(function->module);
+  check_operation_release(checked);
   return status;
 }
 

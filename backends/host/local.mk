@@ -1,10 +1,30 @@
 plugin_LTLIBRARIES += gpuplex-host.la
 gpuplex_host_la_CPPFLAGS = $(AM_CPPFLAGS)
 gpuplex_host_la_LDFLAGS = $(PLUGIN_LINK)
-gpuplex_host_la_LIBADD = libgpxhostcompile.la $(PLUGIN_LIBS) -lm
+gpuplex_host_la_LIBADD = libgpxhostcompile.la $(PLUGIN_LIBS) $(DEMANGLE_LIBS) -lm
 gpuplex_host_la_SOURCES = \
 	backends/host/blas_hooks.h \
 	backends/host/block.c backends/host/block.h \
+	backends/host/check/access.c backends/host/check/access.h \
+	backends/host/check/allocation.c backends/host/check/allocation.h \
+	backends/host/check/check.h \
+	backends/host/check/clock.c backends/host/check/clock.h \
+	backends/host/check/code.c backends/host/check/code.h \
+	backends/host/check/dwarf.c backends/host/check/dwarf.h \
+	backends/host/check/findings.c backends/host/check/findings.h \
+	backends/host/check/handoff.c backends/host/check/handoff.h \
+	backends/host/check/hooks.c backends/host/check/hooks.h \
+	backends/host/check/layout.h \
+	backends/host/check/operands.c backends/host/check/operands.h \
+	backends/host/check/order.c backends/host/check/order.h \
+	backends/host/check/races.c backends/host/check/races.h \
+	backends/host/check/regions.c backends/host/check/regions.h \
+	backends/host/check/report.c backends/host/check/report.h \
+	backends/host/check/shadow.c backends/host/check/shadow.h \
+	backends/host/check/sync.c backends/host/check/sync.h \
+	backends/host/check/wording.c backends/host/check/wording.h \
+	backends/host/check/worker.c backends/host/check/worker.h \
+	backends/host/checking.c backends/host/checking.h \
 	backends/host/compile/compiler.c backends/host/compile/compiler.h \
 	backends/host/compile/sources.c backends/host/compile/sources.h \
 	backends/host/device.c backends/host/device.h \
@@ -25,6 +45,7 @@ gpuplex_host_la_SOURCES = \
 # What the plugin shares with gpuplex-host-pass, which compiles the device code of whole programs.
 noinst_LTLIBRARIES += libgpxhostcompile.la
 libgpxhostcompile_la_SOURCES = \
+	backends/host/compile/checked.c backends/host/compile/checked.h \
 	backends/host/compile/includes.c backends/host/compile/includes.h \
 	backends/host/compile/job.c backends/host/compile/job.h \
 	backends/host/compile/object.c backends/host/compile/object.h \
@@ -33,6 +54,7 @@ libgpxhostcompile_la_SOURCES = \
 	backends/host/image/image.c backends/host/image/image.h \
 	backends/host/image/target.c backends/host/image/target.h \
 	backends/host/rewrite/arithmetic.c backends/host/rewrite/arithmetic.h \
+	backends/host/rewrite/checks.c backends/host/rewrite/checks.h \
 	backends/host/rewrite/convergence.c backends/host/rewrite/convergence.h \
 	backends/host/rewrite/cut.c backends/host/rewrite/cut.h backends/host/rewrite/cutter.h \
 	backends/host/rewrite/cut_calls.c backends/host/rewrite/cut_locals.c \
@@ -69,6 +91,7 @@ HOST_DIALECT = \
 	backends/host/dialect/cut.h \
 	backends/host/dialect/cut_groups.h \
 	backends/host/dialect/cut_warps.h \
+	backends/host/dialect/checks.h \
 	backends/host/dialect/kernel.h \
 	backends/host/dialect/lanes.h \
 	backends/host/dialect/primitives.h \
@@ -80,6 +103,7 @@ EXTRA_DIST += $(HOST_DIALECT)
 backends/host/dialect/headers.inc: $(HOST_DIALECT) build-aux/embed-headers.sh Makefile
 	$(AM_V_GEN)$(EMBED_TABLE) $(HOST_DIALECT) >$@.tmp && mv $@.tmp $@
 
+include t/check/local.mk
 include t/dialect/local.mk
 include t/host/local.mk
 

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "backends/host/check/allocation.h"
+#include "backends/host/check/check.h"
+#include "backends/host/checking.h"
 #include "backends/host/device.h"
-#include "backends/host/stream.h"
 #include "core/base/map.h"
 
 enum {
@@ -138,9 +140,8 @@ static allocation *allocate(const gpx_backend_device *device, const host_stream 
   return a;
 }
 
-gpx_status host_memory_alloc(gpx_backend_device *device, void *stream, gpx_memory_kind kind,
-                             size_t bytes, void **pointer) {
-  bool is_pooled = kind == GPX_MEMORY_POOLED;
+static gpx_status take_block(const gpx_backend_device *device, const host_stream *stream,
+                             bool is_pooled, size_t bytes, void **pointer) {
   allocation *a = NULL;
   pthread_mutex_lock(&heap.lock);
   if (bytes <= device->memory_bytes) {
@@ -157,9 +158,7 @@ gpx_status host_memory_alloc(gpx_backend_device *device, void *stream, gpx_memor
                   bytes, held, device->memory_bytes);
 }
 
-gpx_status host_memory_free(gpx_backend_device *device, void *stream, gpx_memory_kind kind,
-                            void *pointer) {
-  (void)device, (void)kind;
+static gpx_status return_block(host_stream *stream, void *pointer) {
   pthread_mutex_lock(&heap.lock);
   allocation *a = gpxi_map_get(&heap.by_address, &pointer, sizeof pointer);
   bool known = a;
@@ -172,6 +171,41 @@ gpx_status host_memory_free(gpx_backend_device *device, void *stream, gpx_memory
   pthread_mutex_unlock(&heap.lock);
   return known ? GPX_OK
                : gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%p was not allocated here", pointer);
+}
+
+/* Under the checker a block is only accounted for, and memory with red zones is used in its place.
+ */
+gpx_status host_memory_alloc(gpx_backend_device *device, void *stream, gpx_memory_kind kind,
+                             size_t bytes, void **pointer) {
+  GPXI_TRY(take_block(device, stream, kind == GPX_MEMORY_POOLED, bytes, pointer));
+  if (!check_kinds) return GPX_OK;
+  void *block = *pointer;
+  bool is_visible = kind == GPX_MEMORY_PINNED || kind == GPX_MEMORY_MANAGED;
+  *pointer = check_allocate(is_visible ? REGION_VISIBLE : REGION_DEVICE, bytes, block);
+  if (*pointer) return GPX_OK;
+  return_block(stream, block);
+  return gpx_fail(GPX_ERROR_OUT_OF_MEMORY, "there is no memory for GPUPLEX_CHECK's own needs");
+}
+
+gpx_status host_memory_free(gpx_backend_device *device, void *stream, gpx_memory_kind kind,
+                            void *pointer) {
+  (void)device;
+  void *block = check_kinds ? check_original_of(pointer) : NULL;
+  if (block) host_free_checked(stream, pointer, kind == GPX_MEMORY_POOLED);
+  return return_block(stream, block ? block : pointer);
+}
+
+gpx_status host_memory_register(gpx_backend_device *device, void *pointer, size_t bytes,
+                                void **address) {
+  (void)device;
+  *address = pointer;
+  return check_kinds ? check_register(pointer, bytes) : GPX_OK;
+}
+
+gpx_status host_memory_unregister(gpx_backend_device *device, void *pointer) {
+  (void)device;
+  if (check_kinds) check_unregister(pointer);
+  return GPX_OK;
 }
 
 gpx_status host_memory_usage(gpx_backend_device *device, gpx_memory_usage *usage) {

@@ -1,5 +1,6 @@
 #include "backends/host/module.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct host_module {
   host_image image;
   host_function *functions;
   host_library library;
+  check_code *checked;
 };
 
 /* Modules that were unloaded with launches still queued. They are closed by a later load or
@@ -21,6 +23,7 @@ static pthread_mutex_t unloaded_lock = PTHREAD_MUTEX_INITIALIZER;
 static host_module *unloaded;
 
 static void destroy(host_module *module) {
+  check_code_close(module->checked);
   host_library_close(&module->library);
   host_image_free(&module->image);
   free(module->functions);
@@ -44,8 +47,8 @@ static void destroy_idle_modules(void) {
 
 static host_function function_of(host_module *module, const host_kernel *kernel, uint32_t lanes) {
   const struct gpx_host_entries *entries = (void *)(module->library.base + kernel->entries);
-  host_function function = {module,     kernel,    &module->library.tls, entries, lanes,
-                            UINT64_MAX, UINT64_MAX};
+  host_function function = {module, kernel,     &module->library.tls, entries,
+                            lanes,  UINT64_MAX, UINT64_MAX,           NULL};
   if (module->image.abi == 1) function.sweep_blocks = 1 << 20;
   else {
     function.lanes = entries->lanes;
@@ -53,6 +56,16 @@ static host_function function_of(host_module *module, const host_kernel *kernel,
   }
   if (!entries->sweep) function.sweep_blocks = 0;
   return function;
+}
+
+static gpx_status connect_checker(host_module *module) {
+  GPXI_TRY(check_code_open(module->image.library, module->library.base, &module->checked));
+  for (size_t i = 0; i < module->image.kernel_count; i++) {
+    host_function *function = &module->functions[i];
+    function->checked = check_code_add_kernel(module->checked, function->kernel->symbol);
+    if (!function->checked) return gpxi_no_memory();
+  }
+  return GPX_OK;
 }
 
 static gpx_status load(const gpx_backend_device *device, host_module *module, gpx_image image) {
@@ -64,7 +77,9 @@ static gpx_status load(const gpx_backend_device *device, host_module *module, gp
   GPXI_TRY(host_library_open(module->image.library, module->image.has_line_info, &module->library));
   for (size_t i = 0; i < module->image.kernel_count; i++)
     module->functions[i] = function_of(module, &module->image.kernels[i], device->warp_size);
-  return GPX_OK;
+  host_target target;
+  GPXI_TRY(host_target_parse(module->image.target, &target));
+  return target.is_checked ? connect_checker(module) : GPX_OK;
 }
 
 gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **module) {
@@ -85,6 +100,13 @@ void host_module_unload(gpx_backend_device *device, void *module) {
   unloaded = module;
   pthread_mutex_unlock(&unloaded_lock);
   destroy_idle_modules();
+}
+
+char *host_function_variables(const host_function *function, const host_executor *executor) {
+  void *variables = executor->tls;
+  void *handle = function->module->library.handle;
+  if (handle) dlinfo(handle, RTLD_DI_TLS_DATA, &variables);
+  return variables;
 }
 
 void host_module_retain(host_module *module) { module->launches++; }

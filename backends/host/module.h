@@ -2,6 +2,7 @@
 #ifndef GPX_BACKENDS_HOST_MODULE_H
 #define GPX_BACKENDS_HOST_MODULE_H
 
+#include "backends/host/check/code.h"
 #include "backends/host/image/image.h"
 #include "backends/host/loader.h"
 #include "gpuplex/backend.h"
@@ -16,6 +17,7 @@ typedef struct host_function {
   uint32_t lanes; /* in a warp */
   /* Along x, the blocks and the threads that entries->sweep can run. */
   uint64_t sweep_blocks, sweep_threads;
+  check_kernel *checked; /* NULL unless it was compiled for checking */
 } host_function;
 
 gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **module);
@@ -24,6 +26,9 @@ gpx_status host_module_function(gpx_backend_device *device, void *module, const 
                                 gpx_kernel_info *info);
 gpx_status host_module_variable(gpx_backend_device *device, void *module, const char *symbol,
                                 void **address, size_t *size);
+
+/* Where the module's thread-local variables are, once the function is prepared on this thread. */
+char *host_function_variables(const host_function *function, const host_executor *executor);
 
 /* A queued launch keeps its module loaded between these. */
 void host_module_retain(host_module *module);

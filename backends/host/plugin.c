@@ -1,6 +1,7 @@
 /* The host backend's table. */
 #include "backends/common/services.h"
 #include "backends/host/blas_hooks.h"
+#include "backends/host/check/check.h"
 #include "backends/host/compile/compiler.h"
 #include "backends/host/compile/toolchain.h"
 #include "backends/host/device.h"
@@ -15,6 +16,7 @@
 typedef struct callback_task {
   gpx_host_fn callback;
   void *user;
+  check_clock before;
 } callback_task;
 
 static void list_components(gpx_component_fn report, void *user) {
@@ -56,17 +58,19 @@ static void stream_destroy(gpx_backend_device *device, void *stream) {
 
 static gpx_status stream_sync(gpx_backend_device *device, void *stream) {
   (void)device;
-  return host_mark_finish(host_stream_mark(stream));
+  return host_stream_sync(stream);
 }
 
 static gpx_status stream_query(gpx_backend_device *device, void *stream, bool *done) {
   (void)device;
-  return host_mark_poll(host_stream_mark(stream), done);
+  return host_stream_query(stream, done);
 }
 
 /* Even after a fault: someone may be waiting for the call. */
 static void call_back(void *payload) {
-  const callback_task *task = payload;
+  callback_task *task = payload;
+  check_host_has_reached(&task->before);
+  check_clock_free(&task->before);
   task->callback(task->user);
   host_reset_floating_point(); /* it may have changed them, and kernels run on this thread */
 }
@@ -77,8 +81,17 @@ static gpx_status stream_callback(gpx_backend_device *device, void *stream, gpx_
   GPXI_TRY(host_stream_health(stream));
   callback_task *task = host_task_create(NULL, call_back, sizeof *task);
   if (!task) return gpxi_no_memory();
-  *task = (callback_task){callback, user};
-  return host_stream_push(stream, task);
+  *task = (callback_task){.callback = callback, .user = user};
+  check_stream_mark(host_stream_order(stream), &task->before);
+  check_clock before = task->before;
+  gpx_status status = host_stream_push(stream, task);
+  if (status != GPX_OK) check_clock_free(&before);
+  return status;
+}
+
+static gpx_status take_findings(gpx_backend_device *device) {
+  (void)device;
+  return check_take_findings();
 }
 
 static const gpx_backend backend = {.abi = GPX_BACKEND_ABI,
@@ -115,7 +128,10 @@ static const gpx_backend backend = {.abi = GPX_BACKEND_ABI,
                                     .module_function = host_module_function,
                                     .module_variable = host_module_variable,
                                     .launch = host_launch,
-                                    .occupancy = host_occupancy};
+                                    .occupancy = host_occupancy,
+                                    .memory_register = host_memory_register,
+                                    .memory_unregister = host_memory_unregister,
+                                    .take_findings = take_findings};
 
 const gpx_backend *gpx_backend_entry(const gpx_services *services) {
   plugin_services = services;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/host/check/check.h"
 #include "backends/host/workers.h"
 
 /* As on a GPU, a caller that runs this far ahead of its stream waits. */
@@ -21,6 +22,7 @@ typedef struct task {
 struct host_stream {
   host_stream *next, **link; /* in `streams`, until it is destroyed and drained */
   atomic_size_t references;
+  check_stream *order;
 
   pthread_mutex_t lock;
   pthread_cond_t pushed, progressed;
@@ -40,6 +42,7 @@ static host_stream *streams; /* the newest first */
 
 static void release(host_stream *stream) {
   if (--stream->references) return;
+  check_stream_close(stream->order);
   pthread_mutex_destroy(&stream->lock);
   pthread_cond_destroy(&stream->pushed);
   pthread_cond_destroy(&stream->progressed);
@@ -57,8 +60,13 @@ static void retire(host_stream *stream) {
 
 gpx_status host_stream_create(host_stream **stream) {
   host_stream *s = malloc(sizeof *s);
-  if (!s) return gpxi_no_memory();
+  check_stream *order = s && check_kinds ? check_stream_open() : NULL;
+  if (!s || (check_kinds && !order)) {
+    free(s);
+    return gpxi_no_memory();
+  }
   *s = (host_stream){.link = &streams,
+                     .order = order,
                      .references = 1,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .pushed = PTHREAD_COND_INITIALIZER,
@@ -238,6 +246,39 @@ gpx_status host_mark_wait(host_mark mark) {
   return fault_before(mark);
 }
 
+check_stream *host_stream_order(const host_stream *stream) { return stream->order; }
+
+bool host_stream_is_idle(const host_stream *stream) {
+  return stream->completed == stream->submitted;
+}
+
+bool host_streams_are_idle(void) {
+  pthread_mutex_lock(&streams_lock);
+  const host_stream *s = streams;
+  while (s && host_stream_is_idle(s)) s = s->next;
+  pthread_mutex_unlock(&streams_lock);
+  return !s;
+}
+
+gpx_status host_stream_sync(host_stream *stream) {
+  host_mark end = host_stream_mark(stream);
+  check_clock point = {0};
+  check_stream_mark(stream->order, &point);
+  gpx_status status = host_mark_finish(end);
+  check_host_has_reached(&point);
+  check_clock_free(&point);
+  return status;
+}
+
+gpx_status host_stream_query(host_stream *stream, bool *done) {
+  gpx_status status = host_mark_poll(host_stream_mark(stream), done);
+  check_clock point = {0};
+  if (*done) check_stream_mark(stream->order, &point);
+  check_host_has_reached(&point);
+  check_clock_free(&point);
+  return status;
+}
+
 /* A destroyed stream is still waited for, but its fault is nobody's concern any more. */
 gpx_status host_stream_sync_all(void) {
   size_t count = 0;
@@ -249,6 +290,8 @@ gpx_status host_stream_sync_all(void) {
   pthread_mutex_unlock(&streams_lock);
   if (!marks) return gpxi_no_memory();
 
+  check_clock point = {0};
+  if (check_kinds) check_mark_all_streams(&point);
   gpx_status status = GPX_OK;
   for (size_t i = 0; i < count; i++) {
     host_mark_await(marks[i]);
@@ -256,5 +299,7 @@ gpx_status host_stream_sync_all(void) {
     host_mark_release(marks[i]);
   }
   free(marks);
+  check_host_has_reached(&point);
+  check_clock_free(&point);
   return status;
 }

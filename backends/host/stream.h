@@ -3,7 +3,7 @@
 #ifndef GPX_BACKENDS_HOST_STREAM_H
 #define GPX_BACKENDS_HOST_STREAM_H
 
-#include "core/base/util.h"
+#include "backends/host/check/order.h"
 
 typedef struct host_stream host_stream;
 
@@ -28,7 +28,18 @@ gpx_status host_stream_health(host_stream *stream);
 gpx_status host_stream_create(host_stream **stream);
 bool host_stream_exists(const void *stream);
 void host_stream_destroy(host_stream *stream);
+
+/* The waits of the host. */
+gpx_status host_stream_sync(host_stream *stream);
+gpx_status host_stream_query(host_stream *stream, bool *done);
 gpx_status host_stream_sync_all(void);
+
+/* These tell the checker nothing. */
+bool host_stream_is_idle(const host_stream *stream);
+bool host_streams_are_idle(void);
+
+/* The checker's account of the stream; NULL if nothing is checked. */
+check_stream *host_stream_order(const host_stream *stream);
 
 /* The point in a stream after its first `tasks` tasks. It outlives the stream's destruction.
  * {0} is a mark that has been reached. */

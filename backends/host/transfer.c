@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "backends/host/stream.h"
+#include "backends/host/checking.h"
 #include "backends/host/workers.h"
 
 /* Less than a grain is not worth another thread. Every pattern divides a line, and a line a grain.
@@ -45,11 +45,26 @@ static gpx_status run_copy(void *payload) {
   return GPX_OK;
 }
 
+/* Buffers are often copied whole with only a part of them written. */
+static bool check_copy(check_worker *w, const void *payload) {
+  const copy_task *task = payload;
+  const gpx_copy_box *b = &task->box;
+  const check_operand operands[] = {
+      {"its source",
+       {task->from, b->row_bytes, {{b->rows, b->from_row_pitch}, {b->slices, b->from_slice_pitch}}},
+       ACCESS_READS | ACCESS_AGGREGATE | OPERAND_MAY_BE_HOSTS},
+      {"its destination",
+       {task->to, b->row_bytes, {{b->rows, b->to_row_pitch}, {b->slices, b->to_slice_pitch}}},
+       ACCESS_WRITES | OPERAND_MAY_BE_HOSTS}};
+  return check_operands(w, operands, GPXI_COUNT(operands));
+}
+
 gpx_status host_copy_box(gpx_backend_device *device, void *stream, void *to, const void *from,
                          const gpx_copy_box *box) {
   (void)device;
   copy_task task = {to, from, *box};
-  return host_stream_submit(stream, run_copy, &task, sizeof task);
+  static const host_work copy = {"a copy", run_copy, check_copy};
+  return host_submit_work(stream, &copy, &task, sizeof task);
 }
 
 gpx_status host_copy(gpx_backend_device *device, void *stream, void *to, const void *from,
@@ -74,11 +89,18 @@ static gpx_status run_fill(void *payload) {
   return GPX_OK;
 }
 
+static bool check_fill(check_worker *w, const void *payload) {
+  const fill_task *task = payload;
+  check_operand to = {"its destination", {task->to, task->bytes, {{1, 0}, {1, 0}}}, ACCESS_WRITES};
+  return check_operands(w, &to, 1);
+}
+
 gpx_status host_fill(gpx_backend_device *device, void *stream, void *to, const void *pattern,
                      size_t pattern_bytes, size_t count) {
   (void)device;
   fill_task task = {.to = to, .bytes = pattern_bytes * count};
   for (size_t at = 0; at < LINE_BYTES; at += pattern_bytes)
     memcpy(task.line + at, pattern, pattern_bytes);
-  return host_stream_submit(stream, run_fill, &task, sizeof task);
+  static const host_work fill = {"a fill", run_fill, check_fill};
+  return host_submit_work(stream, &fill, &task, sizeof task);
 }

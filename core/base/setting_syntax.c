@@ -129,3 +129,25 @@ bool gpxi_parse_specialize(char *text, const char *accepted, uint64_t *number) {
   }
   return true;
 }
+
+bool gpxi_parse_checks(char *text, const char *accepted, uint64_t *number) {
+  static const uint64_t bits[] = {GPXI_CHECK_BOUNDS,        GPXI_CHECK_RACES,
+                                  GPXI_CHECK_UNINITIALISED, GPXI_CHECK_UNINITIALISED,
+                                  GPXI_CHECK_SYNC,          GPXI_CHECK_ALL};
+  if (gpxi_parse_flag(text, accepted, number)) {
+    *number *= GPXI_CHECK_ALL;
+    return true;
+  }
+  *number = 0;
+  for (const char *at = text; *at; at += strspn(at, "," BLANKS)) {
+    char word[GPXI_BACKEND_NAME_SIZE] = "";
+    size_t length = strcspn(at, "," BLANKS);
+    uint64_t which = 0;
+    if (!copy_word(word, at, length) ||
+        !gpxi_parse_choice(word, "bounds, races, uninitialised, uninitialized, sync, all", &which))
+      return false;
+    *number |= bits[which];
+    at += length;
+  }
+  return true;
+}

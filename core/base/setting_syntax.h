@@ -8,7 +8,16 @@
 typedef bool gpxi_setting_parser(char *text, const char *accepted, uint64_t *number);
 
 gpxi_setting_parser gpxi_parse_text, gpxi_parse_choice, gpxi_parse_flag, gpxi_parse_count,
-    gpxi_parse_bytes, gpxi_parse_backend, gpxi_parse_specialize;
+    gpxi_parse_bytes, gpxi_parse_backend, gpxi_parse_specialize, gpxi_parse_checks;
+
+/* The bits of GPUPLEX_CHECK's number. */
+enum {
+  GPXI_CHECK_BOUNDS = 1,
+  GPXI_CHECK_RACES = 2,
+  GPXI_CHECK_UNINITIALISED = 4,
+  GPXI_CHECK_SYNC = 8,
+  GPXI_CHECK_ALL = 15
+};
 
 /* The number of GPUPLEX_SPECIALIZE. */
 enum { GPXI_SPECIALIZE_OFF, GPXI_SPECIALIZE_MARKED, GPXI_SPECIALIZE_AUTO, GPXI_SPECIALIZE_LIST };

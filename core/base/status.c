@@ -31,6 +31,7 @@ const char *gpx_status_name(gpx_status status) {
       [GPX_ERROR_IO] = "input or output error",
       [GPX_ERROR_DEVICE_LOST] = "device lost",
       [GPX_ERROR_VENDOR] = "vendor library error",
+      [GPX_ERROR_CHECK] = "check failed",
   };
   return (size_t)status < GPXI_COUNT(names) ? names[status] : "unknown status";
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/log.h"
 #include "core/base/process.h"
+#include "core/base/settings.h"
 #include "core/device/private.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,6 +45,9 @@ static gpx_status add_device(const gpxi_plugin *plugin, int ordinal) {
   devices[device_count++] = device;
   gpxi_log(GPX_LOG_INFO, "opened %s:%d, %s (%s)", plugin->name, ordinal, device->info.name,
            device->info.target);
+  if (gpxi_setting_number(GPXI_SETTING_CHECK) && !(device->info.capabilities & GPX_IS_CHECKING))
+    gpxi_log(GPX_LOG_WARNING, "GPUPLEX_CHECK checks nothing on %s:%d: set GPUPLEX_BACKEND=host",
+             plugin->name, ordinal);
   return GPX_OK;
 }
 
@@ -90,7 +94,7 @@ gpx_status gpx_device_sync(gpx_device *device) {
                     "a stream of %s:%d is being captured into a graph, so the whole device cannot "
                     "be waited for: end the capture first, or wait for other streams one by one",
                     device->info.backend, device->info.ordinal);
-  return device->vtable->device_sync(device->handle);
+  return gpxi_end_wait(device, device->vtable->device_sync(device->handle));
 }
 
 static gpx_status reach(gpx_device *device, gpx_device *peer, bool enable, bool *can) {

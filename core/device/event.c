@@ -67,7 +67,8 @@ static gpx_status check_observable(const gpx_event *event) {
 gpx_status gpx_event_sync(gpx_event *event) {
   GPXI_REQUIRE(event);
   GPXI_TRY(check_observable(event));
-  return event->device->vtable->event_sync(event->device->handle, event->native);
+  const gpx_device *device = event->device;
+  return gpxi_end_wait(device, device->vtable->event_sync(device->handle, event->native));
 }
 
 gpx_status gpx_event_query(gpx_event *event, bool *done) {

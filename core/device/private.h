@@ -37,6 +37,12 @@ gpx_status gpxi_device_get(const gpxi_plugin *plugin, int ordinal, gpx_device **
 /* Whether the address lies in allocated or registered memory of the device or one of its peers. */
 bool gpxi_memory_is_ours(const gpx_device *device, const void *pointer);
 
+/* Ends one of the application's waits, whose own result is `status`. */
+static inline gpx_status gpxi_end_wait(const gpx_device *device, gpx_status status) {
+  bool may_have_findings = status == GPX_OK && device->vtable->take_findings;
+  return may_have_findings ? device->vtable->take_findings(device->handle) : status;
+}
+
 bool gpxi_native_is_capturing(const gpx_device *device, void *native);
 
 /* A native stream on which this thread can record an event that comes after all that `stream` was

@@ -117,7 +117,8 @@ static gpx_status check_observable(const gpx_stream *stream) {
 gpx_status gpx_stream_sync(gpx_stream *stream) {
   GPXI_REQUIRE(stream);
   GPXI_TRY(check_observable(stream));
-  return stream->device->vtable->stream_sync(stream->device->handle, stream->native);
+  const gpx_device *device = stream->device;
+  return gpxi_end_wait(device, device->vtable->stream_sync(device->handle, stream->native));
 }
 
 gpx_status gpx_stream_query(gpx_stream *stream, bool *done) {

@@ -160,6 +160,10 @@ typedef struct gpx_backend {
   /* Optional: reads the size into `*bytes`, or with `set` takes it from there. */
   gpx_status (*device_reserve)(gpx_backend_device *device, gpx_reserve reserve, bool set,
                                size_t *bytes);
+
+  /* Optional, with GPX_IS_CHECKING: GPX_ERROR_CHECK, once, if anything was found in the work that
+   * has been waited for. The core asks after each of the application's waits. */
+  gpx_status (*take_findings)(gpx_backend_device *device);
 } gpx_backend;
 
 /* Called once in a process, before anything else. It should only keep `services`: vendor

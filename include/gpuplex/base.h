@@ -40,7 +40,8 @@ typedef enum gpx_status {
   GPX_ERROR_INVALID_IMAGE = 12, /* stored or compiled bytes are damaged or for another device */
   GPX_ERROR_IO = 13,
   GPX_ERROR_DEVICE_LOST = 14, /* a kernel faulted; handles can still be released */
-  GPX_ERROR_VENDOR = 15       /* any other failure of a vendor's library */
+  GPX_ERROR_VENDOR = 15,      /* any other failure of a vendor's library */
+  GPX_ERROR_CHECK = 16 /* GPUPLEX_CHECK found a fault in work that is over; the stream goes on */
 } gpx_status;
 
 /* A few words for `status`, such as "out of memory". Never NULL. */

@@ -40,7 +40,8 @@ enum {
   GPX_IS_CPU = 1 << 7,               /* kernels run on the processor, in ordinary memory */
   GPX_IS_INTEGRATED = 1 << 8,        /* a GPU whose memory is the host's */
   GPX_HAS_ECC = 1 << 9,              /* its memory corrects errors */
-  GPX_CAN_SHARE_MANAGED = 1 << 10    /* the host may use managed memory while kernels run */
+  GPX_CAN_SHARE_MANAGED = 1 << 10,   /* the host may use managed memory while kernels run */
+  GPX_IS_CHECKING = 1 << 11          /* it does what GPUPLEX_CHECK asks for */
 };
 
 /* Later releases append fields. A figure that is not known is 0. */

@@ -61,7 +61,7 @@ static void details_nest_have_no_limit_and_stay_on_their_thread(const t_fixture 
   OK(gpxi_thread_start(&thread, "failing", fail_elsewhere, NULL));
   pthread_join(thread, NULL);
   CHECK_EQ(strlen(gpx_last_error()), 100007);
-  for (gpx_status status = GPX_OK; status <= GPX_ERROR_VENDOR; status++)
+  for (gpx_status status = GPX_OK; status <= GPX_ERROR_CHECK; status++)
     CHECK(strcmp(gpx_status_name(status), gpx_status_name((gpx_status)999)) != 0);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "backends/host/compile/checked.h"
 #include "backends/host/compile/object.h"
 #include "backends/host/compile/toolchain.h"
 #include "backends/host/compile/workspace.h"
@@ -44,7 +45,8 @@ enum { MAX_PARAM_BYTES = 32764 };
   "-shared -nostdlib -Wl,-z,defs,-z,noexecstack,-z,noseparate-code,-Bsymbolic,--as-needed"
 
 const char job_all_flags[] =
-    COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC " " LINK_FLAGS;
+    COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC " " LINK_FLAGS
+                 " " CHECKED_FLAGS " " CHECKED_GCC_FLAGS " " CHECKED_CLANG_FLAGS;
 
 static void begin_command(job *j) {
   gpxi_strings_free(&j->command);
@@ -56,6 +58,7 @@ void job_begin_preprocessing(job *j) {
   uint64_t flags = j->request->flags;
   gpxi_strings_split(&j->command, COMMON_FLAGS, ' ');
   host_target_add_flags(j->target, &j->command);
+  if (j->target.is_checked) gpxi_strings_split(&j->command, CHECKED_FLAGS, ' ');
   gpxi_strings_addf(&j->command, "-ffp-contract=%s",
                     flags & GPX_COMPILE_NO_CONTRACT ? "off" : "fast");
   /* As on a GPU, fast maths keeps NaNs, infinities and the order of sums. */
@@ -79,6 +82,8 @@ void job_begin_compilation(job *j) {
   job_begin_preprocessing(j);
   gpxi_strings_split(&j->command,
                      j->is_clang ? CLANG_FLAGS " " CLANG_AS_NVCC : GCC_FLAGS " " GCC_AS_NVCC, ' ');
+  if (j->target.is_checked)
+    gpxi_strings_split(&j->command, j->is_clang ? CHECKED_CLANG_FLAGS : CHECKED_GCC_FLAGS, ' ');
 #ifdef __x86_64__
   /* Otherwise each use of threadIdx or of shared memory may be a full call, even in a loop. */
   if (!j->is_clang) gpxi_strings_add(&j->command, "-mtls-dialect=gnu2");
@@ -89,7 +94,9 @@ static gpx_status link_library(job *j) {
   begin_command(j);
   gpxi_strings_split(&j->command, LINK_FLAGS, ' ');
   gpxi_strings_add(&j->command, j->is_clang ? "-Qunused-arguments" : "-fno-use-linker-plugin");
-  gpxi_strings_addf(&j->command, "%s/kernels.o", j->folder);
+  gpx_image object = {j->object.data, j->object.size};
+  if (j->target.is_checked) GPXI_TRY(checked_add_inputs(object, j->folder, &j->command));
+  else gpxi_strings_addf(&j->command, "%s/kernels.o", j->folder);
   gpxi_strings_split(&j->command, "-lm -lc -lgcc", ' ');
   return job_run(j, "kernels.so", &j->library);
 }

@@ -121,7 +121,9 @@ static gpx_status generate(job *j, const program_request *program, gpx_compile_s
   return status == GPX_OK ? job_deliver(j, sink) : status;
 }
 
-static bool have_same_source(host_target a, host_target b) { return a.warp_size == b.warp_size; }
+static bool have_same_source(host_target a, host_target b) {
+  return a.warp_size == b.warp_size && a.is_checked == b.is_checked;
+}
 
 /* A source that fails to compile when its kernels are cut is tried again as it is. */
 static gpx_status compile_target(job *j, const program_request *program, host_target target,

@@ -34,6 +34,13 @@ enum {
   GPX_HOST_WHOLE_BLOCK_NAPS
 };
 
+/* What a thread of a checked module says that it waits at, unless that is a shuffle. */
+enum {
+  GPX_HOST_CHECK_BARRIER = GPX_HOST_MAX_LANES,
+  GPX_HOST_CHECK_SYNC_LANES,
+  GPX_HOST_CHECK_VOTE
+};
+
 struct gpx_host_request {
   unsigned GPX_MEMBER(reason), GPX_MEMBER(depth);
   unsigned long long GPX_MEMBER(mask); /* after a warp's wait, the lanes that took part */

@@ -13,7 +13,7 @@ constexpr unsigned __max_block_threads(__u64 __threads = GPX_HOST_MAX_BLOCK_THRE
   return static_cast<unsigned>(__threads);
 }
 
-template <class = void> void __prepare(gpx_host_work *__w) {
+template <class = void> __GPX_UNWATCHED void __prepare(gpx_host_work *__w) {
   __work = __w;
   __stack_limit = __w->__stack_limit;
 #ifdef __GPX_CC
@@ -57,7 +57,7 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
     gpx_host_param __params[sizeof...(_Params) + 1];
   };
 
-  template <__function _Kernel> static void __one_thread(gpx_host_work *__w) {
+  template <__function _Kernel> __GPX_UNWATCHED static void __one_thread(gpx_host_work *__w) {
     __enter_block(__w, false);
     __enter_thread(__w->__thread_index[0], __w->__thread_index[1], __w->__thread_index[2]);
     __function __hidden = _Kernel; // inlining it would only add to the time to compile

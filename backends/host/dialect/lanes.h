@@ -13,13 +13,14 @@ struct __place {
   __GPX_INLINE operator int() const { return 0; } // a loop's is declared in a `switch`
 };
 
-__GPX_BUILTIN void __at(unsigned __site) { __innermost->__site = __site; }
-__GPX_BUILTIN void __next_iteration() {
+__GPX_BOOKKEEPING void __at(unsigned __site) { __innermost->__site = __site; }
+__GPX_BOOKKEEPING void __next_iteration() {
   __innermost->__iteration++;
   __at(0);
 }
 
-template <class = void> void __describe_place(gpx_host_request *__request, const __place *__p) {
+template <class = void>
+__GPX_UNWATCHED void __describe_place(gpx_host_request *__request, const __place *__p) {
   unsigned __depth = 0;
   for (const __place *__q = __p; __q; __q = __q->__outer) __depth++;
   for (; __depth > GPX_HOST_MAX_DEPTH; __depth--) __p = __p->__outer;
@@ -29,7 +30,7 @@ template <class = void> void __describe_place(gpx_host_request *__request, const
 }
 
 // Waits until no lane of the warp is further behind.
-__GPX_BUILTIN void __step(unsigned __site) {
+__GPX_BOOKKEEPING void __step(unsigned __site) {
   __at(__site);
   __describe_place(__work->__request, __innermost);
   __stop_for(GPX_HOST_WAIT_STEP, 0);
@@ -66,20 +67,25 @@ __GPX_BUILTIN __lane_mask __exchange_with(__among __lanes, __u64 __value) {
   return __lane_mask(__work->__request->__mask);
 }
 
-__GPX_BUILTIN void __sync_lanes(__among __lanes) { __exchange_with(__lanes, 0); }
+__GPX_BOOKKEEPING void __sync_lanes(__among __lanes) {
+  __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_SYNC_LANES));
+  __exchange_with(__lanes, 0);
+}
 
-__GPX_BUILTIN __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
+__GPX_BOOKKEEPING __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
+  __GPX_TELL_CHECKER(wait(__source));
   const bool __is_present = __exchange_with(__lanes, __word) >> __source & 1;
   return __is_present ? __u32(__work->__lane_values[__source]) : 0;
 }
 
-template <class = void> __lane_mask __lanes_that_voted() {
+template <class = void> __GPX_UNWATCHED __lane_mask __lanes_that_voted() {
   __lane_mask __votes = 0;
   for (unsigned __i = 0; __i < __GPX_LANES; __i++)
     __votes |= __lane_mask(__work->__lane_values[__i] == 1) << __i;
   return __votes;
 }
-__GPX_BUILTIN __lane_mask __ballot_of(__among __lanes, bool __vote) {
+__GPX_BOOKKEEPING __lane_mask __ballot_of(__among __lanes, bool __vote) {
+  __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_VOTE));
   const __lane_mask __present = __exchange_with(__lanes, __vote);
   return __present & __lanes_that_voted();
 }

@@ -11,6 +11,7 @@
 
 #include <gpuplex/host/abi.h>
 #include <gpuplex/host/arithmetic.h>
+#include <gpuplex/host/checks.h>
 #include <gpuplex/host/threads.h>
 
 #include <gpuplex/host/kernel.h>
@@ -31,11 +32,15 @@ struct __compiled_by_clang;
 #endif
 
 __GPX_BUILTIN unsigned __sync_block_count(bool __vote) {
+  __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_BARRIER));
   __stop_for(GPX_HOST_WAIT_BLOCK, __vote);
   return __work->__barrier_votes;
 }
 __GPX_BUILTIN void __sync_block() { __sync_block_count(false); }
-__GPX_BUILTIN void __sync_grid() { __stop_for(GPX_HOST_WAIT_GRID, 0); }
+__GPX_BUILTIN void __sync_grid() {
+  __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_BARRIER));
+  __stop_for(GPX_HOST_WAIT_GRID, 0);
+}
 __GPX_BUILTIN bool __grid_is_cooperative() { return __work->__cooperative; }
 
 // A block runs on one thread of the processor.
@@ -44,14 +49,24 @@ template <__scope _Scope> __GPX_INLINE void __fence() {
   else __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
-template <__scope, class _Tp> __GPX_INLINE _Tp __load_relaxed(const _Tp *__p) {
+template <__scope _Scope> __GPX_INLINE void __note_scope() {
+  if (_Scope == __scope_block) {
+    __GPX_TELL_CHECKER(block_scope());
+  }
+}
+
+template <__scope _Scope, class _Tp> __GPX_INLINE _Tp __load_relaxed(const _Tp *__p) {
+  __note_scope<_Scope>();
   return __atomic_load_n(__p, __ATOMIC_RELAXED);
 }
-template <__scope, class _Tp> __GPX_INLINE void __store_relaxed(_Tp *__p, __exactly<_Tp> __v) {
+template <__scope _Scope, class _Tp>
+__GPX_INLINE void __store_relaxed(_Tp *__p, __exactly<_Tp> __v) {
+  __note_scope<_Scope>();
   __atomic_store_n(__p, __v, __ATOMIC_RELAXED);
 }
-template <__scope, class _Tp>
+template <__scope _Scope, class _Tp>
 __GPX_INLINE _Tp __compare_swap(_Tp *__p, __exactly<_Tp> __expected, __exactly<_Tp> __v) {
+  __note_scope<_Scope>();
   __atomic_compare_exchange_n(__p, &__expected, __v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return __expected;
 }
@@ -60,7 +75,7 @@ template <__scope, class _Tp, class _Next> __GPX_INLINE _Tp __fetch_update(_Tp *
 
 #define __GPX_FETCH(name, ...)                                                                     \
   template <__scope _Scope, class _Tp> __GPX_INLINE _Tp name(_Tp *__p, __exactly<_Tp> __v) {       \
-    return __VA_ARGS__;                                                                            \
+    return __note_scope<_Scope>(), __VA_ARGS__;                                                    \
   }
 #define __GPX_UPDATE(T, next) __fetch_update<_Scope>(__p, [__v](T __old) { return next; })
 __GPX_FETCH(__fetch_add, __atomic_fetch_add(__p, __v, __ATOMIC_RELAXED))

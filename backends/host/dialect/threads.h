@@ -28,7 +28,7 @@ static thread_local bool __took_block __asm__("gpx.took_block"); // see cut.h
 static thread_local void *__dynamic_start __asm__("gpx.dynamic_shared");
 #endif
 
-__GPX_BUILTIN unsigned __rank_in_block() {
+__GPX_BOOKKEEPING __attribute__((__pure__)) unsigned __rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
@@ -47,7 +47,7 @@ __GPX_BUILTIN void __end_sweep() {
 }
 
 // Lets the block's other threads run, until the plugin has done what the request asks.
-__GPX_BUILTIN void __stop_for(unsigned __reason, __u64 __value) {
+__GPX_BOOKKEEPING void __stop_for(unsigned __reason, __u64 __value) {
   if (__sweeping) __end_sweep();
   const unsigned __x = threadIdx.x, __y = threadIdx.y, __z = threadIdx.z;
   __place *const __here = __innermost;
@@ -71,10 +71,16 @@ __GPX_BUILTIN void __check_stack() {
     __fault("its stack overflowed: recurse less deeply");
 }
 
-__GPX_BUILTIN void __nap() { __stop_for(GPX_HOST_NAP, 16); }
+__GPX_BUILTIN void __nap() {
+  __GPX_TELL_CHECKER(spin());
+  __stop_for(GPX_HOST_NAP, 16);
+}
 
 // The plugin puts this in each loop that may wait for another thread.
 template <bool _IsLikelyWait> __GPX_INLINE void __spin(unsigned &__rounds) {
+  if (_IsLikelyWait) {
+    __GPX_TELL_CHECKER(spin());
+  }
   if (__builtin_expect(++__rounds % (_IsLikelyWait ? 16 : 256) == 0, false))
     __stop_for(GPX_HOST_NAP, _IsLikelyWait ? 16 : 4);
 }

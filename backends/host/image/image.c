@@ -105,7 +105,9 @@ static gpx_status rank_target(const char *image_target, const char *target, uint
   GPXI_TRY(host_target_parse(target, &machine));
   if (host_target_parse(image_target, &code) != GPX_OK || !host_target_runs_on(code, machine))
     return gpx_fail(GPX_ERROR_INVALID_IMAGE, "a host image for %s", image_target);
-  *rank = GPX_RANK_NATIVE + (uint32_t)code.level;
+  /* A device that checks would rather compile the source than run code that it cannot check. */
+  *rank = (code.is_checked == machine.is_checked ? GPX_RANK_NATIVE : GPX_RANK_PORTABLE) +
+          (uint32_t)code.level;
   return GPX_OK;
 }
 

@@ -78,25 +78,31 @@ static size_t parse_level(const char *text, size_t length) {
   return level;
 }
 
-static unsigned parse_width(const char *text) {
-  if (!*text) return plugin_services->setting_number("GPUPLEX_HOST_WARP_SIZE") ? 64 : 32;
-  text += *text == ':';
-  return strcmp(text, "warp32") == 0 ? 32 : strcmp(text, "warp64") == 0 ? 64 : 0;
+static unsigned parse_width(const char *text, size_t length) {
+  if (!length) return plugin_services->setting_number("GPUPLEX_HOST_WARP_SIZE") ? 64 : 32;
+  size_t colon = *text == ':';
+  if (is_word(text + colon, length - colon, "warp32")) return 32;
+  return is_word(text + colon, length - colon, "warp64") ? 64 : 0;
 }
 
 gpx_status host_target_parse(const char *text, host_target *target) {
-  size_t length = gpxi_starts_with(text, "warp") ? 0 : strcspn(text, ":");
-  *target = (host_target){parse_level(text, length), parse_width(text + length)};
+  bool is_checked = strcmp(text, "checked") == 0 || gpxi_ends_with(text, ":checked");
+  size_t whole = strlen(text) - (is_checked ? GPXI_MIN(strlen(text), strlen(":checked")) : 0);
+  size_t length = gpxi_starts_with(text, "warp") ? 0 : GPXI_MIN(strcspn(text, ":"), whole);
+  *target = (host_target){parse_level(text, length), parse_width(text + length, whole - length),
+                          is_checked};
   if (target->level < LEVEL_COUNT && target->warp_size) return GPX_OK;
   gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
            "\"%s\" is not a host target: write native, portable, x86-64, x86-64-v2, x86-64-v3, "
-           "x86-64-v4, aarch64 or aarch64-v8.1, with an optional :warp32 or :warp64",
+           "x86-64-v4, aarch64 or aarch64-v8.1, with an optional :warp32 or :warp64, and then an "
+           "optional :checked",
            text);
   return GPX_ERROR_INVALID_ARGUMENT;
 }
 
 void host_target_name(host_target target, char name[HOST_TARGET_SIZE]) {
-  snprintf(name, HOST_TARGET_SIZE, "%s:warp%u", levels[target.level].name, target.warp_size);
+  snprintf(name, HOST_TARGET_SIZE, "%s:warp%u%s", levels[target.level].name, target.warp_size,
+           target.is_checked ? ":checked" : "");
 }
 
 host_target host_target_portable(host_target target) {
@@ -123,5 +129,5 @@ void host_target_add_flags(host_target target, gpxi_strings *command) {
 
 bool host_target_runs_on(host_target code, host_target machine) {
   return levels[code.level].family == levels[machine.level].family && code.level <= machine.level &&
-         code.warp_size == machine.warp_size;
+         code.warp_size == machine.warp_size && code.is_checked <= machine.is_checked;
 }

@@ -1,5 +1,5 @@
 /* What host code is compiled for: a level of an instruction set and a warp width, written like
- * "x86-64-v3:warp32". */
+ * "x86-64-v3:warp32" or "x86-64-v3:warp32:checked". */
 #ifndef GPX_BACKENDS_HOST_IMAGE_TARGET_H
 #define GPX_BACKENDS_HOST_IMAGE_TARGET_H
 
@@ -8,6 +8,7 @@
 typedef struct host_target {
   size_t level;
   unsigned warp_size;
+  bool is_checked; /* the code is instrumented for GPUPLEX_CHECK, or the device checks */
 } host_target;
 
 enum { HOST_TARGET_SIZE = 32 };

@@ -1,6 +1,7 @@
 #include "backends/host/rewrite/rewrite.h"
 
 #include "backends/host/rewrite/arithmetic.h"
+#include "backends/host/rewrite/checks.h"
 #include "backends/host/rewrite/convergence.h"
 #include "backends/host/rewrite/cut.h"
 #include "backends/host/rewrite/effects.h"
@@ -19,7 +20,7 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   if (source->is_program) host_code_set_aside(source);
   functions_refuse_unsupported(source);
   volatiles_find(source);
-  global_index_find(source);
+  if (!checks_are_wanted(source)) global_index_find(source);
   effects_find(source, lanes);
   functions_rewrite(source);
   convergence_track(source);
@@ -30,6 +31,7 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   arithmetic_define(source);
   global_index_substitute(source);
   source->is_cut = source->may_cut && cut_kernels(source, lanes);
+  if (checks_are_wanted(source)) GPXI_TRY(checks_add(source));
   prune_dialect(source);
   return GPX_OK;
 }

@@ -1,0 +1,93 @@
+// What the dialect tells the checker, in a module that is compiled for it.
+#pragma once
+
+#ifndef __GPX_CHECK
+
+#define __GPX_TELL_CHECKER(call)
+#define __GPX_UNWATCHED
+#define __GPX_BOOKKEEPING __GPX_BUILTIN
+
+#else
+
+#define __GPX_TELL_CHECKER(call) ::__gpx_check_##call
+
+// For a function that touches only the scheduler's state, so that its accesses need no hooks.
+#define __GPX_UNWATCHED __attribute__((__noinline__, __no_sanitize__("thread", "alignment")))
+#define __GPX_BOOKKEEPING template <class = void> __GPX_UNWATCHED
+
+// g++ would expand these where no hook sees them.
+#ifndef __clang__
+#define __builtin_memcpy memcpy
+#define __builtin_memset memset
+#endif
+
+extern "C" {
+// The thread is about to wait: at a GPX_HOST_CHECK_* kind, or at a shuffle from this lane.
+#if __has_attribute(__nomerge__)
+__attribute__((__nomerge__))
+#endif
+void __gpx_check_wait(unsigned) noexcept;
+void __gpx_check_block_scope() noexcept; // the next atomic operation's
+void __gpx_check_spin() noexcept;        // the thread is in a loop that may wait for another
+void __gpx_check_end() noexcept;         // it has reached the kernel's closing brace
+void __gpx_check_element(const char *, long long, size_t) noexcept;
+}
+
+// rewrite/checks.c puts these into the source.
+namespace __gpx {
+
+__GPX_BUILTIN unsigned __unwatched(const unsigned &__index) {
+  unsigned __value;
+#ifdef __aarch64__
+  __asm__("ldr %w0, %1" : "=r"(__value) : "m"(__index));
+#else
+  __asm__("movl %1, %0" : "=r"(__value) : "m"(__index));
+#endif
+  return __value;
+}
+
+template <class _Tp> struct __dimensions { static constexpr size_t __value = 0; };
+template <class _Tp, size_t _Count> struct __dimensions<_Tp[_Count]> {
+  static constexpr size_t __value = __dimensions<_Tp>::__value + 1;
+};
+
+// As under nvcc, a subscript may run past its row. Only the whole array's bounds count.
+template <class _Array, class _Element>
+__GPX_INLINE void __check_element(const char *__name, _Array &__array, _Element &__item) {
+  const long long __index = (reinterpret_cast<long long>(__builtin_addressof(__item)) -
+                             reinterpret_cast<long long>(&__array)) /
+                            static_cast<long long>(sizeof __item);
+  if (static_cast<size_t>(__index) >= sizeof __array / sizeof(_Element))
+    __gpx_check_element(__name, __index, sizeof __array / sizeof(_Element));
+}
+
+template <size_t _Subscripts, class _Array, class _Element>
+__GPX_INLINE constexpr
+    typename __only_if<__dimensions<_Array>::__value == _Subscripts, _Element>::__type
+    __element(const char *__name, _Array &__array, _Element &&__item) {
+  return __builtin_is_constant_evaluated() ? void() : __check_element(__name, __array, __item),
+         static_cast<_Element &&>(__item);
+}
+
+template <size_t _Subscripts, class _Array, class _Element>
+__GPX_INLINE constexpr
+    typename __only_if<__dimensions<_Array>::__value != _Subscripts, _Element>::__type
+    __element(const char *, _Array &, _Element &&__item) {
+  return static_cast<_Element &&>(__item);
+}
+
+// Binding a reference makes clang check the pointer's alignment.
+template <class _Tp> __GPX_INLINE _Tp *__if_aligned(_Tp *__pointer) {
+  _Tp &__item = *__pointer;
+  return __builtin_addressof(__item);
+}
+
+template <class _Pointer> struct __followed {
+  _Pointer __pointer;
+  __GPX_INLINE explicit __followed(_Pointer __given) : __pointer(__given) {}
+  __GPX_INLINE decltype(*__pointer) operator*() const { return *__pointer; }
+};
+
+} // namespace __gpx
+
+#endif
