@@ -64,7 +64,6 @@ AC_CACHE_CHECK([for a python3 with NumPy], [ac_cv_path_PYTHON],
     [AS_IF(["$ac_path_PYTHON" -c 'import numpy' 2>/dev/null],
       [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])], [ac_cv_path_PYTHON=])])
 AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])
-AC_OPENMP
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -4,7 +4,8 @@
 packages_for() {
   echo gcc g++ make autoconf automake libtool libxxhash-dev libopenblas-dev
   case $1 in
-  demo | bench) ;;
+  demo) ;;
+  bench) echo pocl-opencl-icd ;;
   check | sanitize | distcheck)
     echo clang libomp-dev pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
     echo gdb linux-perf

@@ -61,6 +61,7 @@ libgpxhostcompile_la_SOURCES = \
 	backends/host/rewrite/cut_regions.c backends/host/rewrite/cut_statements.c \
 	backends/host/rewrite/declarations.c backends/host/rewrite/declarations.h \
 	backends/host/rewrite/effects.c backends/host/rewrite/effects.h \
+	backends/host/rewrite/function_arguments.c backends/host/rewrite/function_arguments.h \
 	backends/host/rewrite/functions.c backends/host/rewrite/functions.h \
 	backends/host/rewrite/global_index.c backends/host/rewrite/global_index.h \
 	backends/host/rewrite/host_code.c backends/host/rewrite/host_code.h \

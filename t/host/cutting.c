@@ -65,8 +65,8 @@ static bool compare(const pair *p, const char *kernel, bool is_cut) {
 }
 
 static void blocks_that_keep_together_run_as_a_whole(const t_fixture *t) {
-  static const char *const kernels[] = {"helpers",       "variables", "jumps",  "warp_operations",
-                                        "volatile_sums", "groups",    "atomics"};
+  static const char *const kernels[] = {"helpers",       "variables", "jumps",   "warp_operations",
+                                        "volatile_sums", "groups",    "atomics", "scopes"};
   pair p = pair_from(t, read_kernels());
   for (size_t i = 0; i < GPXI_COUNT(kernels); i++)
     CHECKF(!compare(&p, kernels[i], true), "%s forked", kernels[i]);

@@ -67,11 +67,24 @@ __device__ unsigned doubled(const unsigned &x) {
 }
 __device__ uint2 both(unsigned x) { return {__shfl_sync(ALL, x, 0), x}; }
 
+__device__ unsigned from_above(unsigned x) { return __shfl_down_sync(ALL, x, 2); }
+__device__ unsigned from_below(unsigned x) { return __shfl_up_sync(ALL, x, 2); }
+using Mover = unsigned (*)(unsigned);
+template <int Times, Mover move> __device__ unsigned moved(unsigned x) {
+  for (int i = 0; i < Times; i++) x += move(x);
+  return x;
+}
+
+template <class T> struct Votes {
+  template <int Bit> static __device__ T on(T x) { return __ballot_sync(ALL, x >> Bit & 1); }
+};
+
 KERNEL(helpers) {
   BEGIN;
   unsigned x = IN;
   OUT = sums::in_warp(x) + sums::in_warp<unsigned long long, 8>(x) * 3 + sums::in_warp(x, 2) * 5;
   OUT += overloaded(overloaded(x)) + overloaded(2.5f) + doubled(x + 1) + both(x).x;
+  OUT += moved<2, from_above>(x) + 3 * moved<1, &from_below>(x) + Votes<unsigned>::on<2>(x);
   if (rank() < 32) OUT += sums::in_warp(x);
   END;
 }
@@ -111,6 +124,21 @@ KERNEL(variables) {
   END;
 }
 
+KERNEL(scopes) {
+  BEGIN;
+  unsigned i = IN, step = threadIdx.x, total = 0, only_captured = IN / 3;
+  auto add = [&](unsigned x) { total += x * only_captured; };
+  add(i);
+  for (unsigned i = 0; i < 3; i++) {
+    add(step);
+    unsigned step = IN + i;
+    __syncthreads();
+    add(step);
+  }
+  OUT = total + i + step;
+  END;
+}
+
 KERNEL(jumps) {
   BEGIN;
   unsigned turn = 0, x = IN;
@@ -144,8 +172,10 @@ KERNEL(warp_operations) {
   if (x % 3) {
     unsigned active = __activemask();
     OUT += active + __shfl_down_sync(active, x, 1) + __ballot(x & 2);
+    OUT += __reduce_max_sync(active, -int(x)) + __reduce_xor_sync(active, x);
     __syncwarp(active);
   } else OUT += __shfl_xor(x, 1);
+  OUT += __reduce_add_sync(ALL, x);
   OUT += __shfl_xor_sync(lane < 16 ? 0xffff : 0xffff0000, x, 17);
   END;
 }
@@ -165,8 +195,8 @@ KERNEL(volatile_sums) {
   END;
 }
 
-__device__ unsigned wait_for(const cg::thread_block &block, unsigned x) {
-  block.sync();
+__device__ unsigned wait_for(const cg::thread_group &group, unsigned x) {
+  group.sync();
   return x;
 }
 
@@ -182,6 +212,7 @@ KERNEL(groups) {
   OUT += tile.shfl(x, 3) + 3 * tile.shfl_up(x, 2) + 5 * tile.shfl_down(x, 1) +
          7 * warp.shfl_xor(x, 9) + tile.ballot(x & 1) + 2 * tile.any(x % 9 == 0) + tile.all(x % 9);
   tile.sync();
+  wait_for(tile, 0);
   cg::this_thread_block().sync();
   if (threads() % 32 == 0)
     OUT += cg::reduce(tile, x, cg::greater<unsigned>()) +

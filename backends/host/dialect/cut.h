@@ -17,6 +17,9 @@ namespace __gpx {
 struct __explain_cuts;
 #endif
 
+// The kernel's other body follows a call of this, so that the compiler spends little time on it.
+template <class = void> __attribute__((__noinline__, __cold__)) void __rarely() { __asm__(""); }
+
 // Threads that are awake and next to one another in a row. Thread `x` has the rank `__row + x`.
 struct __span {
   int __begin, __end, __row;
@@ -158,7 +161,9 @@ template <class _Box> struct __cell<_Box, false> {
 };
 
 template <class _Tp, int _Column> static __GPX_INLINE __box<_Tp> &__slot(long __rank) {
-  static_assert(sizeof(__box<_Tp>) <= 8192 && __is_trivially_copyable(__box<_Tp>), "");
+  static_assert(sizeof(__box<_Tp>) <= 8192, "a variable that lives across a stop is too large");
+  static_assert(__is_trivially_constructible(__box<_Tp>, __box<_Tp>),
+                "a variable that lives across a stop has a destructor, or its own way to be moved");
   static thread_local typename __cell<__box<_Tp>>::__type __cells[__column_size]
       __attribute__((__aligned__(alignof(__box<_Tp>) > 64 ? alignof(__box<_Tp>) : 64)));
   return reinterpret_cast<__box<_Tp> &>(__cells[__rank]);
@@ -169,7 +174,8 @@ template <class _Tp> struct __is_borrowed<const _Tp &> { static constexpr bool _
 
 // Where to construct a variable. A temporary that a constant reference is bound to would not last.
 template <class _Tp, int _Column> __GPX_INLINE void *__room(long __rank) {
-  static_assert(!__is_borrowed<_Tp>::__value, "");
+  static_assert(!__is_borrowed<_Tp>::__value,
+                "a reference that lives across a stop is hidden in a type");
   return &::__gpx::__slot<_Tp, _Column>(__rank);
 }
 
@@ -219,6 +225,9 @@ template <class _Call, int _Column> __GPX_INLINE typename _Call::__type __result
 template <class _Call, int _Column> __GPX_INLINE void __keep_result(long __rank) {
   _Call::template __move_to<_Column>(__rank);
 }
+
+// Specialised for each function that stops and is given to a template.
+template <class _Pointer, _Pointer> struct __twin_of;
 
 __GPX_BUILTIN void __run_callee() {
   if (__span_count) __callee();

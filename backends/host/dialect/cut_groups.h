@@ -27,6 +27,23 @@ __GPX_BUILTIN __returns<void> __cut_group_sync(long __rank,
   return __offer_to_meet(__rank, __exactly_lanes(__group.__members()));
 }
 
+// What such a group is becomes known only at run time.
+template <class _Group> void __sync_some_groups() {
+  unsigned __kinds = 0;
+  ::__gpx::__for_each_awake(
+      [&](long __rank) { __kinds |= 1u << ::__gpx::__offered<_Group>(__rank).__extends_to(); });
+  if (__kinds == 1u << _Group::__whole_block) __cut_barrier();
+  else if (__kinds == 1u << _Group::__some_lanes) __sync_warps();
+  else ::__gpx::__alone([](int __rank) { ::__gpx::__offered<_Group>(__rank).sync(); });
+}
+__GPX_BUILTIN __returns<void> __cut_group_sync(long __rank,
+                                               const cooperative_groups::thread_group &__group) {
+  __passed<cooperative_groups::thread_group, __value_column>::__put(__rank, __group);
+  __join(__rank, __exactly_lanes(__group.__members()));
+  __callee = __sync_some_groups<cooperative_groups::thread_group>;
+  return {};
+}
+
 template <unsigned _Size, class _Parent>
 __GPX_INLINE __returns<cooperative_groups::thread_block_tile<_Size, _Parent>>
 __cut_group_tiled_partition(long __rank, const _Parent &__parent) {

@@ -191,6 +191,47 @@ __GPX_VOTE(any, __empty_ballot<true>, __vote != 0)
 __GPX_VOTE(all, __empty_ballot<false>, __vote == 0)
 #undef __GPX_VOTE
 
+// The first lane of each group works out the result, which no order of integers can change.
+template <class _Tp, class _Combine> void __reduce_in_warps() {
+  if (!__meet_in_warps())
+    return ::__gpx::__alone([](int __rank) {
+      const _Tp __value = __offered<_Tp>(__rank);
+      __returns<_Tp>::__give(__rank, __reduce_lanes(__lanes_of(__rank), __value, _Combine()));
+    });
+  ::__gpx::__for_each_awake([](long __rank) {
+    __lane_mask __left = __mask_of(__rank);
+    const long __base = __rank & -__GPX_LANES, __first = __base + __first_lane(__left);
+    _Tp __total =
+        __first < __rank ? __returns<_Tp>::template __take<0>(__first) : __offered<_Tp>(__rank);
+    while (__first == __rank && (__left &= __left - 1))
+      __total = _Combine()(__total, __offered<_Tp>(__base + __first_lane(__left)));
+    __returns<_Tp>::__give(__rank, __total);
+  });
+}
+
+#define __GPX_REDUCE(name, combined)                                                               \
+  struct __##name##_of_two {                                                                       \
+    template <class _Tp> __GPX_INLINE _Tp operator()(_Tp __a, _Tp __b) const {                     \
+      return _Tp(combined);                                                                        \
+    }                                                                                              \
+  };                                                                                               \
+  template <class _Tp>                                                                             \
+  __GPX_INLINE auto __cut_reduce_##name##_sync(long __rank, __mask_argument __mask, _Tp __value)   \
+      ->__returns<decltype(__reduce_##name##_sync(__mask, __value))> {                             \
+    typedef decltype(__reduce_##name##_sync(__mask, __value)) _Total;                              \
+    __join(__rank, __masked(__mask));                                                              \
+    ::__gpx::__offered<_Total>(__rank) = __value;                                                  \
+    __callee = __reduce_in_warps<_Total, __##name##_of_two>;                                       \
+    return {};                                                                                     \
+  }
+__GPX_REDUCE(add, unsigned(__a) + unsigned(__b))
+__GPX_REDUCE(min, __b < __a ? __b : __a)
+__GPX_REDUCE(max, __a < __b ? __b : __a)
+__GPX_REDUCE(and, (__a & __b))
+__GPX_REDUCE(or, __a | __b)
+__GPX_REDUCE(xor, __a ^ __b)
+#undef __GPX_REDUCE
+
 __GPX_BUILTIN __returns<__lane_mask> __cut_activemask(long __rank) {
   return __cut_ballot(__rank, 1);
 }

@@ -26,7 +26,7 @@ template <class = void> __GPX_UNWATCHED void __prepare(gpx_host_work *__w) {
 __GPX_BUILTIN void __enter_block(const gpx_host_work *__w, bool __in_sweep) {
   __innermost = nullptr;
   __sweeping = __in_sweep;
-  __took_block = false;
+  __offers_block = __took_block = false;
   __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
 }
 
@@ -97,6 +97,7 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
   // a thread, and soon stops.
   template <__function _Kernel> static void __block_sweep(gpx_host_work *__w) {
     __enter_block(__w, true);
+    __offers_block = true;
     __function __hidden = _Kernel;
     __asm__("" : "+r"(__hidden));
     for (const unsigned __end = __w->__sweep_end; blockIdx.x < __end; blockIdx.x++) {

@@ -22,7 +22,9 @@ static thread_local __place *__innermost __asm__("gpx.innermost");
 static thread_local const char *__stack_limit __asm__("gpx.stack_limit");
 static thread_local int __global_x __asm__("gpx.global_x"); // see rewrite/global_index.h
 static thread_local bool __sweeping __asm__("gpx.sweeping");
-static thread_local bool __took_block __asm__("gpx.took_block"); // see cut.h
+// A sweep offers a whole block to a kernel that may have been cut, which then takes it: see cut.h.
+static thread_local bool __offers_block __asm__("gpx.offers_block");
+static thread_local bool __took_block __asm__("gpx.took_block");
 #ifdef __GPX_CC
 // Each `extern __shared__` array of a whole program is a reference with this symbol.
 static thread_local void *__dynamic_start __asm__("gpx.dynamic_shared");

@@ -19,11 +19,23 @@ static bool is_users_stop(const token_list *tokens, size_t at) {
          !cut_is_built_in(tokens, at);
 }
 
+/* Those for warnings, NVIDIA's and OpenMP's mean nothing to the code. */
+static bool has_pragma(const char *gap, size_t size) {
+  const char *end = gap + size;
+  while ((gap = memmem(gap, (size_t)(end - gap), "#pragma ", strlen("#pragma ")))) {
+    gap += strlen("#pragma ");
+    if (!gpxi_starts_with(gap, "nv_") && !gpxi_starts_with(gap, "omp ") &&
+        !gpxi_starts_with(gap, "GCC diagnostic") && !gpxi_starts_with(gap, "clang diagnostic"))
+      return true;
+  }
+  return false;
+}
+
 /* The copy would have a second instance of a static variable, and another name. */
 static const char *refusal_at(const token_list *tokens, const declaration *f, size_t at) {
   const token *t = &tokens->items[at];
   const char *gap = token_at(tokens, at - 1)->text + token_at(tokens, at - 1)->size;
-  if (memmem(gap, (size_t)(t->text - gap), "#pragma", strlen("#pragma"))) return "it has a pragma";
+  if (has_pragma(gap, (size_t)(t->text - gap))) return "it has a pragma that a copy would lose";
   if (!t->name) return NULL;
   if ((effects_of_call(tokens, at) & NAPS) && !cut_find_stop(tokens, at, at + 1) &&
       !token_is(tokens, at, "tiled_partition"))
@@ -94,10 +106,10 @@ static void cut_kernel(cutter *c, const outline *source) {
   cut_print(&c->block, ") { ::__gpx::__take_block();");
   for_each_parameter(c, declare_parameter);
   cut_body(c);
-  cut_print(&c->block, "}}; if (::__gpx::__sweeping) return " CUT_SYMBOL "::__cut_%s(0",
+  cut_print(&c->block, "}}; if (::__gpx::__offers_block) return " CUT_SYMBOL "::__cut_%s(0",
             name_of(c, c->f->identifier));
   for_each_parameter(c, pass_parameter);
-  cut_print(&c->block, "); }");
+  cut_print(&c->block, "); ::__gpx::__rarely(); }");
   cut_mark_line(c->tokens, &c->block, c->f->body, false);
 }
 
@@ -113,13 +125,23 @@ static void copy_result_type(cutter *c) {
   cut_print(&c->block, ">");
 }
 
+/* A call through a template's parameter finds the twin by the function's address. */
+static void register_twin(cutter *c, const outline *source) {
+  const char *name = name_of(c, c->f->identifier);
+  cut_print(&c->block,
+            "extern \"C++\" { template <> struct __gpx::__twin_of<decltype(&::%s), &::%s> {"
+            "template <class... _Args> %s static auto __pass(_Args &&...__args) {"
+            "return ::" CUT_SYMBOL "_%s(static_cast<_Args &&>(__args)...); }}; }",
+            name, name, device_attribute(source), name);
+}
+
 static void cut_twin(cutter *c, const outline *source) {
   const declaration *f = c->f;
   size_t close = token_at(c->tokens, f->params)->partner;
   bool has_none = close == f->params + 1 + token_is(c->tokens, f->params + 1, "void");
   cut_mark_line(c->tokens, &c->block, f->begin, true);
   cut_copy_to_block(c, f->begin, f->specifiers);
-  cut_print(&c->block, "%s inline", device_attribute(source));
+  cut_print(&c->block, "%s %s", device_attribute(source), f->is_member ? "static" : "inline");
   copy_result_type(c);
   cut_copy_to_block(c, f->name, f->identifier);
   cut_print(&c->block, CUT_SYMBOL "_%s", name_of(c, f->identifier));
@@ -138,6 +160,7 @@ static void cut_twin(cutter *c, const outline *source) {
     cut_print(&c->block, "}}; ::__gpx::__callee = " CUT_SYMBOL "::__cut_%s; return {}; }",
               name_of(c, f->identifier));
   } else cut_print(&c->block, ";");
+  if (token_at(c->tokens, f->identifier)->name->is_function_argument) register_twin(c, source);
   cut_mark_line(c->tokens, &c->block, f->end, false);
 }
 
@@ -158,7 +181,8 @@ static outcome cut_function(outline *source, const declaration *f, cutter *c) {
   token_list *tokens = &source->tokens;
   *c = (cutter){.tokens = tokens, .f = f};
   if (!f->is_users) cut_refuse(c, f->name, "it has the name of one of the dialect's functions");
-  if (f->is_member && !f->is_kernel) cut_refuse(c, f->name, "it is a member function");
+  if (f->is_member && !f->is_kernel && !declaration_keyword(tokens, f, "static"))
+    cut_refuse(c, f->name, "it is a member function that is not static");
   if (!token_is_any(tokens, skip_attributes(tokens, token_next(tokens, f->params)),
                     "{ ; noexcept") ||
       !token_is(tokens, f->end, f->body ? "}" : ";") || f->name == f->specifiers)
@@ -173,10 +197,27 @@ static outcome cut_function(outline *source, const declaration *f, cutter *c) {
   return (outcome){c->block.buffer.data, c->refusal, c->refused_at};
 }
 
+/* Whether the call at `at` could be of `f`. */
+static bool may_call(const token_list *tokens, size_t at, const declaration *f) {
+  const name_facts *called = token_at(tokens, at)->name,
+                   *own = token_at(tokens, f->identifier)->name;
+  return own && !f->is_kernel &&
+         (called == own || (called->is_function_parameter && own->is_function_argument));
+}
+
+static bool has_twins(const outline *source, size_t call) {
+  const token_list *tokens = &source->tokens;
+  const name_facts *name = token_at(tokens, call)->name;
+  if (!name->is_function_parameter) return name->has_twin;
+  for (const declaration *f = source->items; f < source->items + source->count; f++)
+    if (may_call(tokens, call, f) && !token_at(tokens, f->identifier)->name->has_twin) return false;
+  return true;
+}
+
 /* The first call of a function that has no twin yet, or 0. */
-static size_t find_missing_twin(const token_list *tokens, const declaration *f) {
+static size_t find_missing_twin(const outline *source, const declaration *f) {
   for (size_t at = f->body; f->body && at < f->end; at++)
-    if (is_users_stop(tokens, at) && !tokens->items[at].name->has_twin) return at;
+    if (is_users_stop(&source->tokens, at) && !has_twins(source, at)) return at;
   return 0;
 }
 
@@ -193,7 +234,7 @@ static void settle_twins(const outline *source, const outcome *outcomes) {
       for (size_t j = 0; j < source->count && is_settled; j++) {
         const declaration *f = &source->items[j];
         if (token_at(tokens, f->identifier)->name == name && !f->is_kernel)
-          is_settled = !outcomes[j].refusal && !find_missing_twin(tokens, f);
+          is_settled = !outcomes[j].refusal && !find_missing_twin(source, f);
       }
       changed |= name->has_twin = is_settled;
     }
@@ -209,9 +250,7 @@ static void insert(outline *source, outcome *outcomes, size_t index) {
   outcomes[index].text = NULL;
   for (size_t at = f->body; f->body && at < f->end; at++)
     for (size_t i = 0; i < source->count && is_users_stop(tokens, at); i++)
-      if (outcomes[i].text && !source->items[i].is_kernel &&
-          token_at(tokens, source->items[i].identifier)->name == tokens->items[at].name)
-        insert(source, outcomes, i);
+      if (outcomes[i].text && may_call(tokens, at, &source->items[i])) insert(source, outcomes, i);
 }
 
 /* Whether the system's headers could stop, in their own functions, which are not in the outline. */
@@ -238,7 +277,9 @@ static const char *refusal_of_source(const outline *source) {
     return "a lambda, an operator, a constructor or a function whose address is taken may stop";
   if (may_stop_in_system(tokens)) return "a system header may stop";
   for (const declaration *f = source->items; f < source->items + source->count; f++) {
-    if (!f->is_users || !token_is(tokens, f->identifier, "operator")) continue;
+    if (!f->is_users || !token_is(tokens, f->identifier, "operator") ||
+        token_is(tokens, f->identifier + 1, "("))
+      continue;
     for (size_t at = f->params; at < token_at(tokens, f->params)->partner; at++)
       if (token_is(tokens, at, "&") && token_is_any(tokens, at - 2, "( ,") &&
           (is_plain_type(tokens, at - 1) || token_is_any(tokens, f->identifier + 1, "> ,")))
@@ -265,13 +306,13 @@ static outcome find_cause(const outline *source, const outcome *outcomes, size_t
   const token_list *tokens = &source->tokens;
   size_t call = 0;
   for (unsigned depth = 0; !outcomes[index].refusal && depth < MAX_NESTING; depth++) {
-    call = find_missing_twin(tokens, &source->items[index]);
-    if (!tokens->items[call].name->is_user_function)
+    call = find_missing_twin(source, &source->items[index]);
+    if (!tokens->items[call].name->is_user_function &&
+        !tokens->items[call].name->is_function_parameter)
       return (outcome){NULL, "this function of the dialect has no cut form", call};
     for (size_t i = 0; i < source->count; i++)
-      if (token_at(tokens, source->items[i].identifier)->name == tokens->items[call].name &&
-          !source->items[i].is_kernel &&
-          (outcomes[i].refusal || find_missing_twin(tokens, &source->items[i])))
+      if (may_call(tokens, call, &source->items[i]) &&
+          (outcomes[i].refusal || find_missing_twin(source, &source->items[i])))
         index = i;
   }
   return outcomes[index].refusal ? outcomes[index] : (outcome){NULL, "it may be recursive", call};
@@ -290,7 +331,7 @@ static bool cut_all(outline *source, outcome *outcomes, cutter *c) {
     const declaration *f = &source->items[i];
     if (!f->is_kernel || !is_candidate(tokens, f)) continue;
     if (refusal) explain(source, f, refusal, f->name);
-    else if (outcomes[i].refusal || find_missing_twin(tokens, f)) {
+    else if (outcomes[i].refusal || find_missing_twin(source, f)) {
       outcome cause = find_cause(source, outcomes, i);
       explain(source, f, cause.refusal, cause.refused_at);
     } else if (outcomes[i].text) {

@@ -8,13 +8,17 @@
 #define BUILT_INS                                                                                  \
   "__syncthreads __syncthreads_count __syncthreads_and __syncthreads_or __syncwarp __activemask "  \
   "__shfl __shfl_up __shfl_down __shfl_xor __shfl_sync __shfl_up_sync __shfl_down_sync "           \
-  "__shfl_xor_sync __ballot __any __all __ballot_sync __any_sync __all_sync"
+  "__shfl_xor_sync __ballot __any __all __ballot_sync __any_sync __all_sync "                      \
+  "__reduce_add_sync __reduce_min_sync __reduce_max_sync __reduce_and_sync __reduce_or_sync "      \
+  "__reduce_xor_sync"
 #define GROUP_MEMBERS "sync shfl shfl_up shfl_down shfl_xor ballot any all"
 #define GROUP_FUNCTIONS "sync synchronize reduce"
 #define BEFORE_OPERANDS "return else do"
 
 bool cut_is_built_in(const token_list *tokens, size_t at) {
-  if (token_at(tokens, at)->name->is_user_function || token_is(tokens, at - 1, "->")) return false;
+  const name_facts *name = token_at(tokens, at)->name;
+  if (name->is_user_function || name->is_function_parameter || token_is(tokens, at - 1, "->"))
+    return false;
   if (token_is(tokens, at - 1, ".")) return token_is_any(tokens, at, GROUP_MEMBERS);
   if (token_is(tokens, at + 1, "<")) return token_is(tokens, at, "tiled_partition");
   return token_is_any(tokens, at, BUILT_INS) ||
@@ -36,9 +40,11 @@ size_t cut_find_stop(const token_list *tokens, size_t begin, size_t end) {
 
 /* The start of `a.b[i]::f`, or of `g().f`, whose last name is at `at`. 0 if it is less simple. */
 static size_t call_begin(const token_list *tokens, size_t at) {
-  while (token_is_any(tokens, at - 1, ". ::")) {
+  for (at -= token_is(tokens, at - 1, "template"); token_is_any(tokens, at - 1, ". ::");) {
     size_t owner = at - 2;
     while (token_is_any(tokens, owner, "] )")) owner = token_previous(tokens, owner);
+    if (token_is(tokens, owner, ">") && callee_of(tokens, owner + 1))
+      owner = callee_of(tokens, owner + 1);
     if (token_at(tokens, owner)->name && !token_is_any(tokens, owner, BEFORE_OPERANDS " if"))
       at = owner;
     else
@@ -72,6 +78,20 @@ static bool may_go_first(const token_list *tokens, size_t begin, size_t at) {
   }
 }
 
+static void spell_callee(cutter *c, text *out, const hoisted_call *call, bool is_ours) {
+  token_list *tokens = c->tokens;
+  size_t name = call->name;
+  if (!is_ours) cut_copy(c, out, call->begin, name);
+  const char *spelt = token_is(tokens, name, "synchronize") && is_ours
+                          ? "sync"
+                          : tokens_spell(tokens, name, name + 1);
+  if (token_at(tokens, name)->name->is_function_parameter)
+    cut_print(out, "::__gpx::__twin_of<decltype(+%s), %s>::__pass", spelt, spelt);
+  else if (!is_ours) cut_print(out, "__gpx_cut_%s", spelt);
+  else if (*spelt == '_') cut_print(out, "::__gpx::__cut_%s", spelt + 2);
+  else cut_print(out, "::__gpx::__cut_group_%s", spelt);
+}
+
 void cut_spell_call(cutter *c, text *out, const hoisted_call *call) {
   token_list *tokens = c->tokens;
   size_t name = call->name, open = name ? call_arguments(tokens, name) : 0;
@@ -84,14 +104,9 @@ void cut_spell_call(cutter *c, text *out, const hoisted_call *call) {
     cut_print(out, ")");
     return;
   }
-  bool is_ours = cut_is_built_in(tokens, name), is_member = token_is(tokens, name - 1, ".");
-  if (!is_ours) cut_copy(c, out, call->begin, name);
-  const char *spelt = tokens_spell(tokens, name, name + 1);
-  if (!is_ours) cut_print(out, "__gpx_cut_%s", spelt);
-  else if (*spelt == '_') cut_print(out, "::__gpx::__cut_%s", spelt + 2);
-  else
-    cut_print(out, "::__gpx::__cut_group_%s",
-              token_is(tokens, name, "synchronize") ? "sync" : spelt);
+  bool is_ours = cut_is_built_in(tokens, name);
+  bool is_member = is_ours && token_is(tokens, name - 1, ".");
+  spell_callee(c, out, call, is_ours);
   cut_copy(c, out, name + 1, open);
   cut_print(out, "(__gpx_t%s", is_member ? "," : "");
   if (is_member) cut_copy(c, out, call->begin, name - 1);
@@ -195,9 +210,10 @@ bool cut_begin_expression(cutter *c, size_t begin, size_t end) {
   if (token_is(tokens, begin, "__syncthreads") && end == begin + 3 &&
       cut_is_built_in(tokens, begin)) {
     cut_end_region(c, end);
-    cut_print(&c->block, "::__gpx::__cut_barrier();");
+    cut_print(&c->block, "if (__gpx_may_part) ::__gpx::__cut_barrier();");
     return false;
   }
+  c->may_part = true;
   if (has_volatile(tokens, begin, end)) begin_volatile(c, begin, end);
   else hoist_calls(c, begin, end);
   const hoisted_call *last = &c->calls[c->call_count ? c->call_count - 1 : 0];

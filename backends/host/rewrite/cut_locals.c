@@ -116,25 +116,20 @@ bool cut_is_uniform(cutter *c, size_t begin, size_t end) {
   return dependence_of(c, begin, end) == ON_BLOCK;
 }
 
-/* A name that hid another would also hide it from the declarations that regions repeat. */
-static local *add_local(cutter *c, variable v, storage where) {
-  bool hides = cut_find_local(c, v.name) || mentions(c->tokens, v.name, v.name + 1, v.end);
-  for (const local *l = c->locals; l < c->locals + c->local_count; l++)
-    hides |=
-        l->storage == STORAGE_RECOMPUTED && mentions(c->tokens, v.name, l->v.specifiers, l->v.end);
-  if (hides) cut_refuse(c, v.name, "a variable hides another of the same name");
+static void add_local(cutter *c, variable v, storage where) {
+  if (mentions(c->tokens, v.name, v.name + 1, v.end))
+    cut_refuse(c, v.name, "a variable's declaration uses its own name");
   if (c->local_count == MAX_LOCALS) {
     cut_refuse(c, v.name, "it has too many variables");
     c->local_count--;
   }
-  c->locals[c->local_count] = (local){.v = v, .storage = where, .region = c->region_number};
-  return &c->locals[c->local_count++];
+  c->locals[c->local_count++] = (local){.v = v, .storage = where, .region = c->region_number};
 }
 
 static void copy_declaration(cutter *c, text *out, const variable *v) {
   cut_copy(c, out, v->specifiers, v->specifiers_end);
   cut_print(out, " ");
-  cut_copy(c, out, v->begin, v->end);
+  cut_copy_declarator(c, out, v);
   cut_print(out, ";");
 }
 
@@ -147,24 +142,28 @@ static bool is_declared_again(const local *l, bool for_type) {
   return l->storage == STORAGE_RECOMPUTED || (for_type && l->storage == STORAGE_TEMPORARY);
 }
 
+/* Notes the locals that a declaration uses. It cannot be repeated where later ones hide them. */
 static void use_locals(cutter *c, const variable *v, bool for_type) {
-  for (size_t at = v->specifiers; at < v->end;
-       at = at + 1 == v->specifiers_end ? v->begin : at + 1) {
-    local *l = cut_find_local(c, at);
-    if (l) *(for_type ? &l->is_used_by_type : &l->is_used) = true;
+  for (size_t at = v->specifiers; at < v->end; at++) {
+    if (at == v->specifiers_end) at = v->begin;
+    local *l = at == v->name ? NULL : cut_find_local(c, at);
+    if (l && l->v.name > v->name) cut_refuse(c, l->v.name, "a variable hides one that is needed");
+    else if (l) *(for_type ? &l->is_used_by_type : &l->is_used) = true;
   }
+}
+
+static bool needs_binding(const cutter *c, const local *l, bool for_type) {
+  return for_type ? l->is_used_by_type : l->is_used && l->region != c->region_number;
 }
 
 void cut_bind_locals(cutter *c, text *out, bool for_type) {
   size_t call_count = c->call_count;
   c->call_count = 0;
-  for (size_t i = c->local_count; i-- > 0;) {
-    const local *l = &c->locals[i];
-    if ((for_type ? l->is_used_by_type : l->is_used) && is_declared_again(l, for_type))
-      use_locals(c, &l->v, for_type);
-  }
+  for (size_t i = c->local_count; i-- > 0;)
+    if (needs_binding(c, &c->locals[i], for_type) && is_declared_again(&c->locals[i], for_type))
+      use_locals(c, &c->locals[i].v, for_type);
   for (const local *l = c->locals; l < c->locals + c->local_count; l++) {
-    if (for_type ? !l->is_used_by_type : !l->is_used || l->region == c->region_number) continue;
+    if (!needs_binding(c, l, for_type)) continue;
     if (l->storage == STORAGE_KEPT) bind_kept(out, c->tokens, l->v.name);
     else if (is_declared_again(l, for_type)) copy_declaration(c, out, &l->v);
     else if (l->storage == STORAGE_TEMPORARY) cut_refuse(c, l->v.name, "it is not understood");
@@ -254,6 +253,25 @@ static bool may_hoist(const cutter *c, size_t name) {
   return !mentions(c->tokens, name, c->region_begin, name);
 }
 
+/* A lambda that copies nothing, and is only ever called, can be made anew in each region. */
+static bool is_repeatable_lambda(const token_list *tokens, const variable *v, size_t scope_end) {
+  size_t open = v->initializer + 1, close = token_at(tokens, open)->partner;
+  if (!token_is(tokens, open, "[") || close != open + 1 + token_is(tokens, open + 1, "&") ||
+      !token_at(tokens, token_at(tokens, v->end - 1)->partner)->opens_function ||
+      tokens_find(tokens, open, v->end, "shared __shared__"))
+    return false;
+  for (size_t at = v->end; at < scope_end; at++)
+    if (mentions(tokens, v->name, at, at + 1) && !token_is(tokens, at + 1, "(")) return false;
+  return true;
+}
+
+static bool is_in_lambda(const token_list *tokens, size_t name, size_t begin, size_t end) {
+  for (size_t at = begin; at < end; at = next_in_function(tokens, at))
+    if (tokens->items[at].opens_function && mentions(tokens, name, at, tokens->items[at].partner))
+      return true;
+  return false;
+}
+
 static storage choose_storage(cutter *c, variable *v, size_t boundary, size_t scope_end) {
   const token_list *tokens = c->tokens;
   bool is_simple = (v->is_plain || v->is_deduced) && !v->ranks && !v->is_reference &&
@@ -265,10 +283,11 @@ static storage choose_storage(cutter *c, variable *v, size_t boundary, size_t sc
   if (source == ON_BLOCK && is_constant && may_hoist(c, v->name)) return STORAGE_UNIFORM;
   if (source != ON_ANYTHING && !(uses & ~(unsigned)IS_READ)) return STORAGE_RECOMPUTED;
   if (!boundary) return STORAGE_TEMPORARY;
+  if (v->is_deduced && is_repeatable_lambda(tokens, v, scope_end)) return STORAGE_RECOMPUTED;
   bool is_seen_later = mentions(tokens, v->name, boundary, scope_end);
-  /* A lambda's captures are dead with it, since it cannot be kept. */
   if (!is_seen_later && v->is_deduced && token_is(tokens, v->initializer + 1, "["))
-    return STORAGE_TEMPORARY;
+    return STORAGE_TEMPORARY; /* a copy of such a lambda has no type that could be kept */
+  is_seen_later |= is_in_lambda(tokens, v->name, v->end, boundary);
   return !is_seen_later && v->is_plain && !(uses & (IS_LENT | ESCAPES)) ? STORAGE_TEMPORARY
                                                                         : STORAGE_KEPT;
 }

@@ -77,6 +77,12 @@ void cut_copy(cutter *c, text *out, size_t begin, size_t end) {
   }
 }
 
+void cut_copy_declarator(cutter *c, text *out, const variable *v) {
+  cut_copy(c, out, v->begin, v->name);
+  copy_token(c, out, v->name);
+  cut_copy(c, out, v->name + 1, v->end);
+}
+
 void cut_copy_to_block(cutter *c, size_t begin, size_t end) {
   for (size_t at = begin; at < end; at++) {
     const local *l = cut_find_local(c, at);

@@ -49,6 +49,7 @@ static size_t statement_end(cutter *c, size_t at) {
 static void leave(cutter *c, long number) {
   if (!c->is_last_region) cut_print(&c->region, "::__gpx::__asleep[__gpx_t] = %ld;", number);
   c->region_sleeps |= !c->is_last_region;
+  c->may_part |= number > 0;
   cut_print(&c->region, "goto __gpx_next_%zu;", c->region_number);
 }
 
@@ -116,7 +117,7 @@ static void cut_test(cutter *c, size_t begin, size_t end, size_t number) {
   cut_print(&c->region, "::__gpx::__asleep[__gpx_t] = (");
   cut_copy(c, &c->region, begin, end);
   cut_print(&c->region, ") ? 0 : %zu;", number);
-  c->region_sleeps = true;
+  c->region_sleeps = c->may_part = true;
   cut_finish_expression(c, begin, end);
   cut_end_region(c, end);
 }
@@ -173,6 +174,7 @@ static void cut_loop_test(cutter *c, const loop_parts *loop) {
 static void cut_loop(cutter *c, size_t at, const loop_parts *loop) {
   jumps outer = c->loop;
   c->loop = (jumps){.on_break = at, .on_continue = at + 1};
+  c->may_part |= token_at(c->tokens, at)->naps;
   bool has_place = c->f->effects & CONVERGES;
   cut_print(&c->block, "{");
   if (has_place)
@@ -286,11 +288,17 @@ static void cut_scope(cutter *c, size_t begin, size_t end) {
   c->nesting--;
 }
 
+/* Where threads cannot part, the barriers need no code, and the compiler is spared that of forking.
+ * That is known only at the end. */
 void cut_body(cutter *c) {
   const declaration *f = c->f;
+  gpxi_buffer *out = &c->block.buffer;
+  gpxi_buffer_add_text(out, "constexpr bool __gpx_may_part = 1;");
+  size_t digit = out->size - strlen("1;");
   cut_end_region(c, f->body);
   if (f->effects & CONVERGES) cut_print(&c->block, "::__gpx::__place __gpx_place{0};");
   cut_scope(c, f->body + 1, f->end);
+  if (f->is_kernel && !c->may_part && !out->failed) out->data[digit] = '0';
   if (c->returns_early && !f->is_kernel)
     cut_print(&c->block, "::__gpx::__regroup(%zu, 0);", f->body);
 }

@@ -65,6 +65,7 @@ typedef struct cutter {
 
   jumps loop; /* the innermost that stops */
   bool returns_early;
+  bool may_part; /* a thread may be asleep at a barrier, or the block may have forked */
   unsigned nesting, sites;
 } cutter;
 
@@ -76,6 +77,8 @@ void cut_print(text *out, const char *format, ...) GPX_PRINTF(2, 3);
 void cut_mark_line(const token_list *tokens, text *out, size_t at, bool is_quiet);
 /* Copies from `begin` up to but not including `end`, with results in place of hoisted calls. */
 void cut_copy(cutter *c, text *out, size_t begin, size_t end);
+/* The same, but its own name is no use of a variable that it hides. */
+void cut_copy_declarator(cutter *c, text *out, const variable *v);
 /* Copies only what has been inserted after a token. */
 void cut_copy_after(const cutter *c, text *out, size_t at);
 /* The same as cut_copy() for the block's own code, which has no thread's variables. */

@@ -1,5 +1,7 @@
 #include "backends/host/rewrite/effects.h"
 
+#include "backends/host/rewrite/function_arguments.h"
+
 /* At 64 lanes, the mask 0xffffffff asks for no lanes in particular. */
 static unsigned effects_of_primitive(const token_list *tokens, size_t at, unsigned lanes) {
   if (token_is(tokens, at, "__converged") || (lanes == 64 && token_is(tokens, at, "__masked")))
@@ -35,19 +37,37 @@ static bool spread(outline *source) {
   return changed;
 }
 
+/* Follows the functions that are named without being called. Says whether any name has gained an
+ * effect. */
+static bool spread_by_address(outline *source) {
+  const token_list *tokens = &source->tokens;
+  bool changed = false;
+  for (size_t at = 1; at < tokens->count; at++) {
+    name_facts *name = tokens->items[at].name;
+    token_origin origin = tokens->items[at].origin;
+    if (!name || !name->is_user_function || (origin != FROM_USER && origin != FROM_HOST_CODE) ||
+        call_arguments(tokens, at))
+      continue;
+    size_t parameter = name->effects & STOPS ? parameter_for_function(source, at) : 0;
+    name_facts *alias = token_at(tokens, parameter)->name;
+    if (!alias) {
+      source->anonymous_effects |= name->effects;
+      continue;
+    }
+    changed |= (name->effects & ~alias->effects) != 0;
+    alias->effects |= name->effects;
+    alias->is_function_parameter = name->is_function_argument = true;
+  }
+  return changed;
+}
+
 void effects_find(outline *source, unsigned lanes) {
   const token_list *tokens = &source->tokens;
   for (size_t at = 1; at < tokens->count; at++)
     if (tokens->items[at].name && token_is_any(tokens, at + 1, "( <"))
       tokens->items[at].name->effects |= effects_of_primitive(tokens, at, lanes);
-  while (spread(source)) continue;
+  while (spread(source) || spread_by_address(source)) continue;
 
   for (const declaration *f = source->items; f < source->items + source->count; f++)
     if (f->is_users && !is_called_by_name(tokens, f)) source->anonymous_effects |= f->effects;
-  for (size_t at = 1; at < tokens->count; at++) {
-    const name_facts *name = tokens->items[at].name;
-    if (name && name->is_user_function && tokens->items[at].origin == FROM_USER &&
-        !call_arguments(tokens, at))
-      source->anonymous_effects |= name->effects;
-  }
 }

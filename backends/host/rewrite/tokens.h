@@ -19,8 +19,9 @@ typedef struct name_facts {
   unsigned effects; /* of calling it: see effects.h */
   bool is_user_function, is_kernel, is_called, is_bit_field, is_defined_variable, is_needed;
   bool is_volatile, takes_volatile, is_device_function, is_named_on_device;
-  bool has_twin;      /* see cut.h */
-  unsigned traits;    /* see declarations.h */
+  bool is_function_argument, is_function_parameter; /* see function_arguments.h */
+  bool has_twin;                                    /* see cut.h */
+  unsigned traits;                                  /* see declarations.h */
   size_t volatile_in; /* the body of the function in which it is a volatile local or parameter */
 } name_facts;
 

@@ -29,6 +29,8 @@ public:
     else __gpx::__sync_grid();
   }
 
+  __GPX_INLINE __extent __extends_to() const { return __reach; }
+
   // The lanes of this thread's warp that belong to the group.
   __GPX_INLINE __gpx::__lane_mask __members() const {
     if (__reach == __some_lanes) return __mask;
