@@ -27,6 +27,7 @@ DIALECT_FILES = \
 	dialect/include/gpuplex/hip_vectors.h \
 	dialect/include/gpuplex/implicit.h \
 	dialect/include/gpuplex/indices.h \
+	dialect/include/gpuplex/loose_alignas.h \
 	dialect/include/gpuplex/ordered_atomics.h \
 	dialect/include/gpuplex/prelude.h \
 	dialect/include/gpuplex/runtime.h \

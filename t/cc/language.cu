@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(64) sum(const float *in, float *out) {
 __host__ __device__ float mathematics(float x, int n) {
   using namespace std;
   array<int, 4> some = {n, 1, 7, 3};
-  swap(some[0], some[3]);
+  swap(some[0], some.at(n));
   reverse(some.begin(), some.end());
   complex<float> z = exp(complex<float>(0, x)) * complex<float>(2, x);
   return std::sin(x) + sinf(x) + pow(x, n) + std::log(n) + std::exp(double(x)) + rsqrtf(x) +

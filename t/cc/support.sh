@@ -14,3 +14,9 @@ gpuplex_cc() {
     "$GPUPLEX_CC" -ccbin "$cc_linker" --link-option "$cc_sanitizers" "$@"
   fi
 }
+
+# can_compile_for BACKEND: whether this machine has the tools. With those, only the source is wrong.
+can_compile_for() {
+  echo '#include "missing.h"' >"$T_TEMP/probe.cu"
+  "$GPUPLEX_CC" --target "$1" -c "$T_TEMP/probe.cu" -o /dev/null 2>&1 | grep -q missing.h
+}

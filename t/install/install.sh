@@ -87,6 +87,21 @@ relinks_nvcc_objects() {
     expect 0 env LD_LIBRARY_PATH="$libdir" ldd denoise-relinked && said "$libdir/libgpuplex.so"
 }
 
+# The project is written for nvcc, and its program finds the libraries by itself.
+builds_a_cuda_project() {
+  sanitizers=$(make_variable CFLAGS | sed -n 's/.*\(-fsanitize=[^ ]*\).*/\1/p')
+  export GPUPLEX_CC_TARGETS=host:portable GPUPLEX_BACKEND=host
+  LDFLAGS=$sanitizers CXX=$(make_variable CXX) cmake -S "$T_SOURCE_DIR/t/cc/cmake" -B cuda-project \
+    --toolchain "$libdir/cmake/gpuplex/cc/toolchain.cmake" && cmake --build cuda-project &&
+    expect 0 cuda-project/parts && said "21 cudaSuccess"
+}
+name="a CUDA project builds with CMake and the moved gpuplex-cc"
+if command -v cmake >/dev/null && make_variable SHELL_TESTS | grep -q t/cc/; then
+  check "$name" builds_a_cuda_project
+else
+  skip "$name" "it needs cmake, gpuplex-cc and clang 19"
+fi
+
 if command -v pkg-config >/dev/null; then
   check "the quickstart builds through pkg-config, as C and as C++" with_pkg_config
   check "each header compiles by itself" headers_stand_alone

@@ -10,6 +10,10 @@
 #include <cmath>
 #include <gpuplex/std/implicit.h>
 
+#ifdef GPX_BACKEND_HIP
+#include <gpuplex/loose_alignas.h>
+#endif
+
 // The words of GNU C++ and of older C++ that nvcc knows.
 #define typeof __typeof__
 #ifdef __GPX_NVRTC

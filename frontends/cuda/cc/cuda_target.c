@@ -4,10 +4,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/pass.h"
-
-/* From the C++ support library. */
-char *demangle(const char *symbol, char *buffer, size_t *size,
-               int *status) __asm__("__cxa_demangle");
+#include "frontends/cuda/cc/report.h"
 
 #define OPTIMISATION "-O3"
 
@@ -111,10 +108,8 @@ static gpx_status check_links(cc_pass *pass, const char *ptx) {
     while (start[-1] != ' ') start--;
     const char *symbol = cc_text("%.*s", (int)(end - start), start);
     if (strstr(" vprintf malloc free __assertfail ", cc_text(" %s ", symbol))) continue;
-    char *readable = gpxi_starts_with(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
     gpxi_buffer_printf(&pass->log, "%s: error: undefined symbol in device code: %s\n",
-                       pass->source.word, readable ? readable : symbol);
-    free(readable);
+                       pass->source.word, cc_demangle(symbol));
     status = GPX_ERROR_COMPILE;
   }
   return status;

@@ -43,16 +43,20 @@ bool cc_host_code_needs_bundle(const gpxi_buffer *assembly) {
   return strstr(gpxi_buffer_text(assembly), "\n" CONSTRUCTOR ":");
 }
 
-/* clang lists its constructor after those of the source's own objects, which may already launch
- * kernels. So it is moved to the front. */
+/* Copies the assembly with two changes. clang lists its constructor after those of the source's own
+ * objects, which may already launch kernels, so that moves to the front. And it exports a marker
+ * whose name is the same in every object. */
 static void add_code(gpxi_buffer *whole, const char *assembly) {
-  const char *entry = strstr(assembly, "\t.quad\t" CONSTRUCTOR "\n");
-  if (!entry) entry = strstr(assembly, "\t.xword\t" CONSTRUCTOR "\n");
-  gpxi_buffer_add(whole, assembly, entry ? (size_t)(entry - assembly) : strlen(assembly));
-  if (!entry) return;
-  gpxi_buffer_add_text(whole, strchr(entry, '\n'));
-  gpxi_buffer_add_text(whole, "\t.section .init_array.101,\"aw\",@init_array\n\t.p2align 3\n"
-                              "\t.quad " CONSTRUCTOR "\n");
+  for (const char *line = assembly, *next; *line; line = next) {
+    next = strchrnul(line, '\n');
+    next += *next == '\n';
+    if (gpxi_starts_with(line, "\t.quad\t" CONSTRUCTOR "\n") ||
+        gpxi_starts_with(line, "\t.xword\t" CONSTRUCTOR "\n"))
+      gpxi_buffer_add_text(whole, "\t.pushsection .init_array.101,\"aw\",@init_array\n"
+                                  "\t.p2align 3\n\t.quad " CONSTRUCTOR "\n\t.popsection\n");
+    else if (!gpxi_starts_with(line, "\t.globl\t__hip_cuid_"))
+      gpxi_buffer_add(whole, line, (size_t)(next - line));
+  }
 }
 
 /* Defines, for this object alone, the two names that clang's code leaves open. */

@@ -18,6 +18,7 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/main.c \
 	frontends/cuda/cc/options.c frontends/cuda/cc/options.h \
 	frontends/cuda/cc/pass.c frontends/cuda/cc/pass.h \
+	frontends/cuda/cc/relocatable.c frontends/cuda/cc/relocatable.h \
 	frontends/cuda/cc/report.c frontends/cuda/cc/report.h \
 	frontends/cuda/cc/system.c frontends/cuda/cc/system.h \
 	frontends/cuda/cc/targets.c frontends/cuda/cc/targets.h \
@@ -58,6 +59,7 @@ CC_LACKED = \
 	cufftXt.h!cuFFT cufftw.h!cuFFT cufile.h!cuFile cupti.h!CUPTI curand.h!host-side-cuRAND \
 	cusolverDn.h!cuSOLVER cusolverSp.h!cuSOLVER cusparse.h!cuSPARSE cusparse_v2.h!cuSPARSE \
 	cusparseLt.h!cuSPARSELt cutensor.h!cuTENSOR cuda_gl_interop.h!OpenGL-interoperation \
+	thrust/detail/config.h!Thrust thrust/version.h!Thrust cuda/__cccl_config!such-part-of-CCCL \
 	nccl.h!NCCL npp.h!NPP nvjpeg.h!nvJPEG nvml.h!NVML nvrtc.h!NVRTC \
 	hip/hiprtc.h!hiprtc hipblaslt/hipblaslt.h!hipBLASLt hipfft/hipfft.h!hipFFT \
 	hiprand/hiprand.h!host-side-hipRAND hipsolver/hipsolver.h!hipSOLVER \
@@ -76,6 +78,8 @@ $(CC_STAGE).stamp: build-aux/stage-headers.sh Makefile
 if ENABLE_CC
 bin_PROGRAMS += frontends/cuda/gpuplex-cc
 noinst_DATA += frontends/cuda/headers.stamp
+cccmakedir = $(cmakedir)/cc
+dist_cccmake_DATA = frontends/cuda/cmake/FindCUDAToolkit.cmake frontends/cuda/cmake/toolchain.cmake
 
 install-data-local: $(CC_STAGE).stamp
 	cd $(CC_STAGE) && find . -type d | while read -r folder; do \
@@ -91,3 +95,8 @@ endif
 CLEANFILES += $(CC_STAGE).stamp
 mostlyclean-local:
 	rm -rf $(CC_STAGE) $(CC_STAGE).stamp
+
+if CAN_RUN_CC
+SHELL_TESTS += t/cc/command.sh t/cc/programs.sh
+endif
+EXTRA_DIST += t/cc/command.sh t/cc/programs.sh t/cc/support.sh t/cc/cmake t/cc/language.cu t/cc/parts

@@ -51,7 +51,8 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
   if (options->relocatable) gpxi_strings_add(command, "-D__CUDACC_RDC__");
   cc_add_list(command, &options->shared);
   cc_add_list(command, &pass->build->tools.wrapper_options);
-  if (pass->has_device_templates)
+  if (pass->leniency & CC_LOOSE_ALIGNAS) cc_add_words(command, "-include gpuplex/loose_alignas.h");
+  if (pass->leniency & CC_DEVICE_TEMPLATES)
     gpxi_strings_add(command, "-foffload-implicit-host-device-templates");
   if (!pass->target) return;
 

@@ -21,13 +21,19 @@ typedef struct cc_build {
   size_t target_count, target_capacity;
 } cc_build;
 
+/* Bits of cc_pass.leniency. Each is granted only to a source that fails to compile without it. */
+enum {
+  CC_DEVICE_TEMPLATES = 1 << 0, /* kernels may call templates that are not marked __device__ */
+  CC_LOOSE_ALIGNAS = 1 << 1     /* alignas may follow __shared__ */
+};
+
 typedef struct cc_pass {
   const cc_build *build;
   const cc_target *target; /* NULL for host code */
   cc_input source;
-  bool has_device_templates; /* kernels may call templates that are not marked __device__ */
-  const char *object;        /* the user's name for the result, which dependencies are listed for */
-  const char *dependencies;  /* the file in which the pass has listed them, if it has */
+  unsigned leniency;
+  const char *object;       /* the user's name for the result, which dependencies are listed for */
+  const char *dependencies; /* the file in which the pass has listed them, if it has */
   cc_runner runner;
   gpxi_buffer log;     /* for the user */
   gpxi_buffer entries; /* for the bundle */

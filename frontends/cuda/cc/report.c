@@ -1,6 +1,13 @@
 #include "frontends/cuda/cc/report.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "frontends/cuda/cc/system.h"
+
+/* From the C++ support library. */
+char *demangle(const char *symbol, char *buffer, size_t *size,
+               int *status) __asm__("__cxa_demangle");
 
 enum { MOST_SIGNS = 6 };
 
@@ -15,11 +22,14 @@ static const struct cause {
     {{"__builtin_amdgcn_"},
      "AMD's builtins exist only on the hip target. Put them under #ifdef GPX_BACKEND_HIP, or build "
      "with --target hip."},
-    {{"undefined symbol", "undefined hidden symbol", "undefined protected symbol"},
+    {{"undefined symbol", "undefined hidden symbol", "undefined protected symbol",
+      "undefined reference"},
      "gpuplex-cc links the device code of each file by itself, with -rdc too. Define each "
      "__device__ function and variable in the file that uses it, or in a header."},
     {{"reference to __global__ function"},
      "a kernel cannot launch another. Launch both from the host."},
+    {{"redefinition of 'char1'"},
+     "that header is NVIDIA's own, from a library that gpuplex does not have."},
     {{"cub::Device"},
      "gpuplex has none of CUB's device-wide algorithms. Write kernels over cub::BlockReduce, "
      "cub::BlockScan and cub::BlockRadixSort."},
@@ -47,7 +57,9 @@ static bool is_noise(const char *line) {
 static bool is_shown(const struct cause *cause, const char *log) {
   for (const char *line = log; *line; line = after(line))
     for (size_t i = 0; i < MOST_SIGNS && cause->signs[i]; i++)
-      if (line_has(line, "error: ") && line_has(line, cause->signs[i])) return true;
+      if ((line_has(line, "error: ") || line_has(line, "undefined reference")) &&
+          line_has(line, cause->signs[i]))
+        return true;
   return false;
 }
 
@@ -60,4 +72,11 @@ void cc_report(const char *log) {
       gpxi_buffer_printf(&shown, "gpuplex-cc: note: %s\n", causes[i].advice);
   gpxi_print_error("%s", gpxi_buffer_text(&shown));
   gpxi_buffer_free(&shown);
+}
+
+const char *cc_demangle(const char *symbol) {
+  char *readable = gpxi_starts_with(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
+  const char *name = cc_text("%s", readable ? readable : symbol);
+  free(readable);
+  return name;
 }

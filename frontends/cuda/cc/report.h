@@ -8,4 +8,7 @@
  * advice on those errors that have a known cause. */
 void cc_report(const char *log);
 
+/* A symbol as the source spells it. */
+const char *cc_demangle(const char *symbol);
+
 #endif

@@ -52,6 +52,9 @@ static gpx_status add_backend(cc_build *build, const cc_backend *backend) {
       architecture = native_architecture(backend);
     if (!architecture) continue;
     GPXI_TRY(leave_out(add_target(build, backend, architecture), given->items[i]));
+    /* The code for sm_90a runs on no later GPU. */
+    if (backend == &cc_cuda_backend && strcmp(architecture, "sm_90a") == 0)
+      GPXI_TRY(add_target(build, backend, "sm_90"));
     has_chosen |= build->target_count > before;
   }
   gpxi_strings usual = {0};

@@ -6,6 +6,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/host_code.h"
+#include "frontends/cuda/cc/relocatable.h"
 #include "frontends/cuda/cc/report.h"
 #include "frontends/cuda/cc/targets.h"
 
@@ -110,6 +111,8 @@ static gpx_status compile_with_kernels(unit *u, const char *path, gpxi_buffer *d
   gpx_status status = run_passes(u, &assembly);
   if (status == GPX_OK && cc_host_code_needs_bundle(&assembly))
     status = gather(u, &entries, dependencies);
+  if (status == GPX_OK && entries.size && build->options.relocatable)
+    status = cc_check_relocatable(&u->host);
   if (status == GPX_OK) status = cc_host_code_finish(&u->host, &assembly, &entries, path);
   gpxi_buffer_free(&entries);
   gpxi_buffer_free(&assembly);
@@ -135,14 +138,17 @@ static gpx_status attempt(unit *u, const char *path, gpxi_buffer *dependencies) 
   return log_failure(&u->host, status);
 }
 
-/* Changes how the source is compiled if its errors call for that. Kernels that call the C++
- * library's templates need a mode of clang's that is not safe enough to be the first resort. */
+/* Changes how the source is compiled if its errors call for that. */
 static bool learn(cc_pass *how, const char *log) {
-  if (how->source.language != CC_HIP && strstr(log, hip_sign)) how->source.language = CC_HIP;
-  else if (!how->has_device_templates && strstr(log, " __host__ function") && strstr(log, "/c++/"))
-    how->has_device_templates = true;
-  else return false;
-  return true;
+  if (how->source.language != CC_HIP && strstr(log, hip_sign)) {
+    how->source.language = CC_HIP;
+    return true;
+  }
+  unsigned before = how->leniency;
+  if (strstr(log, " __host__ function") && strstr(log, "/c++/"))
+    how->leniency |= CC_DEVICE_TEMPLATES;
+  if (strstr(log, "alignas")) how->leniency |= CC_LOOSE_ALIGNAS;
+  return how->source.language >= CC_CUDA && how->leniency != before;
 }
 
 gpx_status cc_compile(cc_build *build, cc_input source, const char *name, const char *path,

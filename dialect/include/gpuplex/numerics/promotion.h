@@ -17,13 +17,20 @@ template <class _Result, class _Ap, class _Bp = _Ap, class _Cp = _Ap,
 struct __numbers {
   typedef _Result __type;
 };
+
+// A whole program has the system's overloads, which lack only those for enumerations.
+#ifdef __GPX_CC
+template <class _Result, class _Ap, class _Bp = _Ap, class _Cp = _Ap>
+using __for_numbers =
+    typename __only_if<__scalar<_Ap>::__enumerated || __scalar<_Bp>::__enumerated ||
+                           __scalar<_Cp>::__enumerated,
+                       typename __numbers<_Result, _Ap, _Bp, _Cp>::__type>::__type;
+#else
 template <class _Result, class... _Operands>
 using __for_numbers = typename __numbers<_Result, _Operands...>::__type;
+#endif
 
 } // namespace __gpx
-
-// A whole program has the system's.
-#ifndef __GPX_CC
 
 // The second template parameter keeps each distinct from a user's template of the same name.
 #define __GPX_ONE(Result, name)                                                                    \
@@ -84,4 +91,3 @@ template <class _Ap, class = void>
 __GPX_HD_INLINE __gpx::__for_numbers<double, _Ap> scalbn(_Ap __x, int __exponent) {
   return scalbn(double(__x), __exponent);
 }
-#endif

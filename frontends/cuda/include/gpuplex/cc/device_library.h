@@ -28,6 +28,19 @@ __assert_fail(const char *__test, const char *__file, unsigned __line, const cha
 #endif
 }
 
+// Where libstdc++ would throw, as in array::at(), a kernel stops.
+namespace std {
+#define __GPX_THROW(name, what)                                                                    \
+  template <class... _Args> __attribute__((__noreturn__)) __device__ void name(_Args...) {         \
+    ::__gpx::__fault("a kernel cannot throw " what);                                               \
+  }
+__GPX_THROW(__throw_bad_optional_access, "bad_optional_access")
+__GPX_THROW(__throw_bad_variant_access, "bad_variant_access")
+__GPX_THROW(__throw_out_of_range, "out_of_range")
+__GPX_THROW(__throw_out_of_range_fmt, "out_of_range")
+#undef __GPX_THROW
+} // namespace std
+
 #ifndef __GPX_HOST_PASS
 
 // Without C's complex functions, <complex> falls back on templates over the real ones.

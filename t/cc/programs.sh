@@ -1,0 +1,66 @@
+#!/bin/sh
+# Programs that gpuplex-cc builds give the right results, on the device that GPUPLEX_BACKEND names.
+# shellcheck source=t/harness/tap.sh
+. "$(dirname "$0")/../harness/tap.sh"
+# shellcheck source=t/cc/support.sh
+. "$(dirname "$0")/support.sh"
+
+parts=$T_SOURCE_DIR/t/cc/parts
+: "${GPUPLEX_BACKEND:=host}"
+export GPUPLEX_BACKEND
+target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
+[ "$target" != host ] || target=host:portable
+cd "$T_TEMP" || exit 1
+
+# This one is built for every target that has tools here.
+has_the_language() {
+  gpuplex_cc -O2 -arch=sm_60 ${AMDSIM_PROCESSOR:+--offload-arch="$AMDSIM_PROCESSOR"} \
+    "$T_SOURCE_DIR/t/cc/language.cu" -o language &&
+    expect 0 env PATH=/nonexistent ./language && said "15 checks, 0 failed"
+}
+check "kernels have the language and the C++ library, and need no compiler to run" has_the_language
+
+# Each load of the plugin starts from its variable's first value.
+links_parts() {
+  gpuplex_cc --target "$target" -lib "$parts/scale.cu" -o libscale.a &&
+    gpuplex_cc --target "$target" -shared "$parts/plugin.cu" -o plugin.so &&
+    gpuplex_cc -c "$parts/count.c" &&
+    gpuplex_cc "$parts/main.cpp" count.o -L. -lscale -lcudart -ldl -rdynamic -o parts &&
+    expect 0 ./parts ./plugin.so && said "10 10 21 cudaSuccess"
+}
+check "C, C++, an archive and a library that comes and goes work together" links_parts
+
+has_private_names() {
+  nm -g libscale.a >symbols && grep -q gpx_cc_add_binary symbols && ! grep -E ' _*(hip|cuda)' symbols
+}
+check "an object has none of a vendor's symbols" has_private_names
+
+# The bundle names its images' targets, so renaming them makes a program that lacks this one.
+patch() { LC_ALL=C sed "s/$1/$2/" parts >patched && chmod +x patched && ! cmp -s parts patched; }
+refuses_damage() {
+  patch 'parts\/scale\.cu\x00\x01' 'parts\/scale.cv\x00\x01' &&
+    expect 1 ./patched && said "bundle of device code is damaged" "0 cudaError"
+}
+check "a damaged bundle is refused" refuses_damage
+
+refuses_a_later_format() {
+  patch 'GPXBUNDL\x01' 'GPXBUNDL\x02' && expect 1 ./patched && said "bundle of device code"
+}
+check "a bundle of a later format is refused" refuses_a_later_format
+
+says_what_to_rebuild_with() {
+  gpuplex_cc --target "$1" "$parts/main.cpp" "$parts/scale.cu" count.o -o other &&
+    expect 1 ./other && said "scale.cu has no code that" "It was built for $1" \
+    "gpuplex-cc --target ${GPUPLEX_BACKEND%%:*}" cudaErrorNoKernelImageForDevice &&
+    [ "$(grep -c "has no code" said)" -eq 1 ]
+}
+name="on a device that it has no code for, a program says once what to rebuild with"
+if [ "$target" != host:portable ]; then
+  check "$name" says_what_to_rebuild_with host:portable
+elif can_compile_for cuda; then
+  check "$name" says_what_to_rebuild_with cuda:sm_80
+else
+  skip "$name" "there is no libdevice"
+fi
+
+done_testing
