@@ -87,6 +87,12 @@ cudaError_t rt_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKin
   return run(bytes_of(to, from, bytes), kind, stream, waiting);
 }
 
+cudaError_t rt_copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                       size_t height, cudaStream_t stream, rt_waiting waiting) {
+  return run(rows_of(to, to_pitch, from, from_pitch, width, height), cudaMemcpyDefault, stream,
+             waiting);
+}
+
 RT_DEFINE_ON_STREAM(cudaMemcpy,
                     (void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind),
                     rt_copy(to, from, bytes, kind, DEFAULT_STREAM, RT_SYNCHRONOUS))

@@ -9,6 +9,8 @@ typedef enum rt_waiting { RT_SYNCHRONOUS, RT_ASYNCHRONOUS } rt_waiting;
 
 cudaError_t rt_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
                     cudaStream_t stream, rt_waiting waiting);
+cudaError_t rt_copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                       size_t height, cudaStream_t stream, rt_waiting waiting);
 
 static inline bool rt_extent_is_empty(struct cudaExtent extent) {
   return !extent.width || !extent.height || !extent.depth;

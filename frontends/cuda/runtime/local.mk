@@ -34,3 +34,5 @@ CC_INCLUDES += \
 	frontends/cuda/include/hip/hip_runtime_api.h \
 	frontends/cuda/include/library_types.h
 EXTRA_DIST += frontends/cuda/runtime/cudart.map
+
+include frontends/cuda/blas/local.mk
