@@ -15,4 +15,7 @@ gpx_status binaries_find_kernel(const void *function, gpx_device *device, gpx_ke
 gpx_status binaries_find_variable(const void *variable, gpx_device *device, void **address,
                                   size_t *size);
 
+/* Unloads all code from `device`, so that its variables start again from their initial values. */
+void binaries_reset(gpx_device *device);
+
 #endif

@@ -32,7 +32,7 @@ typedef struct binary {
   struct placement *placements;
 } binary;
 
-/* Counts the removals of binaries, each of which outdates what threads remember. */
+/* Counts the removals and resets of binaries, each of which outdates what threads remember. */
 extern atomic_ulong binaries_removed;
 
 const binary_symbol *binary_symbol_at(const void *address);
@@ -43,6 +43,7 @@ void binaries_outlast_exit(void);
 /* The binary's code, loaded on `device`. */
 gpx_status binary_load(binary *code, gpx_device *device, gpx_module **module);
 gpx_status binary_mark_kernel(const binary *code, const char *symbol, gpx_kernel *kernel);
+void binary_unload_from(binary *code, const gpx_device *device);
 void binary_unload(binary *code);
 
 /* The memory of a __managed__ variable, which all that register it share. */

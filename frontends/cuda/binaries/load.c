@@ -115,6 +115,16 @@ gpx_status binary_mark_kernel(const binary *code, const char *symbol, gpx_kernel
   return count ? gpx_kernel_specialize(kernel, args, count, GPX_FOLD_BLOCK) : GPX_OK;
 }
 
+void binary_unload_from(binary *code, const gpx_device *device) {
+  pthread_mutex_lock(&code->lock);
+  for (placement *place = code->placements; place; place = place->next) {
+    if (place->device != device) continue;
+    gpx_module_release(place->module);
+    place->module = NULL;
+  }
+  pthread_mutex_unlock(&code->lock);
+}
+
 void binary_unload(binary *code) {
   for (placement *place = code->placements, *next; place; place = next) {
     next = place->next;

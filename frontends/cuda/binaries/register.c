@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/map.h"
+#include "frontends/cuda/binaries/binaries.h"
 #include "frontends/cuda/binaries/binary.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -101,4 +102,16 @@ void gpx_cc_remove_binary(void *handle) {
   }
   pthread_mutex_destroy(&code->lock);
   free(code);
+}
+
+static void unload_twins(void *first, void *device) {
+  for (const binary_symbol *symbol = first; symbol; symbol = symbol->next_twin)
+    binary_unload_from(symbol->binary, device);
+}
+
+void binaries_reset(gpx_device *device) {
+  pthread_mutex_lock(&lock);
+  gpxi_map_each(&symbols, unload_twins, device);
+  binaries_removed++;
+  pthread_mutex_unlock(&lock);
 }

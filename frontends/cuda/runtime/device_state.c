@@ -1,4 +1,5 @@
 /* Waiting for the current device, resetting it, and what a program can set on it. */
+#include "frontends/cuda/binaries/binaries.h"
 #include "frontends/cuda/runtime/allocations.h"
 #include "frontends/cuda/runtime/capture.h"
 #include "frontends/cuda/runtime/events.h"
@@ -20,6 +21,7 @@ static cudaError_t reset(void) {
   rt_streams_destroy_all(device);
   rt_events_destroy_all(device);
   rt_allocations_free_all(device);
+  binaries_reset(device->core);
   gpx_memory_trim(device->core, 0);
   device->peers = device->release_threshold = 0;
   device->flags = device->cache_config = 0;
