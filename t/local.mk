@@ -20,6 +20,7 @@ clean-local:
 C_TESTS += t/harness/self_test.t
 
 include t/core/local.mk
+include t/cudart/local.mk
 
 SHELL_TESTS += t/install/install.sh
 show-%:

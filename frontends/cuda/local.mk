@@ -14,8 +14,7 @@ if ENABLE_CC
 lib_LTLIBRARIES += libgpuplex-cudart.la
 endif
 libgpuplex_cudart_la_SOURCES = $(CUDART_FILES)
-libgpuplex_cudart_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/frontends/cuda/include \
-	-I$(srcdir)/dialect/include
+libgpuplex_cudart_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/frontends/cuda/include
 libgpuplex_cudart_la_LIBADD = libgpxutil.la libgpuplex.la -lm
 libgpuplex_cudart_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN' \
 	-Wl,--version-script=$(srcdir)/frontends/cuda/runtime/cudart.map

@@ -4,6 +4,7 @@
 
 #include "frontends/cuda/blas/blas.h"
 #include "frontends/cuda/runtime/copies.h"
+#include "frontends/cuda/runtime/stream_order.h"
 
 static rt_handles handles = RT_HANDLES(struct cublasContext);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "frontends/cuda/cc/blas_kernels.h"
 #include "frontends/cuda/cc/unit.h"
 
 static const char usage[] =
@@ -152,6 +153,23 @@ static void add_link_options(const cc_build *build, gpxi_strings *command) {
   cc_add_words(command, "-Wl,--as-needed -lgpuplex-cudart -lgpuplex -lstdc++ -lm -pthread");
 }
 
+/* Only the linked file shows whether it needs the kernels of the BLAS routines. If it does, it is
+ * linked again with them. */
+static gpx_status link_program(cc_build *build, gpxi_strings *command, const char *path,
+                               gpxi_buffer *log) {
+  gpxi_strings first = {0};
+  const char *kernels;
+  cc_add_list(&first, command);
+  add_link_options(build, &first);
+  GPXI_TRY(cc_run(NULL, &first, log));
+  GPXI_TRY(cc_blas_kernels(build, path, &kernels));
+  if (!kernels) return GPX_OK;
+  gpxi_buffer_free(log);
+  gpxi_strings_add(command, kernels);
+  add_link_options(build, command);
+  return cc_run(NULL, command, log);
+}
+
 /* Each object's device code is already linked, so -dlink makes an empty object. */
 static gpx_status combine(cc_build *build) {
   static const char *const default_names[] = {
@@ -167,8 +185,9 @@ static gpx_status combine(cc_build *build) {
   gpx_status status = GPX_OK;
   if (options->goal == CC_DEVICE_LINK) cc_add_words(&command, "-c -x c /dev/null");
   else status = add_inputs(build, name, &command, &rules);
-  if (options->goal == CC_LINK) add_link_options(build, &command);
-  if (status == GPX_OK) status = cc_run(NULL, &command, &log);
+  if (status == GPX_OK)
+    status = options->goal == CC_LINK ? link_program(build, &command, finished, &log)
+                                      : cc_run(NULL, &command, &log);
   gpxi_print_error("%s", gpxi_buffer_text(&log));
   if (status == GPX_OK) status = deliver(options, finished, name, &rules);
   gpxi_strings_free(&command);
