@@ -131,9 +131,9 @@ bool gpxi_parse_specialize(char *text, const char *accepted, uint64_t *number) {
 }
 
 bool gpxi_parse_checks(char *text, const char *accepted, uint64_t *number) {
-  static const uint64_t bits[] = {GPXI_CHECK_BOUNDS,        GPXI_CHECK_RACES,
-                                  GPXI_CHECK_UNINITIALISED, GPXI_CHECK_UNINITIALISED,
-                                  GPXI_CHECK_SYNC,          GPXI_CHECK_ALL};
+  static const uint64_t bits[] = {
+      GPXI_CHECK_BOUNDS, GPXI_CHECK_RACES, GPXI_CHECK_UNINITIALISED, GPXI_CHECK_UNINITIALISED,
+      GPXI_CHECK_SYNC,   GPXI_CHECK_ALL,   GPXI_CHECK_CONTINUE};
   if (gpxi_parse_flag(text, accepted, number)) {
     *number *= GPXI_CHECK_ALL;
     return true;
@@ -144,10 +144,11 @@ bool gpxi_parse_checks(char *text, const char *accepted, uint64_t *number) {
     size_t length = strcspn(at, "," BLANKS);
     uint64_t which = 0;
     if (!copy_word(word, at, length) ||
-        !gpxi_parse_choice(word, "bounds, races, uninitialised, uninitialized, sync, all", &which))
+        !gpxi_parse_choice(word, "bounds, races, uninitialised, uninitialized, sync, all, continue",
+                           &which))
       return false;
     *number |= bits[which];
     at += length;
   }
-  return true;
+  return *number & GPXI_CHECK_ALL;
 }

@@ -16,7 +16,8 @@ enum {
   GPXI_CHECK_RACES = 2,
   GPXI_CHECK_UNINITIALISED = 4,
   GPXI_CHECK_SYNC = 8,
-  GPXI_CHECK_ALL = 15
+  GPXI_CHECK_ALL = 15,
+  GPXI_CHECK_CONTINUE = 16 /* waits do not return findings */
 };
 
 /* The number of GPUPLEX_SPECIALIZE. */

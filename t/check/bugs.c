@@ -8,12 +8,14 @@
  * and mark with `// <-` each line that the finding must name.
  *
  * With a file's name this lists its kernels. With a kernel's name, or `all`, and 0 or 1 as well, it
- * only launches that on GPUPLEX_BACKEND, which is what compare.sh needs. */
+ * only launches that on GPUPLEX_BACKEND, which is what the scripts here need. T_IMAGE names a
+ * compiled file to take the kernels from. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "t/check/support.h"
+#include "t/dialect/support.h"
 
 enum { WORDS = 1024, MOST_EXPECTED = 8, MOST_BUGS = 64 };
 
@@ -48,11 +50,10 @@ static size_t read_bugs(const char *file, bug bugs[MOST_BUGS]) {
 }
 
 static gpx_module *open_module(const char *file) {
+  const char *image = getenv("T_IMAGE");
+  if (!image) return self_check_module(t_format("../check/bugs/%s", file), NULL);
   gpx_module *module = NULL;
-  const char *folder = getenv("T_PREBUILT");
-  OK(gpx_module_from_file(folder ? t_format("%s/%s.bin", folder, file)
-                                 : t_source_path(t_format("t/check/bugs/%s", file)),
-                          NULL, &module));
+  OK(gpx_module_from_file(image, NULL, &module));
   return t_keep_module(module);
 }
 

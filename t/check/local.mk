@@ -1,3 +1,8 @@
-C_TESTS += t/check/bugs.t t/check/streams.t
-SHELL_TESTS += t/check/settings.sh t/check/aarch64.sh
-EXTRA_DIST += t/check/bugs t/check/compare.sh t/check/streams.cu t/check/support.h
+C_TESTS += t/check/bugs.t t/check/memory.t t/check/streams.t
+t_check_bugs_t_SOURCES = t/check/bugs.c $(DIALECT_SUPPORT)
+SHELL_TESTS += t/check/aarch64.sh t/check/settings.sh
+if CAN_RUN_CC
+SHELL_TESTS += t/check/programs.sh
+endif
+EXTRA_DIST += t/check/bugs t/check/compare.sh t/check/programs.sh t/check/streams.cu \
+	t/check/support.h

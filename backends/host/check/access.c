@@ -97,12 +97,24 @@ static bool is_private(const check_surroundings *s, const check_access *a, cache
   return false;
 }
 
-/* A red zone and freed memory are ours, so the kernel can go on and show its other faults. */
-static bool judge_stray(check_worker *w, const check_access *access) {
+/* Without `bounds` a kernel may use ordinary memory. The site then passes over the whole page. */
+static bool is_ordinary_memory(const check_access *access, cached_site *site) {
+  enum { LEAST_PAGE_BYTES = 4096 };
+  if (access->region || !check_is_mapped(access->address, access->bytes)) return false;
+  site->start = access->address - access->address % LEAST_PAGE_BYTES;
+  site->quick_bytes = LEAST_PAGE_BYTES;
+  site->lines = NULL;
+  return true;
+}
+
+/* A red zone and freed memory are ours, so the kernel can go on and show its other faults. What
+ * would end the process stops the kernel whichever checks were asked for. */
+static bool judge_stray(check_worker *w, const check_access *access, cached_site *site) {
   const check_region *region = access->region;
-  if (!(check_kinds & GPXI_CHECK_BOUNDS)) return true;
   bool is_harmless = region && region->kind != REGION_CONSTANT &&
                      check_region_surrounds(region, access->address, access->bytes);
+  if (!(check_kinds & GPXI_CHECK_BOUNDS) && (is_harmless || is_ordinary_memory(access, site)))
+    return true;
   findings_note_stray(w, access, !is_harmless);
   return is_harmless;
 }
@@ -135,7 +147,7 @@ bool check_kernels_access(check_worker *w, hook_caller caller, check_access *acc
     region = check_worker_find_region(w, access->address);
   }
   access->region = region;
-  if (!is_allowed(access)) return judge_stray(w, access);
+  if (!is_allowed(access)) return judge_stray(w, access, site);
   site->region = region;
   site->start = region->start;
   site->lines = region->lines;

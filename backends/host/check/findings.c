@@ -62,7 +62,7 @@ static void end(const check_worker *w, draft *d) {
   bool swaps = d->places[1].file && d->places[1].line < d->places[0].line;
   for (size_t i = 0; i < 2; i++) {
     if (!d->places[i ^ swaps].file) continue;
-    gpxi_buffer_add_text(&summary, i ? " and " : " at ");
+    gpxi_buffer_add_text(&summary, i && d->places[swaps].file ? " and " : " at ");
     wording_add_place(&summary, d->places[i ^ swaps]);
   }
   if (f->rival_name) gpxi_buffer_printf(&summary, ", with %s", f->rival_name);
@@ -292,6 +292,15 @@ void findings_warn_of_long_block(const check_worker *w) {
     gpxi_log(GPX_LOG_WARNING,
              "a block of %s has passed more barriers than can be counted in so large a grid, so "
              "races in the rest of it may be missed: try a smaller grid",
+             w->operation->name);
+}
+
+void findings_warn_of_many_handoffs(const check_worker *w) {
+  static atomic_bool has_warned;
+  if (!PEEK(has_warned) && !atomic_exchange(&has_warned, true))
+    gpxi_log(GPX_LOG_WARNING,
+             "%s hands over more data through fences and atomic operations than can be followed, "
+             "so races on that data may be missed: try a smaller problem",
              w->operation->name);
 }
 

@@ -31,6 +31,7 @@ void findings_note_early_free(check_operation *operation, const check_region *re
 /* The check itself has fallen short. */
 void findings_note_shortage(check_worker *w);
 void findings_warn_of_long_block(const check_worker *w);
+void findings_warn_of_many_handoffs(const check_worker *w);
 
 /* The text of the finding that stops the worker's kernel. */
 const char *findings_fatal_text(const check_worker *w);

@@ -7,10 +7,11 @@
 #include <stdlib.h>
 
 #include "backends/host/check/check.h"
+#include "backends/host/check/findings.h"
 #include "backends/host/check/races.h"
 #include "backends/host/check/sync.h"
 
-enum { MOST_ACQUISITIONS = 64, MOST_VISITS = 1024 };
+enum { MOST_ACQUISITIONS = 64, MOST_VISITS = 1024, MOST_ENTRIES = 1 << 19 };
 
 /* Whose accesses are published: a thread's number, or one of these. */
 enum { FIRST_WARP = GPX_HOST_MAX_BLOCK_THREADS, WHOLE_BLOCK = FIRST_WARP + MAX_WARPS };
@@ -40,7 +41,7 @@ typedef struct acquisition {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gpxi_map channels;
 static check_clock publishers;
-static size_t running_launches;
+static size_t running_launches, entry_count;
 static uint64_t searches;
 static atomic_bool has_channels, has_lost_some;
 
@@ -54,6 +55,7 @@ void handoff_launch_begins(const check_operation *operation) {
   if (!running_launches++ && !check_clock_first_missing(&operation->clock, &publishers)) {
     gpxi_map_clear(&channels, free_channel);
     check_clock_free(&publishers);
+    entry_count = 0;
     has_channels = has_lost_some = false;
   }
   pthread_mutex_unlock(&lock);
@@ -128,11 +130,11 @@ void handoff_forget_block(check_worker *w) {
   w->has_handoffs = w->has_fenced[SCOPE_BLOCK] = w->has_fenced[SCOPE_DEVICE] = false;
 }
 
-/* The value under `key`, which starts as zeros. NULL when there is no memory. */
+/* The value under `key`, which starts as zeros. NULL when there is no room. */
 static void *find_or_add(gpxi_map *map, const uint64_t key[3], size_t bytes) {
   void *value = gpxi_map_get(map, key, 3 * sizeof *key);
   if (value) return value;
-  value = calloc(1, bytes);
+  value = entry_count++ < MOST_ENTRIES ? calloc(1, bytes) : NULL;
   if (value && gpxi_map_put(map, key, 3 * sizeof *key, value) == GPX_OK) return value;
   free(value);
   has_lost_some = true;
@@ -254,6 +256,7 @@ static bool run_search(search *s, const acquisitions *const sets[3], unsigned sc
 bool handoff_is_before(check_worker *w, check_rival rival) {
   if (!w->has_handoffs) return false;
   const check_operation *operation = races_operation_of(w, rival);
+  if (has_lost_some) findings_warn_of_many_handoffs(w);
   if (!operation || has_lost_some) return true;
   unsigned shift = record_block_shift(operation->grid), thread = record_thread(rival.what);
   search s;

@@ -40,7 +40,7 @@ OUT_OF_LINE unsigned site_of(check_worker *w, hook_caller caller) {
 
 OUT_OF_LINE bool is_aligned(check_worker *w, hook_caller caller, uintptr_t address,
                             size_t alignment) {
-  if (address % alignment == 0 || !(check_kinds & GPXI_CHECK_BOUNDS)) return true;
+  if (address % alignment == 0) return true;
   check_settle(w);
   check_access access = {address, alignment, 0, site_of(w, caller), NULL};
   access.region = check_worker_find_region(w, address);
@@ -171,7 +171,6 @@ OUT_OF_LINE bool may_free(check_worker *w, hook_caller caller, uintptr_t address
     check_worker_release_lines(w);
     return true;
   }
-  if (!(check_kinds & GPXI_CHECK_BOUNDS)) return true;
   findings_note_fatal(w, site_of(w, caller), "bad free", "frees %p, which %s,", (void *)address,
                       region && region->is_freed ? "has been freed already"
                                                  : "did not come from a kernel's malloc()");
@@ -271,7 +270,6 @@ static void note_end(void) {
 
 static void refuse_element(const char *name, long long index, size_t count) {
   check_worker *w = current_worker();
-  if (!(check_kinds & GPXI_CHECK_BOUNDS)) return;
   findings_note_fatal(w, site_of(w, CALLER), "out-of-bounds access",
                       "uses element %lld of the array %s, which has %zu,", index, name, count);
   stop_kernel(w);

@@ -122,7 +122,7 @@ void check_operation_report(check_operation *operation, bool has_faulted) {
   pthread_mutex_lock(&lock);
   for (finding *f = operation->findings; f; f = f->next)
     if (is_excused(operation, f) || is_part_of_race(operation, f)) f->count = 0;
-  bool needs_wait = !has_faulted;
+  bool needs_wait = !has_faulted && !(check_kinds & GPXI_CHECK_CONTINUE);
   for (finding *f; (f = operation->findings);) {
     operation->findings = f->next;
     if (f->count && needs_wait) await_wait(operation->id, text_of(f));

@@ -46,9 +46,9 @@ __GPX_BUILTIN unsigned __unwatched(const unsigned &__index) {
   return __value;
 }
 
-template <class _Tp> struct __dimensions { static constexpr size_t __value = 0; };
-template <class _Tp, size_t _Count> struct __dimensions<_Tp[_Count]> {
-  static constexpr size_t __value = __dimensions<_Tp>::__value + 1;
+template <class _Tp> struct __axes_of { static constexpr size_t __value = 0; };
+template <class _Tp, size_t _Count> struct __axes_of<_Tp[_Count]> {
+  static constexpr size_t __value = __axes_of<_Tp>::__value + 1;
 };
 
 // As under nvcc, a subscript may run past its row. Only the whole array's bounds count.
@@ -63,16 +63,16 @@ __GPX_INLINE void __check_element(const char *__name, _Array &__array, _Element 
 
 template <size_t _Subscripts, class _Array, class _Element>
 __GPX_INLINE constexpr
-    typename __only_if<__dimensions<_Array>::__value == _Subscripts, _Element>::__type
-    __element(const char *__name, _Array &__array, _Element &&__item) {
+    typename __only_if<__axes_of<_Array>::__value == _Subscripts, _Element>::__type
+    __checked_item(const char *__name, _Array &__array, _Element &&__item) {
   return __builtin_is_constant_evaluated() ? void() : __check_element(__name, __array, __item),
          static_cast<_Element &&>(__item);
 }
 
 template <size_t _Subscripts, class _Array, class _Element>
 __GPX_INLINE constexpr
-    typename __only_if<__dimensions<_Array>::__value != _Subscripts, _Element>::__type
-    __element(const char *, _Array &, _Element &&__item) {
+    typename __only_if<__axes_of<_Array>::__value != _Subscripts, _Element>::__type
+    __checked_item(const char *, _Array &, _Element &&__item) {
   return static_cast<_Element &&>(__item);
 }
 

@@ -86,8 +86,8 @@ static void check_subscripts(token_list *tokens, size_t at) {
   for (; token_is(tokens, end, "["); end = token_next(tokens, end)) count++;
   if (!count || !token_is(tokens, end - 1, "]") || token_at(tokens, end - 1)->dropped) return;
   const token *name = token_at(tokens, at);
-  token_insert_before(tokens, at, "::__gpx::__element<%zu>(\"%.*s\", %.*s,", count, (int)name->size,
-                      name->text, (int)name->size, name->text);
+  token_insert_before(tokens, at, "::__gpx::__checked_item<%zu>(\"%.*s\", %.*s,", count,
+                      (int)name->size, name->text, (int)name->size, name->text);
   close_after(tokens, end - 1, ")");
 }
 
