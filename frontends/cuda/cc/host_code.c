@@ -59,12 +59,6 @@ static void add_code(gpxi_buffer *whole, const char *assembly) {
   }
 }
 
-/* clang exports this marker from every object, so two of them could not be linked together. */
-static void keep_marker_local(gpxi_buffer *whole) {
-  char *directive = whole->data ? strstr(whole->data, "\t.globl\t__hip_cuid_\n") : NULL;
-  if (directive) memcpy(directive, "\t.local", sizeof "\t.local" - 1);
-}
-
 /* Defines, for this object alone, the two names that clang's code leaves open. */
 static gpx_status add_bundle(gpxi_buffer *whole, const char *source, const gpxi_buffer *entries) {
   const char *path = cc_temporary(".bundle");
@@ -86,7 +80,6 @@ gpx_status cc_host_code_finish(cc_pass *pass, const gpxi_buffer *assembly,
   const char *path = cc_temporary(".s");
   gpxi_buffer whole = {0};
   add_code(&whole, gpxi_buffer_text(assembly));
-  keep_marker_local(&whole);
   gpx_status status =
       cc_host_code_needs_bundle(assembly) ? add_bundle(&whole, pass->source.word, entries) : GPX_OK;
   if (status == GPX_OK) status = cc_write(path, &whole);

@@ -51,8 +51,8 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
   if (options->relocatable) gpxi_strings_add(command, "-D__CUDACC_RDC__");
   cc_add_list(command, &options->shared);
   for (size_t i = 0; i < options->shared.count; i++)
-    if (strstr(options->shared.items[i], "HIP_API_PER_THREAD_DEFAULT_STREAM"))
-      gpxi_strings_add(command, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    if (strstr(options->shared.items[i], "_API_PER_THREAD_DEFAULT_STREAM"))
+      gpxi_strings_add(command, "-D__GPX_PER_THREAD_STREAM");
   cc_add_list(command, &pass->build->tools.wrapper_options);
   if (pass->leniency & CC_LOOSE_ALIGNAS) cc_add_words(command, "-include gpuplex/loose_alignas.h");
   if (pass->leniency & CC_DEVICE_TEMPLATES)

@@ -5,8 +5,12 @@
 #define GPX_WARP_SIZE __GPX_LANES
 typedef __gpx::__lane_mask gpx_lane_mask;
 
+// clang's host pass defines these whether or not the user asked for per-thread default streams.
+#ifndef __GPX_PER_THREAD_STREAM
+#undef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #undef HIP_API_PER_THREAD_DEFAULT_STREAM
 #undef __HIP_API_PER_THREAD_DEFAULT_STREAM__
+#endif
 
 #ifdef __GPX_HIP_SPELLING
 #include <gpuplex/hip_spelling.h>

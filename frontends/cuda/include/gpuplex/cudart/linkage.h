@@ -12,10 +12,8 @@
 
 #define __GPX_SYMBOL(name) __asm__("gpuplex_" #name)
 
-/* A function that uses the default stream has a second symbol, for which that is the thread's.
- * Under gpuplex-cc, clang always defines HIP's macro, and the user's comes as CUDA's. */
-#if defined CUDA_API_PER_THREAD_DEFAULT_STREAM ||                                                  \
-    (defined HIP_API_PER_THREAD_DEFAULT_STREAM && !defined __GPX_CC)
+/* A function that uses the default stream has a second symbol, for which that is the thread's. */
+#if defined CUDA_API_PER_THREAD_DEFAULT_STREAM || defined HIP_API_PER_THREAD_DEFAULT_STREAM
 #define __GPX_STREAM_SYMBOL(name) __asm__("gpuplex_" #name "_per_thread")
 #else
 #define __GPX_STREAM_SYMBOL(name) __asm__("gpuplex_" #name)
