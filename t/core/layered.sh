@@ -7,7 +7,7 @@ export GPUPLEX_PLUGIN_PATH="$T_BUILD_DIR/t/plugins/.libs:$T_BUILD_DIR/.libs"
 export GPUPLEX_BACKEND=layer:1 T_LAYER_DEVICES=2
 
 passes_whole() { expect 0 "$T_BUILD_DIR/t/core/$1.t" && said "ok 1 - " && ! said "only one"; }
-for suite in memory launch; do check "$suite on two devices" passes_whole "$suite"; done
+for suite in memory launch reach; do check "$suite on two devices" passes_whole "$suite"; done
 
 fails_instead_of_skipping() {
   T_LAYER_DEVICES=0 expect 1 "$T_BUILD_DIR/t/core/stream.t" && said "not ok 1 - layer:1: is usable"

@@ -11,6 +11,8 @@ C_TESTS += \
 	t/core/module.t \
 	t/core/offline.t \
 	t/core/profile.t \
+	t/core/reach.t \
+	t/core/recording.t \
 	t/core/region.t \
 	t/core/soak.t \
 	t/core/stored.t \
