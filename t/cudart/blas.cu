@@ -95,6 +95,7 @@ static void products() {
   try_gemm<double>(cublasDgemm);
   try_gemm<cuComplex>(cublasCgemm);
   try_gemm<cuDoubleComplex>(cublasZgemm);
+  try_gemm<cuComplex>(cublasCgemm3m);
 }
 
 static void mixed_products() {
@@ -102,6 +103,7 @@ static void mixed_products() {
   try_gemm_ex<__half, float, float>(CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F);
   try_gemm_ex<__nv_bfloat16, __nv_bfloat16, float>(CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F);
   try_gemm_ex<signed char, int, int>(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
+  try_gemm_ex<signed char, float, float>(CUDA_R_8I, CUDA_R_32F, CUBLAS_COMPUTE_32F);
 }
 
 static void batches() {
@@ -173,6 +175,25 @@ static void matrices_and_vectors() {
   CHECK(c.is_right());
 }
 
+static void batches_of_vectors() {
+  const float alpha = 2, beta = -1;
+  operand<float> a(2 * SIZE), x(2 * SIZE), y(2 * SIZE);
+  array<float *> as({a + SIZE, a}), xs({x, x}), ys({y, y + SIZE});
+  BLAS(cublasSgemvStridedBatched(blas, CUBLAS_OP_N, M, N, &alpha, a, LD, SIZE, x, 2, SIZE, &beta, y,
+                                 1, SIZE, 2));
+  BLAS(cublasSgemvBatched(blas, CUBLAS_OP_T, N, M, &alpha, as, LD, xs, 1, &beta, ys, 1, 2));
+  for (int batch = 0; batch < 2; batch++)
+    for (int i = 0; i < M; i++) {
+      number first = 0, second = 0, &out = y.host[batch * SIZE + i];
+      for (int j = 0; j < N; j++) {
+        first += a.host[batch * SIZE + i + j * LD] * x.host[batch * SIZE + 2 * j];
+        second += a.host[!batch * SIZE + j + i * LD] * x.host[j];
+      }
+      out = 2.0 * second - (2.0 * first - out);
+    }
+  CHECK(y.is_right());
+}
+
 static void vectors() {
   const int n = 700;
   const cuComplex alpha = {2, -1};
@@ -195,8 +216,9 @@ static void vectors() {
   CHECK(u.read() == floats{32, 64} && v.read() == floats{17, 34});
 }
 
+// The vectors are long enough for several blocks.
 static void reductions() {
-  const int n = 3000;
+  const int n = 9000;
   operand<cuDoubleComplex> x(n), y(2 * n);
   number plain = 0, conjugated = 0;
   double squares = 0, sizes = 0, norm = 0, sum = 0;
@@ -215,7 +237,7 @@ static void reductions() {
   CHECK(fabs(norm / sqrt(squares) - 1) < 1e-14);
 
   floats values(n, 2);
-  values[1500] = values[2900] = -7, values[40] = values[2000] = 1;
+  values[1500] = values[8900] = -7, values[40] = values[2000] = 1;
   array<float> v(values);
   int most = -1, least = -1;
   float dot = -1;
@@ -287,6 +309,27 @@ static void captured_products() {
   BLAS(cublasSetStream(blas, 0));
 }
 
+// Each thread has a handle and a stream of its own.
+static void threads() {
+  std::vector<std::thread> all;
+  for (int i = 1; i <= 3; i++)
+    all.emplace_back([i] {
+      const float one = 1;
+      array<float> x(floats(4, float(i))), y(floats(4, 0));
+      stream s(cudaStreamNonBlocking);
+      cublasHandle_t own;
+      float sum = 0;
+      BLAS(cublasCreate(&own));
+      BLAS(cublasSetStream(own, s));
+      BLAS(cublasSgemm(own, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, x, 2, x, 2, &one, y, 2));
+      BLAS(cublasSaxpy(own, 4, &one, x, 1, y, 1));
+      BLAS(cublasSasum(own, 4, y, 1, &sum));
+      CHECK(sum == 4 * (2 * i * i + i));
+      BLAS(cublasDestroy(own));
+    });
+  for (std::thread &thread : all) thread.join();
+}
+
 static void transfers_and_refusals() {
   array<float> a(floats(6, 0));
   const float one = 1, from[] = {1, 2, 3, 4};
@@ -314,8 +357,8 @@ int main(int argc, char **argv) {
   BLAS(cublasCreate(&blas));
   int status = run_cases(argc, argv,
                          {CASE(products), CASE(mixed_products), CASE(batches), CASE(precision),
-                          CASE(matrices_and_vectors), CASE(vectors), CASE(reductions),
-                          CASE(scalars_on_the_device), CASE(captured_products),
-                          CASE(transfers_and_refusals)});
+                          CASE(matrices_and_vectors), CASE(batches_of_vectors), CASE(vectors),
+                          CASE(reductions), CASE(scalars_on_the_device), CASE(captured_products),
+                          CASE(threads), CASE(transfers_and_refusals)});
   return cublasDestroy(blas) || status;
 }

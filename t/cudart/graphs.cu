@@ -3,8 +3,11 @@
 
 #if CUDART_VERSION >= 13000
 #define ADD_DEPENDENCY(graph, from, to) cudaGraphAddDependencies(graph, from, to, nullptr, 1)
+#define GET_DEPENDENCIES(node, after, count)                                                       \
+  cudaGraphNodeGetDependencies(node, after, nullptr, count)
 #else
 #define ADD_DEPENDENCY(graph, from, to) cudaGraphAddDependencies(graph, from, to, 1)
+#define GET_DEPENDENCIES cudaGraphNodeGetDependencies
 #endif
 
 __global__ void add(int *to, const int *from) { *to += *from; }
@@ -193,6 +196,12 @@ static void explicit_nodes() {
   OK(cudaGraphNodeGetType(nested, &type));
   OK(cudaGraphKernelNodeGetParams(kernel, &kept));
   CHECK(type == cudaGraphNodeTypeGraph && *static_cast<int *>(kept.kernelParams[1]) == 1);
+  cudaGraphNode_t found[2];
+  size_t count = 2;
+  OK(cudaGraphGetRootNodes(graph, found, &count));
+  CHECK(count == 1 && found[0] == set && !found[1]);
+  OK(GET_DEPENDENCIES(last, found, &count));
+  CHECK(count == 1 && found[0] == nested);
 
   cudaGraphExec_t exec;
   OK(cudaGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
@@ -202,9 +211,35 @@ static void explicit_nodes() {
   OK(cudaGraphExecKernelNodeSetParams(exec, kernel, &launch));
   OK(cudaGraphLaunch(exec, 0));
   CHECK(copy.read() == ints{32});
+  array<int> other({0});
+  clear.value = 7;
+  OK(cudaGraphExecMemsetNodeSetParams(exec, set, &clear));
+  OK(cudaGraphExecMemcpyNodeSetParams1D(exec, last, other, number, 4, cudaMemcpyDefault));
+  FAILS(cudaErrorInvalidValue, cudaGraphExecMemsetNodeSetParams(exec, last, &clear));
+  for (int i = 0; i < 3; i++) OK(cudaGraphLaunch(exec, 0));
+  CHECK(copy.read() == ints{32} && other.read() == ints{732});
   OK(cudaGraphExecDestroy(exec));
   OK(ADD_DEPENDENCY(graph, &last, &set));
   FAILS(cudaErrorInvalidValue, cudaGraphInstantiate(&exec, graph));
+  OK(cudaGraphDestroy(graph));
+}
+
+static void host_nodes() {
+  int first = 0, second = 0;
+  cudaHostNodeParams call = {[](void *count) { ++*static_cast<int *>(count); }, &first};
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t exec;
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddHostNode(&node, graph, nullptr, 0, &call));
+  OK(cudaGraphInstantiate(&exec, graph));
+  OK(cudaGraphLaunch(exec, 0));
+  call.userData = &second;
+  OK(cudaGraphExecHostNodeSetParams(exec, node, &call));
+  for (int i = 0; i < 2; i++) OK(cudaGraphLaunch(exec, 0));
+  OK(cudaStreamSynchronize(0));
+  CHECK(first == 1 && second == 2);
+  OK(cudaGraphExecDestroy(exec));
   OK(cudaGraphDestroy(graph));
 }
 
@@ -234,5 +269,5 @@ int main(int argc, char **argv) {
   return run_cases(argc, argv,
                    {CASE(per_thread_streams), CASE(replays), CASE(branches_and_host_nodes),
                     CASE(memory_of_graphs), CASE(forbidden_calls), CASE(explicit_nodes),
-                    CASE(updates)});
+                    CASE(host_nodes), CASE(updates)});
 }

@@ -26,6 +26,21 @@ static void warp_size() {
   printf("%s has warps of %d\n", p.gcnArchName, p.warpSize);
 }
 
+static void device_handles() {
+  hipDeviceProp_t p;
+  hipDevice_t device = -1;
+  char name[256];
+  size_t bytes = 0;
+  int major = -1, minor = -1;
+  OK(hipGetDeviceProperties(&p, 0));
+  OK(hipDeviceGet(&device, 0));
+  OK(hipDeviceGetName(name, sizeof name, device));
+  OK(hipDeviceTotalMem(&bytes, device));
+  OK(hipDeviceComputeCapability(&major, &minor, device));
+  CHECK(!strcmp(name, p.name) && bytes == p.totalGlobalMem && major == p.major && minor == p.minor);
+  FAILS(hipErrorInvalidDevice, hipDeviceGet(&device, 99));
+}
+
 static void calls_of_its_own() {
   int *pinned;
   array<int> words({0, 0, 0});
@@ -41,6 +56,11 @@ static void calls_of_its_own() {
   OK(hipPointerGetAttributes(&a, pinned));
   CHECK(a.type == hipMemoryTypeHost && !a.isManaged);
   OK(hipHostFree(pinned));
+  hipDeviceptr_t start = nullptr;
+  size_t bytes = 0;
+  OK(hipMemGetAddressRange(&start, &bytes, words + 2));
+  CHECK(start == words.data && bytes == 12);
+  FAILS(hipErrorNotFound, hipMemGetAddressRange(&start, &bytes, &bytes));
 
   hipGraph_t graph;
   hipGraphExec_t exec;
@@ -87,5 +107,6 @@ static void blas() {
 
 int main(int argc, char **argv) {
   return run_cases(argc, argv,
-                   {CASE(warp_size), CASE(calls_of_its_own), CASE(stale_handles), CASE(blas)});
+                   {CASE(warp_size), CASE(device_handles), CASE(calls_of_its_own),
+                    CASE(stale_handles), CASE(blas)});
 }

@@ -4,11 +4,24 @@
 sources=$(cd "$(dirname "$0")" && pwd)
 folder=$(mktemp -d) || exit 1
 trap 'rm -rf "$folder"' EXIT
+cd "$folder" || exit 1
+
+build() {
+  name=$1
+  shift
+  "${NVCC:-nvcc}" -std=c++17 -arch=native "$sources/$name.cu" "$@" -o "$name"
+}
+build runtime &
+build graphs --default-stream per-thread &
+build blas -lcublas &
+build process &
+wait
 
 status=0
-for name in runtime graphs blas; do
-  echo "== $name"
-  "${NVCC:-nvcc}" -std=c++17 -arch=native "$sources/$name.cu" -lcublas -o "$folder/$name" &&
-    "$folder/$name" || status=1
-done
+run() {
+  echo "== $*"
+  "$@" || status=1
+}
+for name in runtime graphs blas; do run "./$name"; done
+for name in fault forks calls_at_exit work_at_exit; do run ./process "$name"; done
 exit $status

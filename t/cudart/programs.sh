@@ -1,5 +1,5 @@
 #!/bin/sh
-# The runtime API and BLAS behave as documented, on the device that GPUPLEX_BACKEND names.
+# The runtime API and BLAS behave as NVIDIA's do, on the device that GPUPLEX_BACKEND names.
 # shellcheck source=t/harness/tap.sh
 . "$(dirname "$0")/../harness/tap.sh"
 # shellcheck source=t/cc/support.sh
@@ -10,15 +10,48 @@ sources=$T_SOURCE_DIR/t/cudart
 export GPUPLEX_BACKEND
 target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
 [ "$target" != host ] || target=host:portable
+toolkit=$(dirname "$(make_variable NVCC)")/..
 cd "$T_TEMP" || exit 1
 
-# passes ARGUMENT...: the program that these build checks itself.
-passes() {
-  gpuplex_cc --target "$target" "$@" -o program && expect 0 ./program && said " 0 failures"
+# build FILE ARGUMENT...: makes a program that is named after the file.
+build() {
+  file=$1
+  shift
+  gpuplex_cc --target "$target" "$sources/$file" "$@" -o "${file%.*}"
 }
-check "the runtime API" passes "$sources/runtime.cu"
-check "stream capture and graphs" passes "$sources/graphs.cu"
-check "cuBLAS" passes "$sources/blas.cu" -lcublas
-check "HIP's spelling, and the headers in C" passes "$sources/hip.hip" "$sources/plain.c" -lhipblas
+
+# Each program checks itself, and needs no compiler to do so.
+passes() { expect 0 env PATH=/nonexistent "$@" && said "0 failures"; }
+builds_and_passes() { build "$@" && passes "./${1%.*}"; }
+
+check "devices, memory, streams and launches" builds_and_passes runtime.cu
+check "stream capture and graphs" builds_and_passes graphs.cu --default-stream per-thread
+check "cuBLAS" builds_and_passes blas.cu -lcublas
+check "HIP's spelling, and the headers in C" builds_and_passes hip.hip "$sources/plain.c" -lhipblas
+
+build process.cu
+check "a kernel's fault is the result of later calls" passes ./process fault
+check "a child can use the device only if its parent had not" passes ./process forks
+check "the runtime can be used until the process ends" passes ./process calls_at_exit
+check "a process can end with work queued" passes ./process work_at_exit
+
+without_a_device() {
+  expect 1 env GPUPLEX_BACKEND=host:7 ./runtime devices && said "gave cudaErrorNoDevice"
+}
+check "without a device, calls say so" without_a_device
+
+beside_nvidia() {
+  cases=each_gets_its_own
+  [ "${GPUPLEX_BACKEND%%:*}" != cuda ] || cases=
+  cc -I"$toolkit/include" -fPIC -shared "$sources/neighbour.c" -o libneighbour.so \
+    -L"$toolkit/lib64" -Wl,-rpath,"$toolkit/lib64" -lcudart &&
+    build beside.cu -L. -lneighbour && LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH passes ./beside $cases
+}
+name="NVIDIA's runtime can be in the same process"
+if [ -e "$toolkit/lib64/libcudart.so" ]; then
+  check "$name" beside_nvidia
+else
+  skip "$name" "there is no CUDA toolkit"
+fi
 
 done_testing

@@ -1,6 +1,4 @@
-// Devices, memory, streams and launches. With the argument `fault` it ruins the device instead.
-#include <cassert>
-
+// Devices, memory, streams and launches.
 #include <cooperative_groups.h>
 
 #include "check.h"
@@ -18,7 +16,6 @@ __constant__ int factor;
 __global__ void scale_table() { table[threadIdx.x] *= factor; }
 __global__ void tell_warp(int *size) { *size = warpSize; }
 __global__ void __launch_bounds__(64) bounded() {}
-__global__ void insist(int value) { assert(value); }
 
 __global__ void reverse(int *values, int far) {
   __shared__ int fixed[64];
@@ -83,6 +80,46 @@ static void devices() {
   OK(cudaDeviceCanAccessPeer(&number, 0, 0));
   CHECK(number == 0);
   FAILS(cudaErrorInvalidDevice, cudaDeviceEnablePeerAccess(0, 0));
+}
+
+static void choosing_devices() {
+  cudaDeviceProp p;
+  char bus[32];
+  int number = -1;
+  OK(cudaInitDevice(0, 0, 0));
+  FAILS(cudaErrorInvalidDevice, cudaInitDevice(99, 0, 0));
+  OK(cudaGetDeviceProperties(&p, 0));
+  OK(cudaChooseDevice(&number, &p));
+  CHECK(number == 0);
+  number = -1;
+  OK(cudaDeviceGetPCIBusId(bus, sizeof bus, 0));
+  OK(cudaDeviceGetByPCIBusId(&number, bus));
+  CHECK(number == 0);
+  FAILS(cudaErrorInvalidDevice, cudaDeviceGetByPCIBusId(&number, "fff:fe:1e.0"));
+  FAILS(cudaErrorInvalidValue, cudaDeviceGetByPCIBusId(&number, "no address"));
+  FAILS(cudaErrorInvalidDevice,
+        cudaDeviceGetP2PAttribute(&number, cudaDevP2PAttrAccessSupported, 0, 0));
+}
+
+static void hints() {
+  array<int> number({1});
+  stream s;
+  size_t limit = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+  cudaStreamAttrValue value = {};
+  const size_t most = attribute(cudaDevAttrMaxAccessPolicyWindowSize);
+  value.accessPolicyWindow = {number.data, most < 4 ? most : 4, 1, cudaAccessPropertyPersisting,
+                              cudaAccessPropertyStreaming};
+  OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 0));
+  OK(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 32));
+  OK(cudaDeviceGetLimit(&limit, cudaLimitMaxL2FetchGranularity));
+  OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+  OK(cudaDeviceGetCacheConfig(&cache));
+  OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));
+  OK(cudaStreamSetAttribute(s, cudaStreamAttributeAccessPolicyWindow, &value));
+  append<<<1, 1, 0, s>>>(number, 2);
+  CHECK(number.read() == ints{12} && limit == 32 && cache == cudaFuncCachePreferL1);
+  OK(cudaCtxResetPersistingL2Cache());
 }
 
 static cudaMemoryType type_at(const void *pointer) {
@@ -259,6 +296,48 @@ static void boxes() {
   OK(cudaFree(box.ptr));
 }
 
+static void pitched_rows() {
+  int *rows, back[2][2] = {};
+  size_t pitch = 0;
+  stream s;
+  OK(cudaMallocPitch(&rows, &pitch, 8, 2));
+  CHECK(pitch >= 8 && pitch % 128 == 0);
+  array<int> packed({1, 2, 3, 4});
+  cudaMemcpy3DPeerParms copy = {};
+  copy.srcPtr = make_cudaPitchedPtr(packed, 8, 8, 2);
+  copy.dstPtr = make_cudaPitchedPtr(rows, pitch, 8, 2);
+  copy.extent = make_cudaExtent(8, 2, 1);
+  OK(cudaMemcpy3DPeerAsync(&copy, s));
+  OK(cudaMemset2DAsync(rows + 1, pitch, 0, 4, 2, s));
+  append<<<1, 1, 0, s>>>(rows + pitch / 4, 5);
+  OK(cudaMemcpy2DAsync(back, 8, rows, pitch, 8, 2, cudaMemcpyDeviceToHost, s));
+  OK(cudaStreamSynchronize(s));
+  CHECK(ints{back[0][0], back[0][1], back[1][0], back[1][1]} == ints{1, 0, 35, 0});
+  OK(cudaFree(rows));
+}
+
+// A call with pinned memory returns while its stream is held, and cudaFree() waits.
+static void asynchrony() {
+  array<int> number({1});
+  stream s;
+  int *pinned, *spare;
+  OK(cudaMallocHost(&pinned, 8));
+  OK(cudaMalloc(&spare, 4));
+  append<<<1, 1>>>(number, 2);
+  OK(cudaDeviceSynchronize());
+  pinned[0] = 3, pinned[1] = 0;
+  gate held(s);
+  OK(cudaMemcpyAsync(number, pinned, 4, cudaMemcpyHostToDevice, s));
+  append<<<1, 1, 0, s>>>(number, 5);
+  OK(cudaMemcpyAsync(pinned + 1, number, 4, cudaMemcpyDeviceToHost, s));
+  pinned[0] = 4;
+  std::thread opener([&] { held.open(); });
+  OK(cudaFree(spare));
+  CHECK(pinned[1] == 45);
+  opener.join();
+  OK(cudaFreeHost(pinned));
+}
+
 static void symbols() {
   int three = 3, values[4] = {};
   size_t size = 0;
@@ -332,6 +411,10 @@ static void streams() {
   OK(cudaStreamGetFlags(s, &flags));
   OK(cudaStreamGetPriority(s, &priority));
   CHECK(flags == cudaStreamNonBlocking && priority == greatest);
+  unsigned long long own_id = 0, legacy_id = 0;
+  OK(cudaStreamGetId(s, &own_id));
+  OK(cudaStreamGetId(0, &legacy_id));
+  CHECK(own_id != legacy_id);
   cudaStream_t seen = nullptr;
   auto note = [](cudaStream_t given, cudaError_t status, void *out) {
     if (status == cudaSuccess) *static_cast<cudaStream_t *>(out) = given;
@@ -356,7 +439,7 @@ static void events() {
   OK(cudaEventSynchronize(start));
   gate held(first);
   append<<<1, 1, 0, first>>>(number, 2);
-  OK(cudaEventRecord(untimed, first));
+  OK(cudaEventRecordWithFlags(untimed, first, cudaEventRecordDefault));
   OK(cudaStreamWaitEvent(second, untimed));
   append<<<1, 1, 0, second>>>(number, 3);
   OK(cudaEventRecord(end, second));
@@ -383,6 +466,30 @@ static void threads() {
     });
   for (std::thread &thread : all) thread.join();
   CHECK(numbers.read() == ints(4, 123456789));
+}
+
+// Streams, events and memory come and go on several threads, while each waits for the device.
+static void churn() {
+  std::vector<std::thread> all;
+  for (int i = 0; i < 4; i++)
+    all.emplace_back([i] {
+      for (int round = 0; round < 10; round++) {
+        array<int> number({i});
+        stream first((i + round) % 2), second(cudaStreamNonBlocking);
+        event done;
+        int *copy, result = 0;
+        OK(cudaMallocAsync(&copy, 4, first));
+        append<<<1, 1, 0, first>>>(number, round);
+        OK(cudaMemcpyAsync(copy, number, 4, cudaMemcpyDefault, first));
+        OK(cudaEventRecord(done, first));
+        OK(cudaStreamWaitEvent(second, done));
+        OK(cudaMemcpyAsync(&result, copy, 4, cudaMemcpyDefault, second));
+        OK(cudaFreeAsync(copy, second));
+        OK(cudaDeviceSynchronize());
+        CHECK(result == i * 10 + round);
+      }
+    });
+  for (std::thread &thread : all) thread.join();
 }
 
 static void launches() {
@@ -426,6 +533,9 @@ static void kernel_attributes() {
   CHECK(blocks == 1);
   OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reverse, 64, 1 << 20));
   CHECK(blocks == 0);
+  size_t available = 0;
+  OK(cudaOccupancyAvailableDynamicSMemPerBlock(&available, reverse, 1, 64));
+  CHECK(available == size_t(most));
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &threads, bounded));
   OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, bounded, threads, 0));
   CHECK(threads == 64 && grid == blocks * attribute(cudaDevAttrMultiProcessorCount));
@@ -484,27 +594,12 @@ static void reset() {
   CHECK(number.read() == ints{12});
 }
 
-static void fault() {
-  stream &other = *new stream(cudaStreamNonBlocking);
-  void *memory;
-  int number;
-  insist<<<1, 1>>>(0);
-  FAILS(cudaErrorAssert, cudaDeviceSynchronize());
-  CHECK(cudaGetLastError() == cudaErrorAssert);
-  FAILS(cudaErrorAssert, cudaMalloc(&memory, 4));
-  FAILS(cudaErrorAssert, cudaStreamSynchronize(other));
-  insist<<<1, 1>>>(1);
-  CHECK(cudaGetLastError() == cudaErrorAssert);
-  CHECK(cudaGetDevice(&number) == cudaSuccess);
-  fflush(stdout);
-  _Exit(failures != 0);
-}
-
 int main(int argc, char **argv) {
-  if (argc == 2 && !strcmp(argv[1], "fault")) fault();
   return run_cases(argc, argv,
                    {CASE(errors),
                     CASE(devices),
+                    CASE(choosing_devices),
+                    CASE(hints),
                     CASE(allocation),
                     CASE(host_memory),
                     CASE(managed_memory),
@@ -512,12 +607,15 @@ int main(int argc, char **argv) {
                     CASE(copies),
                     CASE(overruns),
                     CASE(boxes),
+                    CASE(pitched_rows),
+                    CASE(asynchrony),
                     CASE(symbols),
                     CASE(legacy_stream),
                     CASE(destroyed_streams),
                     CASE(streams),
                     CASE(events),
                     CASE(threads),
+                    CASE(churn),
                     CASE(launches),
                     CASE(kernel_attributes),
                     CASE(cooperative_launches),

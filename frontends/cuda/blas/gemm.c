@@ -129,21 +129,30 @@ GEMM_EX(cublasGemmStridedBatchedEx, __GPX_GEMM_STRIDED_EX, __stride_a, __stride_
         __count, false)
 BLAS_DEFINE(cublasSgemmEx, (__GPX_GEMM_EX(float)),
             GEMM(__type_a, __type_b, __type_c, 0, 0, 0, 1, false, CUDA_R_32F))
+BLAS_DEFINE(cublasCgemmEx, (__GPX_GEMM_EX(cuComplex)),
+            GEMM(__type_a, __type_b, __type_c, 0, 0, 0, 1, false, CUDA_C_32F))
 
-static cudaError_t run_gemv(gpx_type type, __GPX_GEMV(void)) {
+static cudaError_t run_gemv(gpx_type type, bool has_pointers, __GPX_GEMV_STRIDED(void)) {
   rt_stream *stream;
   RT_TRY(blas_stream(__handle, &stream));
+  RT_REQUIRE(__count >= 0);
   const int rows = __op == CUBLAS_OP_N ? __m : __n, depth = __op == CUBLAS_OP_N ? __n : __m;
   gpx_blas_task task = {.y = blas_vector(__x, type, depth, __incx),
                         .out = blas_vector(__y, type, rows, __incy),
                         .rows = rows,
                         .columns = 1,
                         .depth = depth,
-                        .batches = 1,
-                        .operation = GPX_BLAS_PRODUCT};
+                        .batches = __count,
+                        .operation = GPX_BLAS_PRODUCT,
+                        .has_pointers = has_pointers};
   RT_TRY(blas_matrix(__a, type, __op, rows, depth, __lda, &task.x));
   if (!__incx || !__incy) return rt_fail(cudaErrorInvalidValue, "an increment is 0");
-  if (!rows || !depth) return cudaSuccess;
+  if (has_pointers && (__incx < 0 || __incy < 0))
+    return rt_fail(cudaErrorNotSupported, "with arrays of pointers, increments must be positive");
+  if (!rows || !depth || !__count) return cudaSuccess;
+  task.x.batch = __stride_a;
+  task.y.batch = __stride_x;
+  task.out.batch = __stride_y;
   RT_TRY(blas_scalar(__handle, __alpha, type, &task.alpha));
   RT_TRY(blas_scalar(__handle, __beta, type, &task.beta));
   return blas_multiply(stream, &task, 0);
@@ -168,19 +177,23 @@ static cudaError_t run_ger(gpx_type type, bool conjugates, __GPX_GER(void)) {
   return blas_multiply(stream, &task, 0);
 }
 
-#define GEMV(name, T, type)                                                                        \
-  BLAS_DEFINE(name, (__GPX_GEMV(T)),                                                               \
-              run_gemv(type, __handle, __op, __m, __n, __alpha, __a, __lda, __x, __incx, __beta,   \
-                       __y, __incy))
+#define GEMV(type, has_pointers, stride_a, stride_x, stride_y, count)                              \
+  run_gemv(type, has_pointers, __handle, __op, __m, __n, __alpha, __a, __lda, stride_a, __x,       \
+           __incx, stride_x, __beta, (void *)__y, __incy, stride_y, count)
+#define GEMVS(X, T, type)                                                                          \
+  BLAS_DEFINE(cublas##X##gemv, (__GPX_GEMV(T)), GEMV(type, false, 0, 0, 0, 1))                     \
+  BLAS_DEFINE(cublas##X##gemvBatched, (__GPX_GEMV_BATCHED(T)), GEMV(type, true, 0, 0, 0, __count)) \
+  BLAS_DEFINE(cublas##X##gemvStridedBatched, (__GPX_GEMV_STRIDED(T)),                              \
+              GEMV(type, false, __stride_a, __stride_x, __stride_y, __count))
 #define GER(name, T, type, conjugates)                                                             \
   BLAS_DEFINE(name, (__GPX_GER(T)),                                                                \
               run_ger(type, conjugates, __handle, __m, __n, __alpha, __x, __incx, __y, __incy,     \
                       __a, __lda))
 
-GEMV(cublasSgemv, float, GPX_F32)
-GEMV(cublasDgemv, double, GPX_F64)
-GEMV(cublasCgemv, cuComplex, GPX_COMPLEX_F32)
-GEMV(cublasZgemv, cuDoubleComplex, GPX_COMPLEX_F64)
+GEMVS(S, float, GPX_F32)
+GEMVS(D, double, GPX_F64)
+GEMVS(C, cuComplex, GPX_COMPLEX_F32)
+GEMVS(Z, cuDoubleComplex, GPX_COMPLEX_F64)
 GER(cublasSger, float, GPX_F32, false)
 GER(cublasDger, double, GPX_F64, false)
 GER(cublasCgeru, cuComplex, GPX_COMPLEX_F32, false)

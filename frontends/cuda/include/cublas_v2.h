@@ -91,10 +91,46 @@ typedef enum cublasGemmAlgo_t {
   CUBLAS_GEMM_DFALT = -1,
   CUBLAS_GEMM_DEFAULT = -1,
   CUBLAS_GEMM_ALGO0 = 0,
+  CUBLAS_GEMM_ALGO1 = 1,
+  CUBLAS_GEMM_ALGO2 = 2,
+  CUBLAS_GEMM_ALGO3 = 3,
+  CUBLAS_GEMM_ALGO4 = 4,
+  CUBLAS_GEMM_ALGO5 = 5,
+  CUBLAS_GEMM_ALGO6 = 6,
+  CUBLAS_GEMM_ALGO7 = 7,
+  CUBLAS_GEMM_ALGO8 = 8,
+  CUBLAS_GEMM_ALGO9 = 9,
+  CUBLAS_GEMM_ALGO10 = 10,
+  CUBLAS_GEMM_ALGO11 = 11,
+  CUBLAS_GEMM_ALGO12 = 12,
+  CUBLAS_GEMM_ALGO13 = 13,
+  CUBLAS_GEMM_ALGO14 = 14,
+  CUBLAS_GEMM_ALGO15 = 15,
+  CUBLAS_GEMM_ALGO16 = 16,
+  CUBLAS_GEMM_ALGO17 = 17,
+  CUBLAS_GEMM_ALGO18 = 18,
+  CUBLAS_GEMM_ALGO19 = 19,
+  CUBLAS_GEMM_ALGO20 = 20,
+  CUBLAS_GEMM_ALGO21 = 21,
+  CUBLAS_GEMM_ALGO22 = 22,
   CUBLAS_GEMM_ALGO23 = 23,
   CUBLAS_GEMM_DFALT_TENSOR_OP = 99,
   CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99,
   CUBLAS_GEMM_ALGO0_TENSOR_OP = 100,
+  CUBLAS_GEMM_ALGO1_TENSOR_OP = 101,
+  CUBLAS_GEMM_ALGO2_TENSOR_OP = 102,
+  CUBLAS_GEMM_ALGO3_TENSOR_OP = 103,
+  CUBLAS_GEMM_ALGO4_TENSOR_OP = 104,
+  CUBLAS_GEMM_ALGO5_TENSOR_OP = 105,
+  CUBLAS_GEMM_ALGO6_TENSOR_OP = 106,
+  CUBLAS_GEMM_ALGO7_TENSOR_OP = 107,
+  CUBLAS_GEMM_ALGO8_TENSOR_OP = 108,
+  CUBLAS_GEMM_ALGO9_TENSOR_OP = 109,
+  CUBLAS_GEMM_ALGO10_TENSOR_OP = 110,
+  CUBLAS_GEMM_ALGO11_TENSOR_OP = 111,
+  CUBLAS_GEMM_ALGO12_TENSOR_OP = 112,
+  CUBLAS_GEMM_ALGO13_TENSOR_OP = 113,
+  CUBLAS_GEMM_ALGO14_TENSOR_OP = 114,
   CUBLAS_GEMM_ALGO15_TENSOR_OP = 115
 } cublasGemmAlgo_t;
 
@@ -118,8 +154,6 @@ __GPX_BLAS(cublasSetMathMode, cublasHandle_t, cublasMath_t);
 __GPX_BLAS(cublasGetMathMode, cublasHandle_t, cublasMath_t *);
 __GPX_BLAS(cublasSetAtomicsMode, cublasHandle_t, cublasAtomicsMode_t);
 __GPX_BLAS(cublasGetAtomicsMode, cublasHandle_t, cublasAtomicsMode_t *);
-#define cublasCreate_v2 cublasCreate
-#define cublasDestroy_v2 cublasDestroy
 
 /* The lists of parameters, which hipBLAS's header and the library itself use too. A user's macro
  * could have any plain name, so theirs are reserved. */
@@ -142,6 +176,11 @@ __GPX_BLAS(cublasGetAtomicsMode, cublasHandle_t, cublasAtomicsMode_t *);
   void *__c, cudaDataType __type_c, int __ldc, long long __stride_c, int __count
 #define __GPX_GEMV(T) cublasHandle_t __handle, cublasOperation_t __op, int __m, int __n, const T *__alpha, \
   const T *__a, int __lda, const T *__x, int __incx, const T *__beta, T *__y, int __incy
+#define __GPX_GEMV_BATCHED(T) cublasHandle_t __handle, cublasOperation_t __op, int __m, int __n, const T *__alpha, \
+  const T *const *__a, int __lda, const T *const *__x, int __incx, const T *__beta, T *const *__y, int __incy, int __count
+#define __GPX_GEMV_STRIDED(T) cublasHandle_t __handle, cublasOperation_t __op, int __m, int __n, const T *__alpha, \
+  const T *__a, int __lda, long long __stride_a, const T *__x, int __incx, long long __stride_x, const T *__beta, \
+  T *__y, int __incy, long long __stride_y, int __count
 #define __GPX_GER(T) cublasHandle_t __handle, int __m, int __n, const T *__alpha, const T *__x, int __incx, \
   const T *__y, int __incy, T *__a, int __lda
 #define __GPX_GEAM(T) cublasHandle_t __handle, cublasOperation_t __op_a, cublasOperation_t __op_b, int __m, int __n, \
@@ -177,6 +216,8 @@ __GPX_BLAS(cublasGetMatrixAsync, __GPX_MATRIX_COPY, cudaStream_t);
 #define __GPX_ROUTINES(X, x, Rx, T, Real)                                                          \
   __GPX_GEMMS(X, T);                                                                               \
   __GPX_BLAS(cublas##X##gemv, __GPX_GEMV(T));                                                      \
+  __GPX_BLAS(cublas##X##gemvBatched, __GPX_GEMV_BATCHED(T));                                       \
+  __GPX_BLAS(cublas##X##gemvStridedBatched, __GPX_GEMV_STRIDED(T));                                \
   __GPX_BLAS(cublas##X##geam, __GPX_GEAM(T));                                                      \
   __GPX_BLAS(cublas##X##axpy, __GPX_AXPY(T));                                                      \
   __GPX_BLAS(cublas##X##scal, __GPX_SCAL(T, T));                                                   \
@@ -212,6 +253,7 @@ __GPX_COMPLEX_ROUTINES(Z, Zd, cuDoubleComplex, double);
 
 /* The routines that are told their types. */
 __GPX_BLAS(cublasSgemmEx, __GPX_GEMM_EX(float));
+__GPX_BLAS(cublasCgemmEx, __GPX_GEMM_EX(cuComplex));
 __GPX_BLAS(cublasGemmEx, __GPX_GEMM_EX(void), cublasComputeType_t, cublasGemmAlgo_t);
 __GPX_BLAS(cublasGemmBatchedEx, __GPX_GEMM_BATCHED_EX, cublasComputeType_t, cublasGemmAlgo_t);
 __GPX_BLAS(cublasGemmStridedBatchedEx, __GPX_GEMM_STRIDED_EX, cublasComputeType_t, cublasGemmAlgo_t);
@@ -220,6 +262,40 @@ __GPX_BLAS(cublasScalEx, __GPX_SCAL_EX);
 __GPX_BLAS(cublasDotEx, __GPX_DOT_EX);
 __GPX_BLAS(cublasDotcEx, __GPX_DOT_EX);
 __GPX_BLAS(cublasNrm2Ex, __GPX_NRM2_EX);
+
+/* Three multiplications in place of four are allowed, not promised. */
+#define cublasCgemm3m cublasCgemm
+#define cublasZgemm3m cublasZgemm
+#define cublasCgemm3mEx cublasCgemmEx
+#define cublasCgemm3mBatched cublasCgemmBatched
+#define cublasCgemm3mStridedBatched cublasCgemmStridedBatched
+
+/* Some programs call these by the names of NVIDIA's symbols. */
+#define cublasCreate_v2 cublasCreate
+#define cublasDestroy_v2 cublasDestroy
+#define cublasGetVersion_v2 cublasGetVersion
+#define cublasSetStream_v2 cublasSetStream
+#define cublasGetStream_v2 cublasGetStream
+#define cublasSetPointerMode_v2 cublasSetPointerMode
+#define cublasGetPointerMode_v2 cublasGetPointerMode
+#define cublasSgemm_v2 cublasSgemm
+#define cublasSgemv_v2 cublasSgemv
+#define cublasDgemm_v2 cublasDgemm
+#define cublasDgemv_v2 cublasDgemv
+#define cublasCgemm_v2 cublasCgemm
+#define cublasCgemv_v2 cublasCgemv
+#define cublasZgemm_v2 cublasZgemm
+#define cublasZgemv_v2 cublasZgemv
+#define cublasSaxpy_v2 cublasSaxpy
+#define cublasSscal_v2 cublasSscal
+#define cublasScopy_v2 cublasScopy
+#define cublasSdot_v2 cublasSdot
+#define cublasSnrm2_v2 cublasSnrm2
+#define cublasDaxpy_v2 cublasDaxpy
+#define cublasDscal_v2 cublasDscal
+#define cublasDcopy_v2 cublasDcopy
+#define cublasDdot_v2 cublasDdot
+#define cublasDnrm2_v2 cublasDnrm2
 
 /* Older programs give the type to compute in as a cudaDataType. The same symbols take those. */
 #ifdef __cplusplus

@@ -26,9 +26,12 @@ __GPX_CALL(cudaDriverGetVersion, int *version);
 __GPX_CALL(cudaGetDeviceCount, int *count);
 __GPX_CALL(cudaSetDevice, int device);
 __GPX_CALL(cudaGetDevice, int *device);
+__GPX_CALL(cudaInitDevice, int device, unsigned device_flags, unsigned flags);
+__GPX_CALL(cudaChooseDevice, int *device, const struct cudaDeviceProp *wanted);
 __GPX_CALL(cudaGetDeviceProperties, struct cudaDeviceProp *properties, int device);
 __GPX_CALL(cudaDeviceGetAttribute, int *value, enum cudaDeviceAttr attribute, int device);
 __GPX_CALL(cudaDeviceGetPCIBusId, char *text, int size, int device);
+__GPX_CALL(cudaDeviceGetByPCIBusId, int *device, const char *text);
 __GPX_CALL(cudaDeviceSynchronize, void);
 __GPX_CALL(cudaDeviceReset, void);
 __GPX_CALL(cudaThreadSynchronize, void);
@@ -37,12 +40,15 @@ __GPX_CALL(cudaSetDeviceFlags, unsigned flags);
 __GPX_CALL(cudaGetDeviceFlags, unsigned *flags);
 __GPX_CALL(cudaDeviceSetLimit, enum cudaLimit limit, size_t value);
 __GPX_CALL(cudaDeviceGetLimit, size_t *value, enum cudaLimit limit);
+__GPX_CALL(cudaCtxResetPersistingL2Cache, void);
 __GPX_CALL(cudaDeviceSetCacheConfig, enum cudaFuncCache config);
 __GPX_CALL(cudaDeviceGetCacheConfig, enum cudaFuncCache *config);
 __GPX_CALL(cudaDeviceSetSharedMemConfig, enum cudaSharedMemConfig config);
 __GPX_CALL(cudaDeviceGetSharedMemConfig, enum cudaSharedMemConfig *config);
 __GPX_CALL(cudaDeviceGetStreamPriorityRange, int *least, int *greatest);
 __GPX_CALL(cudaDeviceCanAccessPeer, int *can, int device, int peer);
+__GPX_CALL(cudaDeviceGetP2PAttribute, int *value, enum cudaDeviceP2PAttr attribute, int device,
+           int peer);
 __GPX_CALL(cudaDeviceEnablePeerAccess, int peer, unsigned flags);
 __GPX_CALL(cudaDeviceDisablePeerAccess, int peer);
 
@@ -95,6 +101,9 @@ __GPX_STREAM_CALL(cudaMemcpy3DAsync, const struct cudaMemcpy3DParms *copy,
 __GPX_CALL(cudaMemcpyPeer, void *to, int to_device, const void *from, int from_device, size_t bytes);
 __GPX_STREAM_CALL(cudaMemcpyPeerAsync, void *to, int to_device, const void *from, int from_device,
                   size_t bytes, cudaStream_t stream __GPX_DEFAULT(0));
+__GPX_STREAM_CALL(cudaMemcpy3DPeer, const struct cudaMemcpy3DPeerParms *copy);
+__GPX_STREAM_CALL(cudaMemcpy3DPeerAsync, const struct cudaMemcpy3DPeerParms *copy,
+                  cudaStream_t stream __GPX_DEFAULT(0));
 __GPX_STREAM_CALL(cudaMemset, void *to, int value, size_t bytes);
 __GPX_STREAM_CALL(cudaMemsetAsync, void *to, int value, size_t bytes,
                   cudaStream_t stream __GPX_DEFAULT(0));
@@ -127,6 +136,9 @@ __GPX_CALL(cudaStreamDestroy, cudaStream_t stream);
 __GPX_STREAM_CALL(cudaStreamGetFlags, cudaStream_t stream, unsigned *flags);
 __GPX_STREAM_CALL(cudaStreamGetPriority, cudaStream_t stream, int *priority);
 __GPX_STREAM_CALL(cudaStreamGetDevice, cudaStream_t stream, int *device);
+__GPX_STREAM_CALL(cudaStreamGetId, cudaStream_t stream, unsigned long long *id);
+__GPX_STREAM_CALL(cudaStreamSetAttribute, cudaStream_t stream, cudaStreamAttrID attribute,
+                  const cudaStreamAttrValue *value);
 __GPX_STREAM_CALL(cudaStreamSynchronize, cudaStream_t stream);
 __GPX_STREAM_CALL(cudaStreamQuery, cudaStream_t stream);
 __GPX_STREAM_CALL(cudaStreamWaitEvent, cudaStream_t stream, cudaEvent_t event,
@@ -140,6 +152,8 @@ __GPX_CALL(cudaEventCreate, cudaEvent_t *event);
 __GPX_CALL(cudaEventCreateWithFlags, cudaEvent_t *event, unsigned flags);
 __GPX_CALL(cudaEventDestroy, cudaEvent_t event);
 __GPX_STREAM_CALL(cudaEventRecord, cudaEvent_t event, cudaStream_t stream __GPX_DEFAULT(0));
+__GPX_STREAM_CALL(cudaEventRecordWithFlags, cudaEvent_t event, cudaStream_t stream __GPX_DEFAULT(0),
+                  unsigned flags __GPX_DEFAULT(0));
 __GPX_CALL(cudaEventQuery, cudaEvent_t event);
 __GPX_CALL(cudaEventSynchronize, cudaEvent_t event);
 __GPX_CALL(cudaEventElapsedTime, float *milliseconds, cudaEvent_t start, cudaEvent_t end);
@@ -159,6 +173,8 @@ __GPX_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const voi
            int block_threads, size_t shared_bytes);
 __GPX_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *kernel,
            int block_threads, size_t shared_bytes, unsigned flags);
+__GPX_CALL(cudaOccupancyAvailableDynamicSMemPerBlock, size_t *shared_bytes, const void *kernel,
+           int blocks, int block_threads);
 
 /* What cudaOccupancyMaxPotentialBlockSize() and its kin call. `shared_bytes` is given `user` and a
  * number of threads. */
@@ -191,6 +207,8 @@ __GPX_CALL(cudaGraphDestroy, cudaGraph_t graph);
 __GPX_CALL(cudaGraphAddDependencies, cudaGraph_t graph, const cudaGraphNode_t *from,
            const cudaGraphNode_t *to, size_t count);
 __GPX_CALL(cudaGraphGetNodes, cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+__GPX_CALL(cudaGraphGetRootNodes, cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count);
+__GPX_CALL(cudaGraphNodeGetDependencies, cudaGraphNode_t node, cudaGraphNode_t *after, size_t *count);
 __GPX_CALL(cudaGraphNodeGetType, cudaGraphNode_t node, enum cudaGraphNodeType *type);
 __GPX_CALL(cudaGraphKernelNodeGetParams, cudaGraphNode_t node, struct cudaKernelNodeParams *launch);
 __GPX_CALL(cudaGraphKernelNodeSetParams, cudaGraphNode_t node,
@@ -201,6 +219,14 @@ __GPX_CALL(cudaGraphInstantiateWithFlags, cudaGraphExec_t *exec, cudaGraph_t gra
            unsigned long long flags __GPX_DEFAULT(0));
 __GPX_CALL(cudaGraphExecKernelNodeSetParams, cudaGraphExec_t exec, cudaGraphNode_t node,
            const struct cudaKernelNodeParams *launch);
+__GPX_CALL(cudaGraphExecMemcpyNodeSetParams, cudaGraphExec_t exec, cudaGraphNode_t node,
+           const struct cudaMemcpy3DParms *copy);
+__GPX_CALL(cudaGraphExecMemcpyNodeSetParams1D, cudaGraphExec_t exec, cudaGraphNode_t node, void *to,
+           const void *from, size_t bytes, enum cudaMemcpyKind kind);
+__GPX_CALL(cudaGraphExecMemsetNodeSetParams, cudaGraphExec_t exec, cudaGraphNode_t node,
+           const struct cudaMemsetParams *set);
+__GPX_CALL(cudaGraphExecHostNodeSetParams, cudaGraphExec_t exec, cudaGraphNode_t node,
+           const struct cudaHostNodeParams *call);
 __GPX_CALL(cudaGraphExecUpdate, cudaGraphExec_t exec, cudaGraph_t graph,
            cudaGraphExecUpdateResultInfo *result);
 __GPX_STREAM_CALL(cudaGraphUpload, cudaGraphExec_t exec, cudaStream_t stream);

@@ -2,7 +2,7 @@
 #include "frontends/cuda/runtime/copies.h"
 
 #include "frontends/cuda/runtime/capture.h"
-#include "frontends/cuda/runtime/graph.h"
+#include "frontends/cuda/runtime/graph_exec.h"
 #include "frontends/cuda/runtime/stream_order.h"
 
 typedef struct copy {
@@ -164,6 +164,22 @@ RT_DEFINE_ON_STREAM(cudaMemcpyPeerAsync,
                     run_between(bytes_of(to, from, bytes), to_device, from_device, STREAM(stream),
                                 RT_ASYNCHRONOUS))
 
+static cudaError_t run_3d_between(const struct cudaMemcpy3DPeerParms *p, cudaStream_t handle,
+                                  rt_waiting waiting) {
+  RT_REQUIRE(p);
+  copy c;
+  RT_TRY(box_of(&(struct cudaMemcpy3DParms){p->srcArray, p->srcPos, p->srcPtr, p->dstArray,
+                                            p->dstPos, p->dstPtr, p->extent, cudaMemcpyDefault},
+                &c));
+  return run_between(c, p->dstDevice, p->srcDevice, handle, waiting);
+}
+
+RT_DEFINE_ON_STREAM(cudaMemcpy3DPeer, (const struct cudaMemcpy3DPeerParms *box),
+                    run_3d_between(box, DEFAULT_STREAM, RT_SYNCHRONOUS))
+RT_DEFINE_ON_STREAM(cudaMemcpy3DPeerAsync,
+                    (const struct cudaMemcpy3DPeerParms *box, cudaStream_t stream),
+                    run_3d_between(box, STREAM(stream), RT_ASYNCHRONOUS))
+
 static cudaError_t add_node(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after,
                             size_t count, copy c, enum cudaMemcpyKind kind) {
   rt_work work;
@@ -187,3 +203,25 @@ RT_DEFINE(cudaGraphAddMemcpyNode1D,
           (cudaGraphNode_t * node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count,
            void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind),
           add_node(node, graph, after, count, bytes_of(to, from, bytes), kind))
+
+static cudaError_t replace_node(cudaGraphExec_t exec, cudaGraphNode_t node, copy c,
+                                enum cudaMemcpyKind kind) {
+  rt_work work;
+  RT_TRY(prepare(&c, kind, &work));
+  return rt_exec_replace_work(exec, node, &work);
+}
+
+static cudaError_t replace_node_3d(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                   const struct cudaMemcpy3DParms *p) {
+  copy c;
+  RT_TRY(box_of(p, &c));
+  return replace_node(exec, node, c, p->kind);
+}
+
+RT_DEFINE(cudaGraphExecMemcpyNodeSetParams,
+          (cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaMemcpy3DParms *box),
+          replace_node_3d(exec, node, box))
+RT_DEFINE(cudaGraphExecMemcpyNodeSetParams1D,
+          (cudaGraphExec_t exec, cudaGraphNode_t node, void *to, const void *from, size_t bytes,
+           enum cudaMemcpyKind kind),
+          replace_node(exec, node, bytes_of(to, from, bytes), kind))

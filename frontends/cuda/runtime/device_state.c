@@ -25,6 +25,7 @@ static cudaError_t reset(void) {
   gpx_memory_trim(device->core, 0);
   device->peers = device->release_threshold = 0;
   device->flags = device->cache_config = 0;
+  for (size_t i = 0; i < RT_LIMITS; i++) device->limits[i] = 0;
   return device->fault ? cudaSuccess : error;
 }
 
@@ -37,14 +38,21 @@ RT_DEFINE(cudaProfilerStop, (void), cudaSuccess)
 
 /* The flags and the preferences about caches are hints, which are only remembered. */
 
-static cudaError_t set_flags(unsigned flags) {
+static cudaError_t set_flags(int number, unsigned flags) {
   const unsigned known = cudaDeviceScheduleMask | cudaDeviceMapHost | cudaDeviceLmemResizeToMax;
   unsigned schedule = flags & cudaDeviceScheduleMask;
   RT_REQUIRE(!(flags & ~known) && !(schedule & (schedule - 1)));
   rt_device *device;
-  RT_TRY(rt_current_device(&device));
+  RT_TRY(rt_device_numbered(number, &device));
+  RT_TRY(rt_device_health(device));
   device->flags = flags;
   return cudaSuccess;
+}
+
+static cudaError_t initialize(int number, unsigned device_flags, unsigned flags) {
+  RT_REQUIRE(flags <= cudaInitDeviceFlagsAreValid);
+  rt_device *device;
+  return flags ? set_flags(number, device_flags) : rt_device_numbered(number, &device);
 }
 
 static cudaError_t get_flags(unsigned *flags) {
@@ -82,7 +90,9 @@ static cudaError_t get_bank_size(enum cudaSharedMemConfig *config) {
   return cudaSuccess;
 }
 
-RT_DEFINE(cudaSetDeviceFlags, (unsigned flags), set_flags(flags))
+RT_DEFINE(cudaSetDeviceFlags, (unsigned flags), set_flags(rt_current_number(), flags))
+RT_DEFINE(cudaInitDevice, (int device, unsigned device_flags, unsigned flags),
+          initialize(device, device_flags, flags))
 RT_DEFINE(cudaGetDeviceFlags, (unsigned *flags), get_flags(flags))
 RT_DEFINE(cudaDeviceSetCacheConfig, (enum cudaFuncCache config), set_cache_config(config))
 RT_DEFINE(cudaDeviceGetCacheConfig, (enum cudaFuncCache * config), get_cache_config(config))
@@ -90,10 +100,14 @@ RT_DEFINE(cudaDeviceSetSharedMemConfig, (enum cudaSharedMemConfig config), set_b
 RT_DEFINE(cudaDeviceGetSharedMemConfig, (enum cudaSharedMemConfig * config), get_bank_size(config))
 
 /* cudaLimit and gpx_reserve have the same numbers. A backend that sets nothing aside takes what a
- * kernel needs when it needs it, so there a limit is only remembered. */
+ * kernel needs when it needs it, so there a limit is only remembered. So are the hints about the L2
+ * cache, everywhere. */
+
+static bool is_reserve(enum cudaLimit limit) { return (unsigned)limit <= cudaLimitMallocHeapSize; }
 
 static cudaError_t device_for_limit(enum cudaLimit limit, rt_device **device) {
-  if ((unsigned)limit >= RT_LIMITS)
+  if (!is_reserve(limit) && limit != cudaLimitMaxL2FetchGranularity &&
+      limit != cudaLimitPersistingL2CacheSize)
     return rt_fail(cudaErrorUnsupportedLimit, "%d is not a limit that gpuplex has", (int)limit);
   return rt_current_device(device);
 }
@@ -101,20 +115,25 @@ static cudaError_t device_for_limit(enum cudaLimit limit, rt_device **device) {
 static cudaError_t set_limit(enum cudaLimit limit, size_t value) {
   rt_device *device;
   RT_TRY(device_for_limit(limit, &device));
-  gpx_status status = gpx_device_set_reserve(device->core, (gpx_reserve)limit, value);
+  gpx_status status = is_reserve(limit)
+                          ? gpx_device_set_reserve(device->core, (gpx_reserve)limit, value)
+                          : GPX_ERROR_UNSUPPORTED;
   if (status != GPX_ERROR_UNSUPPORTED) return rt_check(device, status);
   device->limits[limit] = value;
   return cudaSuccess;
 }
 
 static cudaError_t get_limit(size_t *value, enum cudaLimit limit) {
-  static const size_t defaults[RT_LIMITS] = {1 << 10, 1 << 20, 8 << 20};
+  static const size_t defaults[RT_LIMITS] = {1 << 10, 1 << 20,
+                                             8 << 20, [cudaLimitMaxL2FetchGranularity] = 64};
   RT_REQUIRE(value);
   rt_device *device;
   RT_TRY(device_for_limit(limit, &device));
   *value = device->limits[limit];
-  gpx_status status =
-      *value ? GPX_OK : gpx_device_get_reserve(device->core, (gpx_reserve)limit, value);
+  if (*value) return cudaSuccess;
+  gpx_status status = is_reserve(limit)
+                          ? gpx_device_get_reserve(device->core, (gpx_reserve)limit, value)
+                          : GPX_ERROR_UNSUPPORTED;
   if (status != GPX_ERROR_UNSUPPORTED) return rt_check(device, status);
   *value = defaults[limit];
   return cudaSuccess;
@@ -122,6 +141,7 @@ static cudaError_t get_limit(size_t *value, enum cudaLimit limit) {
 
 RT_DEFINE(cudaDeviceSetLimit, (enum cudaLimit limit, size_t value), set_limit(limit, value))
 RT_DEFINE(cudaDeviceGetLimit, (size_t * value, enum cudaLimit limit), get_limit(value, limit))
+RT_DEFINE(cudaCtxResetPersistingL2Cache, (void), rt_current_device(&(rt_device *){NULL}))
 
 static cudaError_t can_access_peer(int *can, int number, int peer_number) {
   RT_REQUIRE(can);
@@ -131,6 +151,17 @@ static cudaError_t can_access_peer(int *can, int number, int peer_number) {
   RT_TRY(rt_device_numbered(peer_number, &peer));
   RT_TRY(rt_check(device, gpx_device_can_reach(device->core, peer->core, &reachable)));
   *can = reachable;
+  return cudaSuccess;
+}
+
+/* All links rank alike, and none is promised to carry atomic operations. */
+static cudaError_t describe_link(int *value, enum cudaDeviceP2PAttr attribute, int number,
+                                 int peer_number) {
+  RT_REQUIRE(attribute >= cudaDevP2PAttrPerformanceRank &&
+             attribute <= cudaDevP2PAttrNativeAtomicSupported);
+  if (number == peer_number) return rt_fail(cudaErrorInvalidDevice, "a device is not its own peer");
+  RT_TRY(can_access_peer(value, number, peer_number));
+  if (attribute != cudaDevP2PAttrAccessSupported) *value = 0;
   return cudaSuccess;
 }
 
@@ -160,5 +191,8 @@ static cudaError_t disable_peer(int number) {
 
 RT_DEFINE(cudaDeviceCanAccessPeer, (int *can, int device, int peer),
           can_access_peer(can, device, peer))
+RT_DEFINE(cudaDeviceGetP2PAttribute,
+          (int *value, enum cudaDeviceP2PAttr attribute, int device, int peer),
+          describe_link(value, attribute, device, peer))
 RT_DEFINE(cudaDeviceEnablePeerAccess, (int peer, unsigned flags), enable_peer(peer, flags))
 RT_DEFINE(cudaDeviceDisablePeerAccess, (int peer), disable_peer(peer))

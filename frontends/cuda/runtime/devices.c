@@ -8,7 +8,7 @@
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct {
   cudaError_t error;
-  char *problem;
+  const char *problem;
   char backend[64];
   int count;
   gpx_device *only; /* the one device, if GPUPLEX_BACKEND leaves no other */
@@ -33,7 +33,19 @@ static bool has_several(const char *backend) {
   return gpx_backend_device_count(backend, &chosen.count) == GPX_OK && chosen.count > 1;
 }
 
+/* Drivers and threads do not survive a fork, and a lock may have been held during it. So in the
+ * child every call fails before it takes one, with the error that CUDA gives there. */
+static void disown_devices(void) {
+  chosen.error = cudaErrorInitializationError;
+  chosen.problem = "this process was forked after its parent had used the runtime";
+  for (size_t i = 0; i < RT_MAX_DEVICES; i++) {
+    rt_device *device = atomic_exchange(&devices[i], NULL);
+    if (device) device->fault = chosen.error;
+  }
+}
+
 static void choose_backend(void) {
+  pthread_atfork(NULL, NULL, disown_devices);
   const char *selector = setting("GPUPLEX_BACKEND"), *check = setting("GPUPLEX_CHECK");
   chosen.is_checking = *check && strcasecmp(check, "off") != 0;
   bool names_device = strchr(selector, ':'), is_auto = !*selector || !strcasecmp(selector, "auto");
@@ -101,6 +113,11 @@ int rt_current_number(void) { return current; }
 cudaError_t rt_current_device(rt_device **device) {
   RT_TRY(rt_device_numbered(current, device));
   return rt_device_health(*device);
+}
+
+cudaError_t rt_device_repeat_fault(const rt_device *device) {
+  return rt_fail(device->fault, "%s",
+                 rt_device_is_disowned(device) ? chosen.problem : "an earlier kernel has failed");
 }
 
 /* Many programs ignore errors, so a fault is also written to the log, once. */

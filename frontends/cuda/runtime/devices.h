@@ -7,7 +7,7 @@
 #include "frontends/cuda/runtime/errors.h"
 #include "gpuplex.h"
 
-enum { RT_MAX_DEVICES = 64, RT_LIMITS = cudaLimitMallocHeapSize + 1 };
+enum { RT_MAX_DEVICES = 64, RT_LIMITS = cudaLimitPersistingL2CacheSize + 1 };
 
 /* Opened at its first use, and never closed. */
 typedef struct rt_device {
@@ -52,9 +52,16 @@ static inline cudaError_t rt_check(rt_device *device, gpx_status status) {
 /* The same for a wait, whose failure is always one of earlier work. */
 cudaError_t rt_check_wait(rt_device *device, gpx_status status);
 
+cudaError_t rt_device_repeat_fault(const rt_device *device);
+
 static inline cudaError_t rt_device_health(const rt_device *device) {
   cudaError_t fault = atomic_load_explicit(&device->fault, memory_order_relaxed);
-  return GPXI_UNLIKELY(fault) ? rt_fail(fault, "an earlier kernel has failed") : cudaSuccess;
+  return GPXI_UNLIKELY(fault) ? rt_device_repeat_fault(device) : cudaSuccess;
+}
+
+/* Whether the device is that of a forked process's parent. Its lock must then not be taken. */
+static inline bool rt_device_is_disowned(const rt_device *device) {
+  return device->fault == cudaErrorInitializationError;
 }
 
 /* Whether GPUPLEX_CHECK is looking for the program's mistakes on this device. */

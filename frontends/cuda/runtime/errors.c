@@ -15,7 +15,6 @@ static cudaError_t kind_of_fault(const char *detail) {
       {"hipErrorAssert", cudaErrorAssert},
       {": assertion `", cudaErrorAssert},
       {"an assertion failed", cudaErrorAssert},
-      {"an assertion failed", cudaErrorAssert},
       {"CUDA_ERROR_ILLEGAL_ADDRESS", cudaErrorIllegalAddress},
       {"hipErrorIllegalAddress", cudaErrorIllegalAddress},
       {"CUDA_ERROR_MISALIGNED_ADDRESS", cudaErrorMisalignedAddress},

@@ -45,6 +45,7 @@ static cudaError_t check_live(const rt_event *event) {
 static cudaError_t destroy(rt_event *event) {
   RT_TRY(check_live(event));
   const rt_device *device = event->device;
+  if (rt_device_is_disowned(device)) return rt_device_health(device);
   gpx_event_release(event->core);
   free(event->captured.tails.items);
   rt_handle_destroy(&handles, event);
@@ -57,7 +58,8 @@ static void destroy_if_on(void *event, void *device) {
 
 void rt_events_destroy_all(rt_device *device) { rt_handles_each(&handles, destroy_if_on, device); }
 
-static cudaError_t record(rt_event *event, cudaStream_t handle) {
+static cudaError_t record(rt_event *event, cudaStream_t handle, unsigned flags) {
+  RT_REQUIRE(flags == cudaEventRecordDefault);
   rt_stream *stream;
   RT_TRY(rt_stream_of(handle, &stream));
   RT_TRY(check_live(event));
@@ -133,6 +135,9 @@ RT_DEFINE(cudaEventSynchronize, (cudaEvent_t event), synchronize(event))
 RT_DEFINE(cudaEventElapsedTime, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
           elapsed(milliseconds, start, end))
 RT_DEFINE_ON_STREAM(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream),
-                    record(event, STREAM(stream)))
+                    record(event, STREAM(stream), cudaEventRecordDefault))
+RT_DEFINE_ON_STREAM(cudaEventRecordWithFlags,
+                    (cudaEvent_t event, cudaStream_t stream, unsigned flags),
+                    record(event, STREAM(stream), flags))
 RT_DEFINE_ON_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
                     wait_for(STREAM(stream), event, flags))

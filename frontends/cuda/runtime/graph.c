@@ -200,11 +200,39 @@ static cudaError_t add_dependencies(rt_graph *graph, const cudaGraphNode_t *from
   return cudaSuccess;
 }
 
-static cudaError_t get_nodes(const rt_graph *graph, cudaGraphNode_t *nodes, size_t *count) {
+/* A program asks for nodes with an array and its size, or with NULL to learn how many there are. */
+typedef struct answer {
+  cudaGraphNode_t *nodes;
+  size_t room, found;
+} answer;
+
+static void answer_with(answer *a, rt_node *node) {
+  if (a->nodes && a->found < a->room) a->nodes[a->found] = node;
+  a->found++;
+}
+
+static size_t finish_answer(const answer *a) {
+  for (size_t i = a->found; a->nodes && i < a->room; i++) a->nodes[i] = NULL;
+  return a->nodes ? GPXI_MIN(a->room, a->found) : a->found;
+}
+
+static cudaError_t get_nodes(const rt_graph *graph, bool only_roots, cudaGraphNode_t *nodes,
+                             size_t *count) {
   RT_TRY(rt_graph_check(graph));
   RT_REQUIRE(count);
-  for (size_t i = 0; nodes && i < *count; i++) nodes[i] = i < graph->count ? graph->nodes[i] : NULL;
-  *count = nodes ? GPXI_MIN(*count, graph->count) : graph->count;
+  answer a = {nodes, nodes ? *count : 0, 0};
+  for (size_t i = 0; i < graph->count; i++)
+    if (!only_roots || !graph->nodes[i]->after.count) answer_with(&a, graph->nodes[i]);
+  *count = finish_answer(&a);
+  return cudaSuccess;
+}
+
+static cudaError_t get_dependencies(const rt_node *node, cudaGraphNode_t *nodes, size_t *count) {
+  RT_REQUIRE(node && count);
+  answer a = {nodes, nodes ? *count : 0, 0};
+  for (size_t i = 0; i < node->after.count; i++)
+    answer_with(&a, node->graph->nodes[node->after.items[i]]);
+  *count = finish_answer(&a);
   return cudaSuccess;
 }
 
@@ -239,6 +267,11 @@ RT_DEFINE(cudaGraphAddDependencies,
           (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t count),
           add_dependencies(graph, from, to, count))
 RT_DEFINE(cudaGraphGetNodes, (cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count),
-          get_nodes(graph, nodes, count))
+          get_nodes(graph, false, nodes, count))
+RT_DEFINE(cudaGraphGetRootNodes, (cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count),
+          get_nodes(graph, true, nodes, count))
+RT_DEFINE(cudaGraphNodeGetDependencies,
+          (cudaGraphNode_t node, cudaGraphNode_t *after, size_t *count),
+          get_dependencies(node, after, count))
 RT_DEFINE(cudaGraphNodeGetType, (cudaGraphNode_t node, enum cudaGraphNodeType *type),
           get_type(node, type))

@@ -93,6 +93,7 @@ cudaError_t rt_exec_replace(rt_exec *exec, const rt_node *node, rt_kept_work *ke
         own->kept->work.device == kept->work.device) {
       rt_kept_work *old = own->kept;
       own->kept = kept;
+      if (!kept->work.can_be_recorded) exec->work.can_be_recorded = false;
       kept = old;
       forget_recording(exec);
     } else error = rt_fail(cudaErrorInvalidValue, "the executable graph has no such node");
@@ -100,6 +101,12 @@ cudaError_t rt_exec_replace(rt_exec *exec, const rt_node *node, rt_kept_work *ke
   }
   rt_work_release(kept);
   return error;
+}
+
+cudaError_t rt_exec_replace_work(rt_exec *exec, const rt_node *node, const rt_work *work) {
+  rt_kept_work *kept;
+  RT_TRY(rt_work_keep(work, 0, &kept));
+  return rt_exec_replace(exec, node, kept);
 }
 
 static void compare(const rt_graph *old, const rt_graph *graph,

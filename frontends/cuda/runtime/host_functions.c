@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "frontends/cuda/runtime/capture.h"
-#include "frontends/cuda/runtime/graph.h"
+#include "frontends/cuda/runtime/graph_exec.h"
 
 static gpx_status queue_call(gpx_stream *stream, const void *payload) {
   const struct cudaHostNodeParams *call = payload;
@@ -27,6 +27,13 @@ static cudaError_t add_node(cudaGraphNode_t *node, cudaGraph_t graph, const cuda
   RT_REQUIRE(call && call->fn);
   const rt_work work = work_of(call);
   return rt_graph_add_work(node, graph, after, count, &work);
+}
+
+static cudaError_t replace_node(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                const struct cudaHostNodeParams *call) {
+  RT_REQUIRE(call && call->fn);
+  const rt_work work = work_of(call);
+  return rt_exec_replace_work(exec, node, &work);
 }
 
 typedef struct callback {
@@ -66,3 +73,6 @@ RT_DEFINE(cudaGraphAddHostNode,
           (cudaGraphNode_t * node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count,
            const struct cudaHostNodeParams *call),
           add_node(node, graph, after, count, call))
+RT_DEFINE(cudaGraphExecHostNodeSetParams,
+          (cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaHostNodeParams *call),
+          replace_node(exec, node, call))

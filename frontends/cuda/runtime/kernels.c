@@ -79,6 +79,27 @@ static cudaError_t occupancy(int *blocks, const void *function, int threads, siz
   return cudaSuccess;
 }
 
+/* A binary search, since a block with more shared memory never leaves room for more blocks. */
+static cudaError_t most_shared_for(size_t *shared_bytes, const void *function, int blocks,
+                                   int threads) {
+  RT_REQUIRE(shared_bytes && blocks > 0 && threads > 0);
+  rt_kernel kernel;
+  RT_TRY(rt_kernel_of(function, &kernel));
+  const uint64_t wanted = (uint64_t)blocks * kernel.device->info->multiprocessors;
+  size_t low = 0, high = rt_most_dynamic_shared(&kernel) + 1; /* the first size that is too much */
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    uint64_t resident;
+    RT_TRY(count_resident(&kernel, threads, middle, &resident));
+    if (resident >= wanted) low = middle + 1;
+    else high = middle;
+  }
+  if (!low)
+    return rt_fail(cudaErrorInvalidValue, "a multiprocessor cannot hold %d such blocks", blocks);
+  *shared_bytes = low - 1;
+  return cudaSuccess;
+}
+
 /* Of the sizes that keep the most threads resident, CUDA picks the largest. */
 static cudaError_t best_block(int *blocks, int *best, const void *function,
                               size_t (*shared_bytes)(void *user, int threads), void *user,
@@ -105,6 +126,9 @@ RT_DEFINE(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
 RT_DEFINE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
           (int *blocks, const void *kernel, int block_threads, size_t shared_bytes, unsigned flags),
           occupancy(blocks, kernel, block_threads, shared_bytes, flags))
+RT_DEFINE(cudaOccupancyAvailableDynamicSMemPerBlock,
+          (size_t * shared_bytes, const void *kernel, int blocks, int block_threads),
+          most_shared_for(shared_bytes, kernel, blocks, block_threads))
 RT_DEFINE(__gpx_best_block,
           (int *blocks, int *block_threads, const void *kernel,
            size_t (*shared_bytes)(void *user, int threads), void *user, int most_threads),

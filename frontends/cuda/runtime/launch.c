@@ -132,6 +132,7 @@ static cudaError_t run_configured(const cudaLaunchConfig_t *config, const void *
     if (id == cudaLaunchAttributeCooperative) l.is_cooperative = config->attrs[i].val.cooperative;
     else
       RT_REQUIRE(id == cudaLaunchAttributeIgnore || id == cudaLaunchAttributePriority ||
+                 id == cudaLaunchAttributeAccessPolicyWindow ||
                  id == cudaLaunchAttributeProgrammaticStreamSerialization);
   }
   return run(&l, config->stream ? config->stream : default_stream);

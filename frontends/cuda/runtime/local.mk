@@ -33,6 +33,7 @@ CC_INCLUDES += \
 	frontends/cuda/include/gpuplex/cudart/overloads.h \
 	frontends/cuda/include/hip/hip_runtime_api.h \
 	frontends/cuda/include/library_types.h
+CC_ALIASES += driver_functions.h=cuda_runtime.h
 EXTRA_DIST += frontends/cuda/runtime/cudart.map
 
 include frontends/cuda/blas/local.mk

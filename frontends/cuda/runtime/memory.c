@@ -145,6 +145,14 @@ static cudaError_t get_device_pointer(void **address, void *pointer, unsigned fl
   return describe_page_locked(pointer, address, NULL);
 }
 
+static cudaError_t get_range(void **start, size_t *bytes, const void *pointer) {
+  rt_allocation holder = rt_allocation_at(pointer);
+  if (!holder.kind) return rt_fail(cudaErrorSymbolNotFound, "%p is in no allocation", pointer);
+  if (start) *start = holder.start;
+  if (bytes) *bytes = holder.bytes;
+  return cudaSuccess;
+}
+
 static cudaError_t get_info(size_t *free_bytes, size_t *total_bytes) {
   rt_device *device;
   RT_TRY(rt_current_device(&device));
@@ -165,6 +173,8 @@ RT_DEFINE(cudaHostGetFlags, (unsigned *flags, void *pointer),
 RT_DEFINE(cudaPointerGetAttributes,
           (struct cudaPointerAttributes * attributes, const void *pointer),
           get_attributes(attributes, pointer))
+RT_DEFINE(hipMemGetAddressRange, (hipDeviceptr_t * start, size_t *bytes, hipDeviceptr_t pointer),
+          get_range(start, bytes, pointer))
 RT_DEFINE(cudaMemGetInfo, (size_t * free_bytes, size_t *total_bytes),
           get_info(free_bytes, total_bytes))
 

@@ -1,5 +1,6 @@
 /* What programs are told about a device, and about the runtime's version. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "frontends/cuda/runtime/devices.h"
@@ -151,6 +152,19 @@ static const struct attribute {
     FIELD(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock),
     FIELD(MemoryPoolsSupported, memoryPoolsSupported),
     FIELD(ClusterLaunch, clusterLaunch),
+    FIELD(MaxTexture1DWidth, maxTexture1D),
+    FIELD(MaxTexture2DWidth, maxTexture2D[0]),
+    FIELD(MaxTexture2DHeight, maxTexture2D[1]),
+    FIELD(MaxTexture3DWidth, maxTexture3D[0]),
+    FIELD(MaxTexture3DHeight, maxTexture3D[1]),
+    FIELD(MaxTexture3DDepth, maxTexture3D[2]),
+    FIELD(SurfaceAlignment, surfaceAlignment),
+    FIELD(TexturePitchAlignment, texturePitchAlignment),
+    FIELD(MultiGpuBoardGroupID, multiGpuBoardGroupID),
+    FIELD(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported),
+    FIELD(GPUDirectRDMASupported, gpuDirectRDMASupported),
+    FIELD(MemoryPoolSupportedHandleTypes, memoryPoolSupportedHandleTypes),
+    FIELD(IpcEventSupport, ipcEventSupported),
     {hipDeviceAttributeWarpSize, offsetof(struct cudaDeviceProp, warpSize), sizeof(int)},
 };
 
@@ -177,6 +191,46 @@ static cudaError_t get_bus_id(char *text, int size, int number) {
   return cudaSuccess;
 }
 
+/* The domain and the function may be left out. */
+static cudaError_t find_by_bus_id(int *number, const char *text) {
+  RT_REQUIRE(number && text);
+  char *end;
+  unsigned long parts[3] = {0, strtoul(text, &end, 16)};
+  RT_REQUIRE(*end == ':');
+  parts[2] = strtoul(end + 1, &end, 16);
+  if (*end == ':') parts[0] = parts[1], parts[1] = parts[2], parts[2] = strtoul(end + 1, &end, 16);
+  RT_REQUIRE(!*end || *end == '.');
+  int count;
+  RT_TRY(rt_device_count(&count));
+  for (int i = 0; i < count; i++) {
+    rt_device *device;
+    RT_TRY(rt_device_numbered(i, &device));
+    const gpx_device_info *info = device->info;
+    if (info->pci_domain != parts[0] || info->pci_bus != parts[1] || info->pci_device != parts[2])
+      continue;
+    *number = i;
+    return cudaSuccess;
+  }
+  return rt_fail(cudaErrorInvalidDevice, "no device is at %s", text);
+}
+
+/* The first of the devices that meet the most of the wishes that programs commonly have. */
+static cudaError_t choose(int *number, const struct cudaDeviceProp *wanted) {
+  RT_REQUIRE(number && wanted);
+  int count, best = -1;
+  RT_TRY(rt_device_count(&count));
+  for (int i = 0; i < count; i++) {
+    struct cudaDeviceProp p;
+    RT_TRY(describe(&p, i, false));
+    int met = (p.major > wanted->major || (p.major == wanted->major && p.minor >= wanted->minor)) +
+              (p.totalGlobalMem >= wanted->totalGlobalMem) +
+              (p.multiProcessorCount >= wanted->multiProcessorCount) +
+              (strncmp(p.name, wanted->name, sizeof p.name) == 0);
+    if (met > best) best = met, *number = i;
+  }
+  return cudaSuccess;
+}
+
 static cudaError_t get_priority_range(int *least, int *greatest) {
   rt_device *device;
   RT_TRY(rt_current_device(&device));
@@ -194,9 +248,48 @@ static cudaError_t give_version(int *version, int value) {
 RT_DEFINE(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device),
           get_attribute(value, attribute, device))
 RT_DEFINE(cudaDeviceGetPCIBusId, (char *text, int size, int device), get_bus_id(text, size, device))
+RT_DEFINE(cudaDeviceGetByPCIBusId, (int *device, const char *text), find_by_bus_id(device, text))
+RT_DEFINE(cudaChooseDevice, (int *device, const struct cudaDeviceProp *wanted),
+          choose(device, wanted))
 RT_DEFINE(cudaDeviceGetStreamPriorityRange, (int *least, int *greatest),
           get_priority_range(least, greatest))
 RT_DEFINE(cudaRuntimeGetVersion, (int *version), give_version(version, CUDART_VERSION))
 RT_DEFINE(cudaDriverGetVersion, (int *version), give_version(version, CUDART_VERSION))
 RT_DEFINE(hipRuntimeGetVersion, (int *version), give_version(version, HIP_VERSION))
 RT_DEFINE(hipDriverGetVersion, (int *version), give_version(version, HIP_VERSION))
+
+/* HIP's handle of a device is its number. */
+static cudaError_t get_handle(hipDevice_t *handle, int number) {
+  RT_REQUIRE(handle);
+  RT_TRY(rt_device_numbered(number, &(rt_device *){NULL}));
+  *handle = number;
+  return cudaSuccess;
+}
+
+static cudaError_t get_name(char *name, int size, int number) {
+  RT_REQUIRE(name && size > 0);
+  rt_device *device;
+  RT_TRY(rt_device_numbered(number, &device));
+  snprintf(name, (size_t)size, "%s", device->info->name);
+  return cudaSuccess;
+}
+
+static cudaError_t get_total_memory(size_t *bytes, int number) {
+  RT_REQUIRE(bytes);
+  rt_device *device;
+  RT_TRY(rt_device_numbered(number, &device));
+  *bytes = device->info->memory_bytes;
+  return cudaSuccess;
+}
+
+static cudaError_t get_capability(int *major, int *minor, int number) {
+  RT_TRY(get_attribute(major, cudaDevAttrComputeCapabilityMajor, number));
+  return get_attribute(minor, cudaDevAttrComputeCapabilityMinor, number);
+}
+
+RT_DEFINE(hipDeviceGet, (hipDevice_t * device, int number), get_handle(device, number))
+RT_DEFINE(hipDeviceGetName, (char *name, int size, hipDevice_t device),
+          get_name(name, size, device))
+RT_DEFINE(hipDeviceTotalMem, (size_t * bytes, hipDevice_t device), get_total_memory(bytes, device))
+RT_DEFINE(hipDeviceComputeCapability, (int *major, int *minor, hipDevice_t device),
+          get_capability(major, minor, device))

@@ -1,7 +1,7 @@
 /* Setting memory to a value. */
 #include "frontends/cuda/runtime/capture.h"
 #include "frontends/cuda/runtime/copies.h"
-#include "frontends/cuda/runtime/graph.h"
+#include "frontends/cuda/runtime/graph_exec.h"
 #include "frontends/cuda/runtime/stream_order.h"
 
 typedef struct set {
@@ -68,14 +68,27 @@ static cudaError_t run(set s, cudaStream_t handle, rt_waiting waiting) {
   return waits ? rt_stream_sync(stream) : cudaSuccess;
 }
 
+static cudaError_t prepare_node(const struct cudaMemsetParams *p, set *s, rt_work *work) {
+  RT_REQUIRE(p && (p->elementSize == 1 || p->elementSize == 2 || p->elementSize == 4));
+  *s = rows_of(p->dst, p->pitch, (int)p->value, p->width, p->height);
+  s->element_bytes = p->elementSize;
+  return prepare(s, work, &(rt_memory_kind){RT_PAGEABLE});
+}
+
 static cudaError_t add_node(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after,
                             size_t count, const struct cudaMemsetParams *p) {
-  RT_REQUIRE(p && (p->elementSize == 1 || p->elementSize == 2 || p->elementSize == 4));
-  set s = rows_of(p->dst, p->pitch, (int)p->value, p->width, p->height);
-  s.element_bytes = p->elementSize;
+  set s;
   rt_work work;
-  RT_TRY(prepare(&s, &work, &(rt_memory_kind){RT_PAGEABLE}));
+  RT_TRY(prepare_node(p, &s, &work));
   return rt_graph_add_work(node, graph, after, count, &work);
+}
+
+static cudaError_t replace_node(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                const struct cudaMemsetParams *p) {
+  set s;
+  rt_work work;
+  RT_TRY(prepare_node(p, &s, &work));
+  return rt_exec_replace_work(exec, node, &work);
 }
 
 RT_DEFINE_ON_STREAM(cudaMemset, (void *to, int value, size_t bytes),
@@ -108,3 +121,6 @@ RT_DEFINE(cudaGraphAddMemsetNode,
           (cudaGraphNode_t * node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count,
            const struct cudaMemsetParams *params),
           add_node(node, graph, after, count, params))
+RT_DEFINE(cudaGraphExecMemsetNodeSetParams,
+          (cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaMemsetParams *params),
+          replace_node(exec, node, params))

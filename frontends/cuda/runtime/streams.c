@@ -19,8 +19,10 @@ static void release(rt_stream *stream) {
 /* For CUDA, lower numbers are more urgent. The caller holds the device's lock. */
 static cudaError_t create_locked(rt_device *device, rt_stream_kind kind, int priority,
                                  rt_stream **created) {
+  static _Atomic uint64_t ids;
   rt_stream *stream = rt_handle_create(&handles);
   if (!stream) return rt_no_memory();
+  stream->id = ++ids;
   stream->device = device;
   stream->kind = kind;
   stream->priority = GPXI_MIN(0, GPXI_MAX(priority, -(int)device->info->highest_priority));
@@ -67,6 +69,7 @@ static cudaError_t create(rt_device *device, rt_stream_kind kind, int priority,
 /* Its unfinished work is still waited for, through a stream that stays. */
 static void destroy(rt_stream *stream) {
   rt_device *device = stream->device;
+  if (rt_device_is_disowned(device)) return;
   rt_capture_forget_stream(stream);
   pthread_mutex_lock(&device->lock);
   bool is_busy = stream->work > stream->synced, is_blocking = stream->kind == RT_BLOCKING;
@@ -162,6 +165,21 @@ static cudaError_t describe(cudaStream_t handle, unsigned *flags, int *priority,
   return cudaSuccess;
 }
 
+static cudaError_t get_id(cudaStream_t handle, unsigned long long *id) {
+  RT_REQUIRE(id);
+  rt_stream *stream;
+  RT_TRY(rt_stream_of(handle, &stream));
+  *id = stream->id;
+  return cudaSuccess;
+}
+
+/* The one attribute is a hint about the L2 cache, which has no effect. */
+static cudaError_t set_attribute(cudaStream_t handle, cudaStreamAttrID attribute,
+                                 const cudaStreamAttrValue *value) {
+  RT_REQUIRE(value && attribute == cudaStreamAttributeAccessPolicyWindow);
+  return rt_stream_of(handle, &(rt_stream *){NULL});
+}
+
 RT_DEFINE(cudaStreamCreate, (cudaStream_t * stream), create_for_program(stream, 0, 0))
 RT_DEFINE(cudaStreamCreateWithFlags, (cudaStream_t * stream, unsigned flags),
           create_for_program(stream, flags, 0))
@@ -174,3 +192,9 @@ RT_DEFINE_ON_STREAM(cudaStreamGetPriority, (cudaStream_t stream, int *priority),
                     describe(STREAM(stream), NULL, priority, NULL))
 RT_DEFINE_ON_STREAM(cudaStreamGetDevice, (cudaStream_t stream, int *device),
                     describe(STREAM(stream), NULL, NULL, device))
+RT_DEFINE_ON_STREAM(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id),
+                    get_id(STREAM(stream), id))
+RT_DEFINE_ON_STREAM(cudaStreamSetAttribute,
+                    (cudaStream_t stream, cudaStreamAttrID attribute,
+                     const cudaStreamAttrValue *value),
+                    set_attribute(STREAM(stream), attribute, value))

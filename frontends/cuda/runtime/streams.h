@@ -19,6 +19,7 @@ typedef struct CUstream_st {
   gpx_stream *core;
   rt_stream_kind kind;
   int priority;
+  uint64_t id; /* no other stream has had it */
 
   /* `work` counts the calls that have queued something. The others are earlier values of it. */
   _Atomic uint64_t work, synced;

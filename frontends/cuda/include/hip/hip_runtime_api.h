@@ -36,6 +36,11 @@ __GPX_CALL(hipDriverGetVersion, int *version);
 
 /* Its warpSize is the device's own, and its sharedMemPerBlock is all that a block can have. */
 __GPX_CALL(hipGetDeviceProperties, hipDeviceProp_t *properties, int device);
+__GPX_CALL(hipDeviceGet, hipDevice_t *device, int number);
+__GPX_CALL(hipDeviceGetName, char *name, int size, hipDevice_t device);
+__GPX_CALL(hipDeviceTotalMem, size_t *bytes, hipDevice_t device);
+__GPX_CALL(hipDeviceComputeCapability, int *major, int *minor, hipDevice_t device);
+__GPX_CALL(hipMemGetAddressRange, hipDeviceptr_t *start, size_t *bytes, hipDeviceptr_t pointer);
 
 __GPX_STREAM_CALL(hipMemsetD16, hipDeviceptr_t to, unsigned short value, size_t count);
 __GPX_STREAM_CALL(hipMemsetD32, hipDeviceptr_t to, int value, size_t count);

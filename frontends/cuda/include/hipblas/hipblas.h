@@ -102,6 +102,9 @@ __GPX_CUDART hipblasStatus_t hipblasHgemmStridedBatched(__GPX_GEMM_STRIDED(hipbl
 #define hipblasGemmEx cublasGemmEx
 #define hipblasGemmBatchedEx cublasGemmBatchedEx
 #define hipblasGemmStridedBatchedEx cublasGemmStridedBatchedEx
+#define hipblasGemmEx_v2 cublasGemmEx
+#define hipblasGemmBatchedEx_v2 cublasGemmBatchedEx
+#define hipblasGemmStridedBatchedEx_v2 cublasGemmStridedBatchedEx
 #define hipblasAxpyEx cublasAxpyEx
 #define hipblasScalEx cublasScalEx
 #define hipblasDotEx cublasDotEx
@@ -111,6 +114,8 @@ __GPX_CUDART hipblasStatus_t hipblasHgemmStridedBatched(__GPX_GEMM_STRIDED(hipbl
 #define hipblasSgemmBatched cublasSgemmBatched
 #define hipblasSgemmStridedBatched cublasSgemmStridedBatched
 #define hipblasSgemv cublasSgemv
+#define hipblasSgemvBatched cublasSgemvBatched
+#define hipblasSgemvStridedBatched cublasSgemvStridedBatched
 #define hipblasSgeam cublasSgeam
 #define hipblasSaxpy cublasSaxpy
 #define hipblasSscal cublasSscal
@@ -127,6 +132,8 @@ __GPX_CUDART hipblasStatus_t hipblasHgemmStridedBatched(__GPX_GEMM_STRIDED(hipbl
 #define hipblasDgemmBatched cublasDgemmBatched
 #define hipblasDgemmStridedBatched cublasDgemmStridedBatched
 #define hipblasDgemv cublasDgemv
+#define hipblasDgemvBatched cublasDgemvBatched
+#define hipblasDgemvStridedBatched cublasDgemvStridedBatched
 #define hipblasDgeam cublasDgeam
 #define hipblasDaxpy cublasDaxpy
 #define hipblasDscal cublasDscal
@@ -143,6 +150,8 @@ __GPX_CUDART hipblasStatus_t hipblasHgemmStridedBatched(__GPX_GEMM_STRIDED(hipbl
 #define hipblasCgemmBatched cublasCgemmBatched
 #define hipblasCgemmStridedBatched cublasCgemmStridedBatched
 #define hipblasCgemv cublasCgemv
+#define hipblasCgemvBatched cublasCgemvBatched
+#define hipblasCgemvStridedBatched cublasCgemvStridedBatched
 #define hipblasCgeam cublasCgeam
 #define hipblasCaxpy cublasCaxpy
 #define hipblasCscal cublasCscal
@@ -160,6 +169,8 @@ __GPX_CUDART hipblasStatus_t hipblasHgemmStridedBatched(__GPX_GEMM_STRIDED(hipbl
 #define hipblasZgemmBatched cublasZgemmBatched
 #define hipblasZgemmStridedBatched cublasZgemmStridedBatched
 #define hipblasZgemv cublasZgemv
+#define hipblasZgemvBatched cublasZgemvBatched
+#define hipblasZgemvStridedBatched cublasZgemvStridedBatched
 #define hipblasZgeam cublasZgeam
 #define hipblasZaxpy cublasZaxpy
 #define hipblasZscal cublasZscal

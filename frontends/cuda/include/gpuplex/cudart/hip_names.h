@@ -26,6 +26,8 @@ typedef struct cudaExtent hipExtent;
 typedef struct cudaPos hipPos;
 typedef struct cudaPitchedPtr hipPitchedPtr;
 typedef struct cudaMemcpy3DParms hipMemcpy3DParms;
+typedef struct cudaMemcpy3DPeerParms hipMemcpy3DPeerParms;
+typedef enum cudaDeviceP2PAttr hipDeviceP2PAttr;
 typedef struct cudaFuncAttributes hipFuncAttributes;
 typedef enum cudaFuncAttribute hipFuncAttribute;
 typedef enum cudaSharedMemConfig hipSharedMemConfig;
@@ -193,6 +195,11 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipEventDefault cudaEventDefault
 #define hipEventBlockingSync cudaEventBlockingSync
 #define hipEventDisableTiming cudaEventDisableTiming
+#define hipEventRecordDefault cudaEventRecordDefault
+#define hipEventWaitDefault cudaEventWaitDefault
+#define hipDevP2PAttrPerformanceRank cudaDevP2PAttrPerformanceRank
+#define hipDevP2PAttrAccessSupported cudaDevP2PAttrAccessSupported
+#define hipDevP2PAttrNativeAtomicSupported cudaDevP2PAttrNativeAtomicSupported
 #define hipDeviceScheduleAuto cudaDeviceScheduleAuto
 #define hipDeviceScheduleSpin cudaDeviceScheduleSpin
 #define hipDeviceScheduleYield cudaDeviceScheduleYield
@@ -254,8 +261,10 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipGetDeviceCount cudaGetDeviceCount
 #define hipSetDevice cudaSetDevice
 #define hipGetDevice cudaGetDevice
+#define hipChooseDevice cudaChooseDevice
 #define hipDeviceGetAttribute cudaDeviceGetAttribute
 #define hipDeviceGetPCIBusId cudaDeviceGetPCIBusId
+#define hipDeviceGetByPCIBusId cudaDeviceGetByPCIBusId
 #define hipDeviceSynchronize cudaDeviceSynchronize
 #define hipDeviceReset cudaDeviceReset
 #define hipSetDeviceFlags cudaSetDeviceFlags
@@ -268,6 +277,7 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipDeviceGetSharedMemConfig cudaDeviceGetSharedMemConfig
 #define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
 #define hipDeviceCanAccessPeer cudaDeviceCanAccessPeer
+#define hipDeviceGetP2PAttribute cudaDeviceGetP2PAttribute
 #define hipDeviceEnablePeerAccess cudaDeviceEnablePeerAccess
 #define hipDeviceDisablePeerAccess cudaDeviceDisablePeerAccess
 #define hipMalloc cudaMalloc
@@ -305,6 +315,8 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipMemcpy3DAsync cudaMemcpy3DAsync
 #define hipMemcpyPeer cudaMemcpyPeer
 #define hipMemcpyPeerAsync cudaMemcpyPeerAsync
+#define hipMemcpy3DPeer cudaMemcpy3DPeer
+#define hipMemcpy3DPeerAsync cudaMemcpy3DPeerAsync
 #define hipMemset cudaMemset
 #define hipMemsetAsync cudaMemsetAsync
 #define hipMemset2D cudaMemset2D
@@ -324,6 +336,7 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipStreamGetFlags cudaStreamGetFlags
 #define hipStreamGetPriority cudaStreamGetPriority
 #define hipStreamGetDevice cudaStreamGetDevice
+#define hipStreamGetId cudaStreamGetId
 #define hipStreamSynchronize cudaStreamSynchronize
 #define hipStreamQuery cudaStreamQuery
 #define hipStreamWaitEvent cudaStreamWaitEvent
@@ -333,6 +346,7 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipEventCreateWithFlags cudaEventCreateWithFlags
 #define hipEventDestroy cudaEventDestroy
 #define hipEventRecord cudaEventRecord
+#define hipEventRecordWithFlags cudaEventRecordWithFlags
 #define hipEventQuery cudaEventQuery
 #define hipEventSynchronize cudaEventSynchronize
 #define hipEventElapsedTime cudaEventElapsedTime
@@ -344,6 +358,8 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags                                      \
   cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
 #define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
+#define hipOccupancyMaxPotentialBlockSizeWithFlags cudaOccupancyMaxPotentialBlockSizeWithFlags
+#define hipOccupancyAvailableDynamicSMemPerBlock cudaOccupancyAvailableDynamicSMemPerBlock
 #define hipOccupancyMaxPotentialBlockSizeVariableSMem cudaOccupancyMaxPotentialBlockSizeVariableSMem
 #define hipLaunchKernel cudaLaunchKernel
 #define hipLaunchCooperativeKernel cudaLaunchCooperativeKernel
@@ -366,11 +382,17 @@ typedef cudaLaunchAttribute hipLaunchAttribute;
 #define hipGraphAddChildGraphNode cudaGraphAddChildGraphNode
 #define hipGraphAddDependencies cudaGraphAddDependencies
 #define hipGraphGetNodes cudaGraphGetNodes
+#define hipGraphGetRootNodes cudaGraphGetRootNodes
+#define hipGraphNodeGetDependencies cudaGraphNodeGetDependencies
 #define hipGraphNodeGetType cudaGraphNodeGetType
 #define hipGraphKernelNodeGetParams cudaGraphKernelNodeGetParams
 #define hipGraphKernelNodeSetParams cudaGraphKernelNodeSetParams
 #define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
 #define hipGraphExecKernelNodeSetParams cudaGraphExecKernelNodeSetParams
+#define hipGraphExecMemcpyNodeSetParams cudaGraphExecMemcpyNodeSetParams
+#define hipGraphExecMemcpyNodeSetParams1D cudaGraphExecMemcpyNodeSetParams1D
+#define hipGraphExecMemsetNodeSetParams cudaGraphExecMemsetNodeSetParams
+#define hipGraphExecHostNodeSetParams cudaGraphExecHostNodeSetParams
 #define hipGraphUpload cudaGraphUpload
 #define hipGraphLaunch cudaGraphLaunch
 #define hipGraphExecDestroy cudaGraphExecDestroy

@@ -112,6 +112,11 @@ __GPX_TEMPLATE cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blo
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(__blocks, (const void *)__entry,
                                                                   __threads, __dynamic, __flags);
 }
+__GPX_TEMPLATE cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__dynamic, _Tp *__entry,
+                                                         int __blocks, int __threads) {
+  return ::cudaOccupancyAvailableDynamicSMemPerBlock(__dynamic, (const void *)__entry, __blocks,
+                                                     __threads);
+}
 template <class _Function, class _Tp>
 __GPX_WRAPPER cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *__blocks, int *__threads,
                                                              _Tp __entry, _Function __dynamic,
@@ -124,6 +129,12 @@ __GPX_TEMPLATE cudaOccupancyMaxPotentialBlockSize(int *__blocks, int *__threads,
                                                   size_t __dynamic = 0, int __most_threads = 0) {
   return ::cudaOccupancyMaxPotentialBlockSizeVariableSMem(
       __blocks, __threads, __entry, [=](int) { return __dynamic; }, __most_threads);
+}
+__GPX_TEMPLATE cudaOccupancyMaxPotentialBlockSizeWithFlags(int *__blocks, int *__threads,
+                                                           _Tp __entry, size_t __dynamic = 0,
+                                                           int __most_threads = 0, unsigned = 0) {
+  return ::cudaOccupancyMaxPotentialBlockSize(__blocks, __threads, __entry, __dynamic,
+                                              __most_threads);
 }
 
 // The forms that earlier and later releases of CUDA have.
@@ -149,6 +160,10 @@ __GPX_WRAPPER cudaGraphAddDependencies(cudaGraph_t __graph, const cudaGraphNode_
                                        const cudaGraphNode_t *__to, decltype(nullptr),
                                        size_t __count) {
   return ::cudaGraphAddDependencies(__graph, __from, __to, __count);
+}
+__GPX_WRAPPER cudaGraphNodeGetDependencies(cudaGraphNode_t __node, cudaGraphNode_t *__after,
+                                           decltype(nullptr), size_t *__count) {
+  return ::cudaGraphNodeGetDependencies(__node, __after, __count);
 }
 __GPX_WRAPPER cudaMemPrefetchAsync(const void *__p, size_t __bytes, cudaMemLocation __place,
                                    unsigned, cudaStream_t __stream = 0) {
