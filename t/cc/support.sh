@@ -7,6 +7,8 @@ GPUPLEX_CC=$T_BUILD_DIR/frontends/cuda/gpuplex-cc
 cc_sanitizers=$(make_variable CFLAGS | sed -n 's/.*\(-fsanitize=[^ ]*\).*/\1/p')
 [ -z "$cc_sanitizers" ] || cc_linker=$(make_variable CXX | sed 's/.* //')
 
+cc_can_run() { [ -n "$(make_variable T_CAN_RUN_CC)" ]; }
+
 gpuplex_cc() {
   if [ -z "$cc_sanitizers" ]; then
     "$GPUPLEX_CC" "$@"

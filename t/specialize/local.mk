@@ -1,6 +1,6 @@
 C_TESTS += t/specialize/policy.t t/specialize/registry.t t/specialize/results.t t/specialize/sources.t
 t_specialize_policy_t_SOURCES = t/specialize/policy.c t/faults/allocator.c
-EXTRA_DIST += t/specialize/app t/specialize/intercept.sh t/specialize/sample.cu
+EXTRA_DIST += t/specialize/app t/specialize/intercept.sh t/specialize/marks.sh t/specialize/sample.cu
 
 check_LTLIBRARIES += t/specialize/own1.la t/specialize/own2.la
 OWN_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
@@ -13,6 +13,12 @@ t_specialize_own2_la_CPPFLAGS = $(AM_CPPFLAGS) -DOWN='"2"'
 t_specialize_own2_la_LDFLAGS = $(OWN_LDFLAGS)
 t_specialize_own2_la_LIBADD = libgpuplex.la
 EXTRA_t_specialize_registry_t_DEPENDENCIES = t/specialize/own1.la t/specialize/own2.la
+
+EXTRA_DIST += t/specialize/marks.cu
+if CAN_RUN_CC
+T_CAN_RUN_CC = yes
+SHELL_TESTS += t/specialize/marks.sh
+endif
 
 if HAVE_NVCC
 C_TESTS += t/specialize/images.t t/specialize/rewrite.t t/specialize/unroll.t

@@ -1,5 +1,6 @@
 /* Looking up kernels and variables. Each thread remembers the kernels that it has found. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/map.h"
 #include "frontends/cuda/binaries/binaries.h"
@@ -41,7 +42,9 @@ GPXI_COLD static gpx_status search(const void *function, gpx_device *device, gpx
   gpx_module *module;
   GPXI_TRY(binary_load(symbol->binary, device, &module));
   GPXI_TRY(gpx_module_kernel(module, symbol->name, kernel));
-  GPXI_TRY(binary_mark_kernel(symbol->binary, symbol->name, *kernel));
+  /* The other backends get only machine code, of which no variant can be made. */
+  if (strcmp(gpx_device_get_info(device)->backend, "cuda") == 0)
+    GPXI_TRY(binary_mark_kernel(symbol->binary, symbol->name, *kernel));
   gpx_status status = gpx_kernel_get_info(*kernel, device, info);
   if (status == GPX_OK)
     remember((const void *[]){function, device}, (found_kernel){*kernel, *info});

@@ -105,14 +105,17 @@ gpx_status binary_load(binary *code, gpx_device *device, gpx_module **module) {
 
 gpx_status binary_mark_kernel(const binary *code, const char *symbol, gpx_kernel *kernel) {
   uint64_t mask = 0;
+  bool is_marked = false;
   gpxi_reader entries = code->entries;
-  for (bundle_entry entry; bundle_next(&entries, &entry);)
-    if (entry.kind == BUNDLE_MARKS && strcmp(entry.name, symbol) == 0)
-      mask = gpxi_read_u64(&(gpxi_reader){.next = entry.data, .left = entry.size});
+  for (bundle_entry entry; bundle_next(&entries, &entry);) {
+    if (entry.kind != BUNDLE_MARKS || strcmp(entry.name, symbol) != 0) continue;
+    mask |= gpxi_read_u64(&(gpxi_reader){.next = entry.data, .left = entry.size});
+    is_marked = true;
+  }
   uint32_t args[MOST_MARKS], count = 0;
   for (uint32_t i = 0; i < MOST_MARKS; i++)
     if (mask >> i & 1) args[count++] = i;
-  return count ? gpx_kernel_specialize(kernel, args, count, GPX_FOLD_BLOCK) : GPX_OK;
+  return is_marked ? gpx_kernel_specialize(kernel, args, count, GPX_FOLD_BLOCK) : GPX_OK;
 }
 
 void binary_unload_from(binary *code, const gpx_device *device) {

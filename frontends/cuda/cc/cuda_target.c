@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/file.h"
-#include "frontends/cuda/cc/pass.h"
+#include "frontends/cuda/cc/marks.h"
 #include "frontends/cuda/cc/report.h"
 
 #define OPTIMISATION "-O3"
@@ -71,20 +71,38 @@ static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
     cc_add_words(command, "-mllvm -nvptx-prec-sqrtf32=0");
 }
 
-static gpx_status compile_to_ptx(cc_pass *pass, const char *path) {
+static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
   const cc_build *build = pass->build;
   const char *architecture = ptx_architecture(pass->target->architecture);
+  cc_pass_add_compiler(pass, command);
+  cc_pass_add_target_macros(pass, command, "GPX_BACKEND_CUDA", 10 * number_of(architecture), 32);
+  cc_add_words(command, FOR_NVPTX " " OPTIMISATION);
+  cc_add_words(command, cc_text("-Xclang -target-cpu -Xclang %s", architecture));
+  cc_add_words(command, "-Xclang -mlink-builtin-bitcode -Xclang");
+  gpxi_strings_add(command, build->tools.libdevice);
+  add_arithmetic(&build->options, command);
+  if (build->options.line_info) gpxi_strings_add(command, "-gline-directives-only");
+}
+
+static gpx_status compile_to_ptx(cc_pass *pass, const char *path, const char *headers) {
   gpxi_strings command = {0};
-  cc_pass_add_compiler(pass, &command);
-  cc_pass_add_target_macros(pass, &command, "GPX_BACKEND_CUDA", 10 * number_of(architecture), 32);
+  add_device_pass(pass, &command);
   cc_pass_add_dependencies(pass, &command);
-  cc_add_words(&command, FOR_NVPTX " " OPTIMISATION);
-  cc_add_words(&command, cc_text("-Xclang -target-cpu -Xclang %s", architecture));
-  cc_add_words(&command, "-Xclang -mlink-builtin-bitcode -Xclang");
-  gpxi_strings_add(&command, build->tools.libdevice);
-  add_arithmetic(&build->options, &command);
-  if (build->options.line_info) gpxi_strings_add(&command, "-gline-directives-only");
+  cc_marks_list_headers(&command, headers);
   return cc_pass_run(pass, &command, path);
+}
+
+static gpx_status add_marks(cc_pass *pass, const char *ptx) {
+  const char *path = cc_temporary(".ll");
+  gpxi_strings command = {0};
+  add_device_pass(pass, &command);
+  cc_add_words(&command, "-emit-llvm -Xclang -disable-llvm-passes");
+  GPXI_TRY(cc_pass_run(pass, &command, path));
+  gpxi_buffer ir = {0};
+  gpx_status status = gpxi_file_read(path, SIZE_MAX, &ir);
+  if (status == GPX_OK) status = cc_marks_read(pass, gpxi_buffer_text(&ir), ptx);
+  gpxi_buffer_free(&ir);
+  return status;
 }
 
 /* clang calls a managed variable's initial value NAME.managed, but PTX has no dots in names. */
@@ -138,12 +156,14 @@ static gpx_status assemble(cc_pass *pass, const char *ptx) {
 }
 
 static gpx_status compile(cc_pass *pass) {
-  const char *path = cc_temporary(".ptx");
-  GPXI_TRY(compile_to_ptx(pass, path));
+  const char *path = cc_temporary(".ptx"), *headers = cc_temporary(".headers");
+  GPXI_TRY(compile_to_ptx(pass, path, headers));
   gpxi_buffer ptx = {0};
   gpx_status status = gpxi_file_read(path, SIZE_MAX, &ptx);
   mend_names(&ptx);
   if (status == GPX_OK) status = check_links(pass, gpxi_buffer_text(&ptx));
+  if (status == GPX_OK && cc_may_have_marks(pass, headers))
+    status = add_marks(pass, gpxi_buffer_text(&ptx));
   if (status == GPX_OK) status = cc_write(path, &ptx);
   gpxi_buffer_free(&ptx);
   if (status == GPX_OK && pass->build->tools.ptxas) status = assemble(pass, path);

@@ -17,6 +17,7 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/host_code.c frontends/cuda/cc/host_code.h \
 	frontends/cuda/cc/host_target.c \
 	frontends/cuda/cc/main.c \
+	frontends/cuda/cc/marks.c frontends/cuda/cc/marks.h \
 	frontends/cuda/cc/options.c frontends/cuda/cc/options.h \
 	frontends/cuda/cc/pass.c frontends/cuda/cc/pass.h \
 	frontends/cuda/cc/relocatable.c frontends/cuda/cc/relocatable.h \
