@@ -1,4 +1,4 @@
-EXTRA_DIST += examples/mpi/heat.c examples/mpi/heat.cu
+EXTRA_DIST += examples/mpi/heat.c examples/mpi/heat.cu examples/mpi/ring.cu
 CLEANFILES += examples/mpi/heat
 if HAVE_MPI
 # Only this program is built with MPI's compiler, so the library never links MPI.
