@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/process.h"
+#include "core/base/trace.h"
 #include "core/device/device.h"
 #include "gpuplex/backend/graphs.h"
 
@@ -17,6 +18,8 @@ static gpx_status build(gpx_recording *recording, const gpx_graph_node *node) {
   gpx_backend_device *device = recording->device->handle;
   if (!graphs->available)
     return gpx_fail(GPX_ERROR_UNSUPPORTED, "%s has no graphs", recording->device->info.name);
+  if (gpxi_is_tracing())
+    return gpx_fail(GPX_ERROR_UNSUPPORTED, "kernels are being timed, which a graph does not allow");
   GPXI_TRY(graphs->available(device));
   GPXI_TRY(graphs->create(device, &recording->graph));
   GPXI_TRY(graphs->add(device, recording->graph, node));

@@ -181,6 +181,16 @@ static track *track_of(timeline *line, const gpx_device *device, void *stream) {
   return NULL;
 }
 
+/* A checker takes work that was seen to have ended as ordered before all later work, so asking
+ * would hide races between streams. */
+static void read_if_due(timeline *line, track *t) {
+  if (t->device->info.capabilities & GPX_IS_CHECKING) return;
+  if (t->count >= BATCH) read_track(t, line);
+  if (line->unread < FIRST_SWEEP + line->sweep_at) return;
+  gpxi_map_each(&line->tracks, read_track, line);
+  line->sweep_at = 2 * line->unread;
+}
+
 static gpxi_span *take_spare(const gpx_device *device, void *stream, const char *name) {
   timeline *line = &timelines[device->index];
   if (!will_read_at_exit || !devices[device->index]) will_read_at_exit = atexit(read_at_exit) == 0;
@@ -189,11 +199,7 @@ static gpxi_span *take_spare(const gpx_device *device, void *stream, const char 
   track *t = track_of(line, device, stream);
   gpxi_profile_row *row = gpxi_profile_row_of(device, name);
   if (!t || !row) return NULL;
-  if (t->count >= BATCH) read_track(t, line);
-  if (line->unread >= FIRST_SWEEP + line->sweep_at) {
-    gpxi_map_each(&line->tracks, read_track, line);
-    line->sweep_at = 2 * line->unread;
-  }
+  read_if_due(line, t);
   gpxi_span *span = line->spare ? line->spare : calloc(1, sizeof *span);
   if (!span) return NULL;
   line->spare = span->next;

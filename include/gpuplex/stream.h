@@ -66,7 +66,7 @@ typedef struct gpx_recording gpx_recording;
 
 /* Calls `record`, which queues work on `idle` without waiting for it. That work is kept, not run.
  * Nothing else may use `idle` meanwhile, and it is not a wrapped stream. GPX_ERROR_UNSUPPORTED if
- * the device has no graphs: queue the work itself each time instead. */
+ * the device has no graphs, or kernels are being timed: queue the work itself each time instead. */
 GPX_API gpx_status gpx_recording_create(gpx_stream *idle, gpx_status (*record)(void *user),
                                         void *user, gpx_recording **recording);
 
