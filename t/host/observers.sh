@@ -1,7 +1,9 @@
 #!/bin/sh
-# The real gdb and perf on a program that asks for no line information.
+# The real gdb and perf, on a program that asks for no line information and on one from gpuplex-cc.
 # shellcheck source=t/harness/tap.sh
 . "$(dirname "$0")/../harness/tap.sh"
+# shellcheck source=t/cc/support.sh
+. "$T_SOURCE_DIR/t/cc/support.sh"
 export GPUPLEX_BACKEND=host DEBUGINFOD_URLS='' ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 export LD_LIBRARY_PATH="$T_BUILD_DIR/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 gpuplex=$T_BUILD_DIR/tools/.libs/gpuplex
@@ -21,29 +23,51 @@ entry main(out y: u32[2], in rounds: i32) {
 }
 END
 
-gdb_stops_at_a_line() {
-  expect 0 gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break churn.cu:3' -ex run \
-    -ex 'backtrace 1' -ex kill --args "$gpuplex" run churn.gpx y=y.npy rounds=3 &&
-    grep '^#0 .*churn.* at .*churn.cu:3' "$T_TEMP/said"
+cat churn.cu - >whole.cu <<'END'
+int main() {
+  unsigned *out;
+  cudaMalloc(&out, 2 * sizeof *out);
+  churn<<<1, 2>>>(out, 100000000);
+  return cudaDeviceSynchronize();
+}
+END
+
+# gdb_stops FILE:LINE COMMAND...
+gdb_stops() {
+  line=$1
+  shift
+  expect 0 gdb -nx -batch -ex 'set breakpoint pending on' -ex "break $line" -ex run \
+    -ex 'backtrace 1' -ex kill --args "$@" && grep "^#0 .*churn.* at .*$line" "$T_TEMP/said"
 }
 
 # HOME is where perf keeps its copies of programs.
 own_perf() { HOME=$T_TEMP perf "$@"; }
 
-perf_names_kernel_and_line() {
-  expect 0 own_perf record -e cpu-clock:u -F 200 "$gpuplex" run churn.gpx y=y.npy rounds=100000000 &&
+# perf_finds FILE:LINE COMMAND...
+perf_finds() {
+  line=$1
+  shift
+  expect 0 own_perf record -e cpu-clock:u -F 200 "$@" &&
     expect 0 own_perf report --stdio --comms gpx-stream,gpx-worker --sort symbol,srcline &&
-    grep 'churn.* churn.cu:3' "$T_TEMP/said"
+    grep "churn.* $line" "$T_TEMP/said"
 }
 
-if gdb -nx -batch -ex run --args true 2>&1 | grep -q 'exited normally'; then
-  check "gdb stops at a kernel's line" gdb_stops_at_a_line
-else
-  skip "gdb stops at a kernel's line" "gdb is missing or may not trace"
-fi
-if own_perf record -e cpu-clock:u true >/dev/null 2>&1; then
-  check "perf names a kernel and its line" perf_names_kernel_and_line
-else
-  skip "perf names a kernel and its line" "perf is missing or may not sample"
-fi
+# with_tool NAME WORKS CHECK
+with_tool() {
+  if [ "$2" != yes ]; then
+    skip "$1 shows kernels" "$1 is missing, or may not watch programs here"
+    return
+  fi
+  check "$1 shows a kernel that is compiled at run time" \
+    "$3" churn.cu:3 "$gpuplex" run churn.gpx y=y.npy rounds=100000000
+  if cc_can_run; then
+    check "$1 shows one that gpuplex-cc built" "$3" whole.cu:3 ./whole
+  else
+    skip "$1 shows one that gpuplex-cc built" "gpuplex-cc cannot run"
+  fi
+}
+
+if cc_can_run; then check "gpuplex-cc takes -lineinfo" gpuplex_cc -lineinfo --target host whole.cu -o whole; fi
+with_tool gdb "$(gdb -nx -batch -ex run --args true 2>&1 | grep -q 'exited normally' && echo yes)" gdb_stops
+with_tool perf "$(own_perf record -e cpu-clock:u true >/dev/null 2>&1 && echo yes)" perf_finds
 done_testing

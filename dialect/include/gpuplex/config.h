@@ -48,6 +48,9 @@
 #ifdef __GPX_NVRTC
 #define __GPX_ALWAYS_INLINE __forceinline__
 #define __GPX_NOINLINE __noinline__
+#elif defined __clang__
+// Debuggers and profilers then give the code to the user's line that calls it.
+#define __GPX_ALWAYS_INLINE inline __attribute__((__always_inline__, __nodebug__))
 #else
 #define __GPX_ALWAYS_INLINE inline __attribute__((__always_inline__))
 #endif
