@@ -227,6 +227,7 @@ int main(int argc, char **argv) {
   double scale = argc > 1 ? strtod(argv[1], NULL) : 1, pocl_logs = 0, checked_logs = 0;
   bench_require(argc <= 2 && scale >= .01 && scale <= 100, "usage: host_kernels [SCALE up to 100]");
   int checker = argc > 1 ? -1 : start_checker();
+  BENCH_OK(gpx_setting_set("GPUPLEX_CHECK", "off"));
   bench b;
   gpx_module *module = open_module(&b);
   const char *pocl = open_pocl();

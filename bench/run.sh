@@ -14,7 +14,7 @@ done
 LC_ALL=C awk -v json=bench-results.json '
   BEGIN { printf "\n%-28s %8s\n", "benchmark", "ratio" }
   {
-    printf "%-28s %8.2f\n", $1, $2
+    printf "%-28s %8.3f\n", $1, $2
     members = members (members ? ",\n" : "\n") sprintf("  \"%s\": %s", $1, $2)
   }
   END { print "{" members "\n}" >json }

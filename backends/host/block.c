@@ -244,6 +244,8 @@ static void finish_block(block *b) {
 
 /* Each thread goes on from a copy of the stack that has run them all so far. */
 static bool fork_block(block *b) {
+  host_function_note_general_path(b->grid->function,
+                                  "in some blocks, threads wait for others that are elsewhere");
   begin_block(b, 0);
   for (size_t thread = 0; thread < b->threads; thread++) {
     b->executor->lanes[thread].request.value = thread;
@@ -263,6 +265,8 @@ static bool take_over_block(block *b) {
   if (work->had_whole_block && work->request->reason != GPX_HOST_FAULT)
     return fail(b, thread, GPX_ERROR_DEVICE_LOST,
                 "it waits in a way that was not foreseen: compile it with -DGPX_HOST_UNCUT");
+  if (work->request->reason != GPX_HOST_FAULT)
+    host_function_note_general_path(b->grid->function, work->why_uncut);
   if (thread) executor->lanes[thread].request = executor->lanes[0].request;
   begin_block(b, thread);
   b->warps[w].ready &= ~(1ULL << lane);
@@ -277,6 +281,7 @@ static void sweep_blocks(block *b, unsigned end) {
   work->sweep_end = end;
   work->request = &executor->lanes[0].request;
   work->had_whole_block = false;
+  work->why_uncut = "a thread spins, or waits in a lambda, an operator or an indirect call";
   host_fiber_start(&executor->fiber, b->grid->function->entries->sweep, work);
   while (executor->fiber.stopped_at && work->request->reason >= GPX_HOST_WHOLE_BLOCK_WAITS) {
     if (work->request->reason == GPX_HOST_WHOLE_BLOCK_NAPS) sched_yield();

@@ -58,6 +58,8 @@ libgpxhostcompile_la_SOURCES = \
 	backends/host/rewrite/convergence.c backends/host/rewrite/convergence.h \
 	backends/host/rewrite/cut.c backends/host/rewrite/cut.h backends/host/rewrite/cutter.h \
 	backends/host/rewrite/cut_calls.c backends/host/rewrite/cut_locals.c \
+	backends/host/rewrite/cut_guards.c \
+	backends/host/rewrite/cut_refusals.c \
 	backends/host/rewrite/cut_regions.c backends/host/rewrite/cut_statements.c \
 	backends/host/rewrite/declarations.c backends/host/rewrite/declarations.h \
 	backends/host/rewrite/effects.c backends/host/rewrite/effects.h \

@@ -1,11 +1,11 @@
 #include "backends/host/module.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/host/device.h"
+#include "core/base/log.h"
 
 struct host_module {
   host_module *next_unloaded;
@@ -47,8 +47,13 @@ static void destroy_idle_modules(void) {
 
 static host_function function_of(host_module *module, const host_kernel *kernel, uint32_t lanes) {
   const struct gpx_host_entries *entries = (void *)(module->library.base + kernel->entries);
-  host_function function = {module, kernel,     &module->library.tls, entries,
-                            lanes,  UINT64_MAX, UINT64_MAX,           NULL};
+  host_function function = {.module = module,
+                            .kernel = kernel,
+                            .tls = &module->library.tls,
+                            .entries = entries,
+                            .lanes = lanes,
+                            .sweep_blocks = UINT64_MAX,
+                            .sweep_threads = UINT64_MAX};
   if (module->image.abi == 1) function.sweep_blocks = 1 << 20;
   else {
     function.lanes = entries->lanes;
@@ -111,6 +116,13 @@ char *host_function_variables(const host_function *function, const host_executor
 
 void host_module_retain(host_module *module) { module->launches++; }
 void host_module_release(host_module *module) { module->launches--; }
+
+void host_function_note_general_path(const host_function *function, const char *why) {
+  host_function *functions = function->module->functions;
+  atomic_bool *has_logged = &functions[function - functions].has_logged_path;
+  if (*has_logged || atomic_exchange(has_logged, true)) return;
+  gpxi_log(GPX_LOG_INFO, "host: %s takes the general path: %s", function->kernel->symbol, why);
+}
 
 gpx_status host_module_function(gpx_backend_device *device, void *module, const char *symbol,
                                 gpx_kernel_info *info) {

@@ -2,6 +2,8 @@
 #ifndef GPX_BACKENDS_HOST_MODULE_H
 #define GPX_BACKENDS_HOST_MODULE_H
 
+#include <stdatomic.h>
+
 #include "backends/host/check/code.h"
 #include "backends/host/image/image.h"
 #include "backends/host/loader.h"
@@ -17,6 +19,7 @@ typedef struct host_function {
   uint32_t lanes; /* in a warp */
   /* Along x, the blocks and the threads that entries->sweep can run. */
   uint64_t sweep_blocks, sweep_threads;
+  atomic_bool has_logged_path;
   check_kernel *checked; /* NULL unless it was compiled for checking */
 } host_function;
 
@@ -29,6 +32,9 @@ gpx_status host_module_variable(gpx_backend_device *device, void *module, const 
 
 /* Where the module's thread-local variables are, once the function is prepared on this thread. */
 char *host_function_variables(const host_function *function, const host_executor *executor);
+
+/* Tells the log, once for each kernel, that its threads are being run one at a time. */
+void host_function_note_general_path(const host_function *function, const char *why);
 
 /* A queued launch keeps its module loaded between these. */
 void host_module_retain(host_module *module);

@@ -12,6 +12,7 @@ __global__ void overruns(int *out) { out[threadIdx.x] = 1; }
 // Asks the dialect whether the block runs as a whole, in loops between its barriers.
 template <class T> __global__ void is_cut(T *out) {
   extern __shared__ int values[];
+  assert(out);
 #ifdef GPX_BACKEND_HOST
   values[threadIdx.x] = __gpx::__took_block;
 #endif

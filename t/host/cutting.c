@@ -65,8 +65,10 @@ static bool compare(const pair *p, const char *kernel, bool is_cut) {
 }
 
 static void blocks_that_keep_together_run_as_a_whole(const t_fixture *t) {
-  static const char *const kernels[] = {"helpers",       "variables", "jumps",   "warp_operations",
-                                        "volatile_sums", "groups",    "atomics", "scopes"};
+  static const char *const kernels[] = {
+      "helpers", "variables", "jumps",  "warp_operations",           "volatile_sums",
+      "groups",  "atomics",   "scopes", "continue_in_a_bare_branch", "misleading_names",
+      "guards"};
   pair p = pair_from(t, read_kernels());
   for (size_t i = 0; i < GPXI_COUNT(kernels); i++)
     CHECKF(!compare(&p, kernels[i], true), "%s forked", kernels[i]);
@@ -82,10 +84,34 @@ static void blocks_that_part_fork(const t_fixture *t) {
 }
 
 static void some_kernels_are_not_cut(const t_fixture *t) {
+  static const char *const kernels[] = {"recursion",
+                                        "short_circuit",
+                                        "comparisons_like_a_template",
+                                        "comma_in_parentheses",
+                                        "read_before_a_barrier",
+                                        "anonymous_union",
+                                        "jump_in_an_expression",
+                                        "hidden_type",
+                                        "temporary_of_a_derived_class",
+                                        "spin"};
   pair p = pair_from(t, read_kernels());
-  compare(&p, "recursion", false);
-  compare(&p, "short_circuit", false);
-  compare(&p, "spin", false);
+  for (size_t i = 0; i < GPXI_COUNT(kernels); i++) compare(&p, kernels[i], false);
+}
+
+static void the_log_names_the_general_path_once(const t_fixture *t) {
+  pair p = pair_from(t, read_kernels());
+  t_setting("GPUPLEX_LOG", "info");
+  t_log_capture();
+  run(&p, p.cut, "helpers", 0);
+  CHECK(!strstr(t_log_text(), "general path"));
+  run(&p, p.cut, "short_circuit", 0);
+  run(&p, p.cut, "short_circuit", 0);
+  const char *line = strstr(t_log_text(), "short_circuit takes the general path: ");
+  REQUIRE(line);
+  CHECK_CONTAINS(line, ": a call that stops comes after `?`");
+  CHECK(!strstr(line + 1, "short_circuit"));
+  run(&p, p.cut, "barrier_in_a_branch", 0);
+  CHECK_CONTAINS(t_log_text(), "barrier_in_a_branch takes the general path: in some blocks");
 }
 
 static char *failure_of(const pair *p, gpx_module *module, const char *kernel) {
@@ -112,8 +138,29 @@ static char *after_shared_part(const char *kernels) {
 static void a_cut_that_does_not_compile_is_dropped(const t_fixture *t) {
   pair p =
       pair_from(t, after_shared_part("KERNEL(large) { BEGIN; unsigned a[4000]; a[IN % 4000] = 7;"
-                                     "__syncthreads(); OUT = a[IN % 4000] + IN; }"));
+                                     "__syncthreads(); OUT = a[IN % 4000] + IN; }\n"
+                                     "KERNEL(small) { BEGIN; __syncthreads(); OUT = IN; }"));
   compare(&p, "large", false);
+  compare(&p, "small", true);
+}
+
+static void a_default_argument_may_wait(const t_fixture *t) {
+  pair p =
+      pair_from(t, after_shared_part("__device__ unsigned lanes(unsigned mask = __activemask());"
+                                     "KERNEL(k) { BEGIN; __syncthreads(); OUT = lanes(); }"
+                                     "__device__ unsigned lanes(unsigned mask) { return mask; }"));
+  compare(&p, "k", false);
+}
+
+/* The user's function of the same name takes no reference. */
+static void a_system_function_may_change_its_argument(const t_fixture *t) {
+  pair p = pair_from(t, after_shared_part("# 1 \"system.h\" 3\n"
+                                          "inline void raise(int &x) { x++; }\n"
+                                          "# 1 \"user.cu\"\n"
+                                          "__device__ void raise(float *) {}"
+                                          "KERNEL(k) { BEGIN; int x = 1; raise(x);"
+                                          "__syncthreads(); OUT = x; }"));
+  compare(&p, "k", true);
 }
 
 static void shared_memory_is_counted_once(const t_fixture *t) {
@@ -146,6 +193,9 @@ int main(void) {
   static const t_case cases[] = {T_CASE(blocks_that_keep_together_run_as_a_whole),
                                  T_CASE(blocks_that_part_fork),
                                  T_CASE(some_kernels_are_not_cut),
+                                 T_CASE(the_log_names_the_general_path_once),
+                                 T_CASE(a_default_argument_may_wait),
+                                 T_CASE(a_system_function_may_change_its_argument),
                                  T_CASE(faults_are_the_same),
                                  T_CASE(a_cut_that_does_not_compile_is_dropped),
                                  T_CASE(shared_memory_is_counted_once),

@@ -208,7 +208,7 @@ KERNEL(groups) {
   unsigned x = IN;
   belt[rank()] = x;
   cg::sync(block);
-  OUT = belt[threads() - 1 - rank()] + wait_for(block, tile.thread_rank());
+  OUT = wait_for(block, tile.thread_rank()) + belt[threads() - 1 - rank()];
   OUT += tile.shfl(x, 3) + 3 * tile.shfl_up(x, 2) + 5 * tile.shfl_down(x, 1) +
          7 * warp.shfl_xor(x, 9) + tile.ballot(x & 1) + 2 * tile.any(x % 9 == 0) + tile.all(x % 9);
   tile.sync();
@@ -251,6 +251,62 @@ KERNEL(atomics) {
   do __syncthreads();
   while (atomicOr(&tables[1][0], 0) + ++turn < 600);
   OUT = belt[0] + tables[0][0] + turn;
+  END;
+}
+
+KERNEL(continue_in_a_bare_branch) {
+  BEGIN;
+  unsigned x = IN, round = 0;
+  do
+    if (x % 2) {
+      x = x / 2 + __shfl_xor(x, 1);
+      if (x % 3) continue;
+    } else x = 3 * x + 1;
+  while (++round < 4);
+  OUT = x;
+  END;
+}
+
+template <bool shared> struct Cell { unsigned x; };
+struct Stirrer {
+  __device__ void operator()(unsigned &x) const { x += threadIdx.x; }
+};
+__device__ unsigned whisk(unsigned x) { return x + 1; }
+
+KERNEL(misleading_names) {
+  BEGIN;
+  constexpr bool shared = false;
+  Cell<shared> cell;
+  Stirrer whisk;
+  unsigned by_functor = 1, by_result = 2;
+  auto get = [&]() -> unsigned & { return by_result; };
+  cell.x = IN, get() = IN / 2;
+  whisk(by_functor);
+  __syncthreads();
+  OUT = cell.x + 3 * by_functor + 5 * by_result;
+  END;
+}
+
+#define GUARDED(test)                                                                              \
+  __syncthreads();                                                                                 \
+  if (test) OUT = OUT * 3 + 1
+KERNEL(guards) {
+  BEGIN;
+  const int t = threadIdx.x;
+  unsigned char narrow = threadIdx.x;
+  GUARDED(t < n);
+  GUARDED(t <= n >> 1 && IN % 2);
+  GUARDED(t == blockDim.x - 1);
+  GUARDED(!t);
+  GUARDED(t < n * 1.1f);
+  GUARDED(threadIdx.x < n - 5);
+  GUARDED(t < n && IN % 2 || IN % 3);
+  GUARDED(t < n && IN % 2 ? 0 : 1);
+  GUARDED(t < n == 0);
+  GUARDED(narrow < n);
+  GUARDED(t < 2);
+  else OUT += 7; GUARDED(t < 3);
+  OUT += 9;
   END;
 }
 
@@ -304,6 +360,74 @@ KERNEL(recursion) {
 KERNEL(short_circuit) {
   BEGIN;
   OUT = IN % 2 && __ballot(IN & 2) & 4;
+}
+
+KERNEL(comparisons_like_a_template) {
+  BEGIN;
+  unsigned x = IN;
+  OUT = x < 50000 && x > (__ballot(1) % 50000);
+}
+
+KERNEL(comma_in_parentheses) {
+  BEGIN;
+  unsigned x = IN;
+  if (n == 0) x = 0;
+  else (x++, OUT = __shfl_xor(x, 1));
+}
+
+KERNEL(read_before_a_barrier) {
+  BEGIN;
+  belt[rank()] = IN;
+  __syncthreads();
+  unsigned x = belt[0] + __syncthreads_count(1);
+  belt[rank()] = 0;
+  OUT = x;
+}
+
+KERNEL(anonymous_union) {
+  BEGIN;
+  union {
+    unsigned whole;
+    unsigned char low;
+  };
+  whole = IN;
+  __syncthreads();
+  OUT = low;
+}
+
+KERNEL(jump_in_an_expression) {
+  BEGIN;
+  unsigned x = ({
+    if (IN % 2) return;
+    IN;
+  });
+  __syncthreads();
+  OUT = x;
+}
+
+KERNEL(hidden_type) {
+  BEGIN;
+  typedef unsigned word;
+  const word x = threadIdx.x + 256;
+  __syncthreads();
+  {
+    typedef unsigned char word;
+    __syncthreads();
+    OUT = x + sizeof(word);
+  }
+}
+
+template <class T> struct Expression {};
+struct Number : Expression<Number> {
+  unsigned padding[3], value;
+};
+template <class T> __device__ unsigned evaluate(const Expression<T> &e) {
+  __syncthreads();
+  return static_cast<const T &>(e).value;
+}
+KERNEL(temporary_of_a_derived_class) {
+  BEGIN;
+  OUT = evaluate(Number{{}, {}, IN});
 }
 
 KERNEL(spin) {

@@ -61,8 +61,9 @@ static gpx_status compile_with_gcc(job *j) {
   return job_run(j, "kernels.o", &j->object);
 }
 
-static gpx_status compile_rewritten(job *j, bool *cuts) {
-  GPXI_TRY(rewrite_source(j->preprocessed.data, dialect_lanes(j->request), false, cuts, &j->plain));
+static gpx_status compile_rewritten(job *j) {
+  GPXI_TRY(
+      rewrite_source(j->preprocessed.data, dialect_lanes(j->request), false, &j->cuts, &j->plain));
   GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
   begin_compile_command(j);
   return j->is_clang ? job_run(j, "kernels.o", &j->object) : compile_with_gcc(j);
@@ -70,14 +71,14 @@ static gpx_status compile_rewritten(job *j, bool *cuts) {
 
 static gpx_status compile_object(job *j) {
   size_t log_size = j->log.size;
-  bool cuts = true;
-  gpx_status status = compile_rewritten(j, &cuts);
-  if (status != GPX_ERROR_COMPILE || !cuts) return status;
-  if (!strstr(j->preprocessed.data, "__explain_cuts;")) gpxi_buffer_truncate(&j->log, log_size);
-  gpxi_buffer_truncate(&j->plain, 0);
-  gpxi_buffer_truncate(&j->object, 0);
-  cuts = false;
-  return compile_rewritten(j, &cuts);
+  for (;;) {
+    gpx_status status = compile_rewritten(j);
+    if (status != GPX_ERROR_COMPILE || !cut_attempt_again(&j->cuts, gpxi_buffer_text(&j->log)))
+      return status;
+    gpxi_buffer_truncate(&j->log, log_size);
+    gpxi_buffer_truncate(&j->plain, 0);
+    gpxi_buffer_truncate(&j->object, 0);
+  }
 }
 
 static gpx_status run_job(job *j, gpx_compile_sink *sink) {

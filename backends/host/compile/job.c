@@ -146,5 +146,6 @@ void job_free(job *j) {
   gpxi_strings_free(&j->command);
   includes_free(&j->includes);
   workspace_remove(j->folder);
+  gpxi_buffer_free(&j->cuts.errors);
   free(j->program);
 }

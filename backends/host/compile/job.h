@@ -6,6 +6,7 @@
 #include "backends/host/compile/includes.h"
 #include "backends/host/image/image.h"
 #include "backends/host/image/target.h"
+#include "backends/host/rewrite/cut.h"
 
 enum { MAX_PRODUCT_BYTES = 1 << 30 };
 
@@ -19,6 +20,7 @@ typedef struct job {
   includes includes;
   gpxi_buffer log, preprocessed, plain, object, library, packed;
   host_image image;
+  cut_attempt cuts;
 } job;
 
 /* Every flag that a step may use, for the cache's key. */

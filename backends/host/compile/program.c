@@ -74,12 +74,12 @@ static void add_rewritten_source(job *j, const gpxi_strings *arguments) {
 }
 
 /* Leaves the program's device code, not yet optimised, in kernels.ll. */
-static gpx_status translate(job *j, const program_request *program, bool *cuts) {
+static gpx_status translate(job *j, const program_request *program) {
   gpxi_buffer_truncate(&j->preprocessed, 0);
   gpxi_buffer_truncate(&j->plain, 0);
   GPXI_TRY(preprocess(j, program));
-  GPXI_TRY(
-      rewrite_source(j->preprocessed.data, lanes_of(program, j->target), true, cuts, &j->plain));
+  GPXI_TRY(rewrite_source(j->preprocessed.data, lanes_of(program, j->target), true, &j->cuts,
+                          &j->plain));
   GPXI_TRY(workspace_write(j->folder, "kernels.ii", j->plain.data, j->plain.size));
   job_begin_compilation(j);
   gpxi_strings_split(&j->command, "-S -emit-llvm -Xclang -disable-llvm-passes", ' ');
@@ -125,27 +125,26 @@ static bool have_same_source(host_target a, host_target b) {
   return a.warp_size == b.warp_size && a.is_checked == b.is_checked;
 }
 
-/* A source that fails to compile when its kernels are cut is tried again as it is. */
+/* A source that fails to compile when its kernels are cut is tried again with less of that. */
 static gpx_status compile_target(job *j, const program_request *program, host_target target,
-                                 bool translates, bool *cuts, gpx_compile_sink *sink) {
+                                 bool translates, gpx_compile_sink *sink) {
   j->target = host_target_portable(target);
-  gpx_status status = translates ? translate(j, program, cuts) : GPX_OK;
+  gpx_status status = translates ? translate(j, program) : GPX_OK;
   j->target = target;
   if (status == GPX_OK) status = generate(j, program, sink);
-  if (status != GPX_ERROR_COMPILE || !*cuts) return status;
+  if (status != GPX_ERROR_COMPILE || !cut_attempt_again(&j->cuts, gpxi_buffer_text(&j->log)))
+    return status;
   gpxi_buffer_truncate(&j->log, 0);
-  *cuts = false;
-  return compile_target(j, program, target, true, cuts, sink);
+  return compile_target(j, program, target, true, sink);
 }
 
 static gpx_status compile_each(job *j, const program_request *program, const host_target *targets,
                                size_t count, gpx_compile_sink *sink) {
   for (size_t i = 0; i < count; i++) GPXI_TRY(host_target_check_buildable(targets[i]));
   GPXI_TRY(workspace_create(&j->folder));
-  bool cuts = true;
   for (size_t i = 0; i < count; i++) {
     bool translates = i == 0 || !have_same_source(targets[i - 1], targets[i]);
-    GPXI_TRY(compile_target(j, program, targets[i], translates, &cuts, sink));
+    GPXI_TRY(compile_target(j, program, targets[i], translates, sink));
   }
   return GPX_OK;
 }

@@ -72,6 +72,7 @@ struct gpx_host_work {
 
   /* Since ABI 2. A sweep that stops says whether it was running a whole block at once. */
   unsigned GPX_MEMBER(had_whole_block);
+  const char *GPX_MEMBER(why_uncut); /* a kernel that could not be cut sets this for the log */
 };
 
 /* One for each kernel, followed by its parameters. */

@@ -13,10 +13,6 @@
 
 namespace __gpx {
 
-#ifdef GPX_HOST_EXPLAIN_CUTS
-struct __explain_cuts;
-#endif
-
 // The kernel's other body follows a call of this, so that the compiler spends little time on it.
 template <class = void> __attribute__((__noinline__, __cold__)) void __rarely() { __asm__(""); }
 
@@ -89,11 +85,19 @@ __GPX_BUILTIN void __take_block() {
   __find_spans();
 }
 
+// No threadIdx.x from the limit on is less than the bound, or equal to it if that is included.
+enum { __no_limit = GPX_HOST_MAX_BLOCK_THREADS };
+template <bool _IsInclusive, class _Tp> __GPX_INLINE int __limit_of(_Tp __bound) {
+  if (!(__bound >= 0 && __bound < __no_limit)) return __no_limit;
+  return int(__bound) + (_IsInclusive || int(__bound) < __bound);
+}
+
 // The remainders change no value. They show the compiler that no index is negative or wraps around.
-__GPX_BUILTIN __span __enter_span(int __index) {
+__GPX_BUILTIN __span __enter_span(int __index, int __limit = __no_limit) {
   __span __s = __spans[__index];
   __s.__begin = int(unsigned(__s.__begin) % GPX_HOST_MAX_BLOCK_THREADS);
   __s.__end = int(__extent(unsigned(__s.__end)));
+  if (__s.__end > __limit) __s.__end = __limit;
   threadIdx.y = __s.__y % GPX_HOST_MAX_BLOCK_THREADS;
   threadIdx.z = __s.__z % GPX_HOST_MAX_BLOCK_THREADS;
   return __s;
@@ -134,7 +138,7 @@ template <class _Stop> __GPX_INLINE void __alone(_Stop __stop) {
 }
 
 // A variable that each thread keeps from one loop to the next is an element of an array, which is
-// called its column. Where it is large, the compilation fails and the module is not cut.
+// called its column. Where it is large, the compilation fails and the function is not cut.
 
 template <class _Tp> struct __without_const { typedef _Tp __type; };
 template <class _Tp> struct __without_const<const _Tp> { typedef _Tp __type; };
@@ -186,6 +190,7 @@ template <class _Tp, int _Column> struct __passed {
   }
 };
 template <class _Tp, int _Column> struct __passed<const _Tp &, _Column> {
+  static_assert(!__is_polymorphic(_Tp), "a copy might be only a part of the object");
   static __GPX_INLINE void __put(long __rank, const _Tp &__from) {
     const void *__where = __builtin_addressof(__from);
     if (__where >= __stack_limit && __where < __work->__dynamic_shared)

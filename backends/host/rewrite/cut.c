@@ -6,6 +6,7 @@
 #include "backends/host/rewrite/effects.h"
 
 #define NOT_IN_RESULT "static inline __inline __inline__ extern constexpr \"*"
+#define REJECTED "the compiler rejects the cut form of this code"
 
 /* What has become of one declaration. */
 typedef struct outcome {
@@ -17,40 +18,6 @@ typedef struct outcome {
 static bool is_users_stop(const token_list *tokens, size_t at) {
   return !token_at(tokens, at)->is_volatile && cut_find_stop(tokens, at, at + 1) &&
          !cut_is_built_in(tokens, at);
-}
-
-/* Those for warnings, NVIDIA's and OpenMP's mean nothing to the code. */
-static bool has_pragma(const char *gap, size_t size) {
-  const char *end = gap + size;
-  while ((gap = memmem(gap, (size_t)(end - gap), "#pragma ", strlen("#pragma ")))) {
-    gap += strlen("#pragma ");
-    if (!gpxi_starts_with(gap, "nv_") && !gpxi_starts_with(gap, "omp ") &&
-        !gpxi_starts_with(gap, "GCC diagnostic") && !gpxi_starts_with(gap, "clang diagnostic"))
-      return true;
-  }
-  return false;
-}
-
-/* The copy would have a second instance of a static variable, and another name. */
-static const char *refusal_at(const token_list *tokens, const declaration *f, size_t at) {
-  const token *t = &tokens->items[at];
-  const char *gap = token_at(tokens, at - 1)->text + token_at(tokens, at - 1)->size;
-  if (has_pragma(gap, (size_t)(t->text - gap))) return "it has a pragma that a copy would lose";
-  if (!t->name) return NULL;
-  if ((effects_of_call(tokens, at) & NAPS) && !cut_find_stop(tokens, at, at + 1) &&
-      !token_is(tokens, at, "tiled_partition"))
-    return MAY_SPIN;
-  if (token_is_any(tokens, at,
-                   "goto __func__ __FUNCTION__ __PRETTY_FUNCTION__ alloca __builtin_alloca"))
-    return "it uses goto, alloca or its own name";
-  if (token_is(tokens, at, "static") && !t->dropped && at > f->body) {
-    variable v = variable_first(tokens, at - token_is_any(tokens, at - 1, "const constexpr"));
-    if (!v.is_const) return "it has a static variable";
-  }
-  if ((t->name->effects & (STOPS | NAPS)) && has_trait(tokens, at, IS_OTHER_TYPE, 0) &&
-      has_trait(tokens, at, IS_FUNCTION, 0))
-    return "it has a class whose constructor or destructor may stop";
-  return NULL;
 }
 
 /* Gives the parameters to `visit`, if they have names. */
@@ -177,20 +144,13 @@ static bool is_candidate(const token_list *tokens, const declaration *f) {
   return name->is_user_function && (name->effects & STOPS);
 }
 
-static outcome cut_function(outline *source, const declaration *f, cutter *c) {
+static outcome cut_function(outline *source, const declaration *f, const cut_attempt *attempt,
+                            cutter *c) {
   token_list *tokens = &source->tokens;
   *c = (cutter){.tokens = tokens, .f = f};
-  if (!f->is_users) cut_refuse(c, f->name, "it has the name of one of the dialect's functions");
-  if (f->is_member && !f->is_kernel && !declaration_keyword(tokens, f, "static"))
-    cut_refuse(c, f->name, "it is a member function that is not static");
-  if (!token_is_any(tokens, skip_attributes(tokens, token_next(tokens, f->params)),
-                    "{ ; noexcept") ||
-      !token_is(tokens, f->end, f->body ? "}" : ";") || f->name == f->specifiers)
-    cut_refuse(c, f->name, "its declaration is not understood");
-  for (size_t at = f->params; f->body && at < f->end && !c->refusal; at++) {
-    const char *refusal = refusal_at(tokens, f, at);
-    if (refusal) cut_refuse(c, at, refusal);
-  }
+  cut_vet_function(c);
+  size_t blamed = cut_find_blame(tokens, f, attempt);
+  if (blamed) cut_refuse(c, blamed, REJECTED);
   if (!c->refusal) (f->is_kernel ? cut_kernel : cut_twin)(c, source);
   tokens->failed |= c->block.buffer.failed;
   gpxi_buffer_free(&c->region.buffer);
@@ -253,52 +213,13 @@ static void insert(outline *source, outcome *outcomes, size_t index) {
       if (outcomes[i].text && may_call(tokens, at, &source->items[i])) insert(source, outcomes, i);
 }
 
-/* Whether the system's headers could stop, in their own functions, which are not in the outline. */
-static bool may_stop_in_system(const token_list *tokens) {
-  for (size_t at = 1; at < tokens->count; at++) {
-    const token *t = &tokens->items[at];
-    if (t->origin != FROM_SYSTEM || !t->name) continue;
-    if (token_is_any(tokens, at, "cooperative_groups cub hipcub nvcuda") ||
-        ((effects_of_call(tokens, at) & (STOPS | NAPS)) &&
-         (t->name->is_user_function ? token_is_any(tokens, at - 1, ". ->")
-                                    : token_is_any(tokens, at,
-                                                   "__sync* __shfl* __ballot* __any* "
-                                                   "__all __all_sync __activemask __match_* "
-                                                   "__reduce_* __uni_sync __nanosleep"))))
-      return true;
-  }
-  return false;
-}
-
-/* Why none of the source's kernels can be cut, or NULL. */
-static const char *refusal_of_source(const outline *source) {
-  const token_list *tokens = &source->tokens;
-  if (source->anonymous_effects & (STOPS | NAPS))
-    return "a lambda, an operator, a constructor or a function whose address is taken may stop";
-  if (may_stop_in_system(tokens)) return "a system header may stop";
-  for (const declaration *f = source->items; f < source->items + source->count; f++) {
-    if (!f->is_users || !token_is(tokens, f->identifier, "operator") ||
-        token_is(tokens, f->identifier + 1, "("))
-      continue;
-    for (size_t at = f->params; at < token_at(tokens, f->params)->partner; at++)
-      if (token_is(tokens, at, "&") && token_is_any(tokens, at - 2, "( ,") &&
-          (is_plain_type(tokens, at - 1) || token_is_any(tokens, f->identifier + 1, "> ,")))
-        return "an operator takes a number by reference";
-  }
-  return NULL;
-}
-
-/* Adds a note for whoever wonders why a kernel is slow. */
+/* Leaves a note for the log, for whoever wonders why a kernel is slow. */
 static void explain(outline *source, const declaration *kernel, const char *why, size_t at) {
-  token_list *tokens = &source->tokens;
-  const token *t = token_at(tokens, at);
-  if (!tokens_have_name(tokens, "__explain_cuts") || !t->file) return;
-  token_insert_after(tokens, kernel->body,
-                     "\n# %u %.*s\n#pragma message \"kernel %s is not cut: %s\"", t->line,
-                     (int)t->file_size, t->file,
-                     tokens_spell(tokens, kernel->identifier, kernel->identifier + 1), why);
-  t = token_at(tokens, kernel->body);
-  token_insert_after(tokens, kernel->body, "\n# %u %.*s\n", t->line, (int)t->file_size, t->file);
+  const token *t = token_at(&source->tokens, at);
+  int size = 0;
+  const char *file = token_file_name(t, &size);
+  token_insert_after(&source->tokens, kernel->body,
+                     "::__gpx::__work->__why_uncut = \"%.*s:%u: %s\";", size, file, t->line, why);
 }
 
 /* Follows the calls of functions that have no twin to the reason for that. */
@@ -318,19 +239,31 @@ static outcome find_cause(const outline *source, const outcome *outcomes, size_t
   return outcomes[index].refusal ? outcomes[index] : (outcome){NULL, "it may be recursive", call};
 }
 
-static bool cut_all(outline *source, outcome *outcomes, cutter *c) {
+/* Whether leaving alone the functions that the compiler complained of cannot be enough. */
+static bool is_hopeless(const outline *source, const cut_attempt *attempt) {
+  const token_list *tokens = &source->tokens;
+  for (size_t i = 0; attempt->failures == 1 && i < source->count; i++)
+    if (is_candidate(tokens, &source->items[i]) &&
+        cut_find_blame(tokens, &source->items[i], attempt))
+      return false;
+  return attempt->failures > 0;
+}
+
+static bool cut_all(outline *source, outcome *outcomes, const cut_attempt *attempt, cutter *c) {
   const token_list *tokens = &source->tokens;
   declarations_survey(source);
-  const char *refusal = refusal_of_source(source);
+  size_t refused_at = 0;
+  const char *refusal =
+      is_hopeless(source, attempt) ? REJECTED : cut_vet_source(source, &refused_at);
   for (size_t i = 0; i < source->count && !refusal; i++)
     if (is_candidate(tokens, &source->items[i]))
-      outcomes[i] = cut_function(source, &source->items[i], c);
+      outcomes[i] = cut_function(source, &source->items[i], attempt, c);
   settle_twins(source, outcomes);
   bool has_cut = false;
   for (size_t i = 0; i < source->count; i++) {
     const declaration *f = &source->items[i];
     if (!f->is_kernel || !is_candidate(tokens, f)) continue;
-    if (refusal) explain(source, f, refusal, f->name);
+    if (refusal) explain(source, f, refusal, refused_at ? refused_at : f->name);
     else if (outcomes[i].refusal || find_missing_twin(source, f)) {
       outcome cause = find_cause(source, outcomes, i);
       explain(source, f, cause.refusal, cause.refused_at);
@@ -342,7 +275,7 @@ static bool cut_all(outline *source, outcome *outcomes, cutter *c) {
   return has_cut;
 }
 
-bool cut_kernels(outline *source, unsigned lanes) {
+bool cut_kernels(outline *source, unsigned lanes, const cut_attempt *attempt) {
   bool has_candidate = false;
   for (const declaration *f = source->items; f < source->items + source->count; f++)
     has_candidate |= f->is_kernel && is_candidate(&source->tokens, f);
@@ -350,10 +283,16 @@ bool cut_kernels(outline *source, unsigned lanes) {
   effects_find(source, lanes);
   outcome *outcomes = calloc(source->count, sizeof *outcomes);
   cutter *c = malloc(sizeof *c);
-  bool has_cut = outcomes && c && cut_all(source, outcomes, c);
+  bool has_cut = outcomes && c && cut_all(source, outcomes, attempt, c);
   source->tokens.failed |= !outcomes || !c;
   for (size_t i = 0; outcomes && i < source->count; i++) free(outcomes[i].text);
   free(outcomes);
   free(c);
   return has_cut;
+}
+
+bool cut_attempt_again(cut_attempt *attempt, const char *errors) {
+  attempt->failures++;
+  gpxi_buffer_add_text(&attempt->errors, errors);
+  return attempt->has_cut;
 }

@@ -13,8 +13,19 @@
 /* In the symbol of every function that holds cut code. */
 #define CUT_SYMBOL "__gpx_cut"
 
+/* The rewriter knows no types, so what it has cut may fail to compile. The next attempt leaves
+ * alone the functions that the compiler complained of, and a third cuts nothing. */
+typedef struct cut_attempt {
+  unsigned failures;
+  gpxi_buffer errors; /* the compiler's messages so far; the caller frees them */
+  bool has_cut;
+} cut_attempt;
+
+/* Takes note of a failure to compile, and says whether another attempt could do better. */
+bool cut_attempt_again(cut_attempt *attempt, const char *errors);
+
 /* Says whether it cut any kernel. The copies have the edits that were made since
  * tokens_mark_edits(), so those that serve single threads must come before that. */
-bool cut_kernels(outline *source, unsigned lanes);
+bool cut_kernels(outline *source, unsigned lanes, const cut_attempt *attempt);
 
 #endif

@@ -57,18 +57,25 @@ static size_t call_begin(const token_list *tokens, size_t at) {
   return follows_name || token_is(tokens, at - 1, "->") ? 0 : at;
 }
 
+/* The parenthesis after a name and its template arguments. `a < b && c > (d)` has none. */
+static size_t certain_arguments(const token_list *tokens, size_t name) {
+  size_t open = token_is_any(tokens, name, BEFORE_OPERANDS) ? 0 : call_arguments(tokens, name);
+  for (size_t at = name; at < open; at = token_next(tokens, at))
+    if (token_is_any(tokens, at, "? and or") || is_doubled(tokens, at, "& |")) return 0;
+  return open;
+}
+
 /* Whether what is at `at` is evaluated whenever the expression from `begin` is, and may come first.
  */
 static bool may_go_first(const token_list *tokens, size_t begin, size_t at) {
   for (;;) {
     size_t open = token_at(tokens, at)->parent, first = GPXI_MAX(begin, open + 1);
-    bool is_call = open >= begin && token_is(tokens, open, "(") &&
-                   (token_at(tokens, open - 1)->name || token_is(tokens, open - 1, ">"));
+    bool is_call = open >= begin && certain_arguments(tokens, callee_of(tokens, open)) == open;
     bool may = true;
     for (size_t before = first; before < at;) {
       if (token_is(tokens, before, ",")) may = is_call;
       may &= !token_is_any(tokens, before, "? and or") && !is_doubled(tokens, before, "& |");
-      size_t arguments = call_arguments(tokens, before);
+      size_t arguments = certain_arguments(tokens, before);
       before = arguments ? arguments : token_next(tokens, before);
     }
     if (!may) return false;
@@ -149,6 +156,50 @@ static void hoist(cutter *c, hoisted_call call, size_t expression) {
   cut_print(&c->block, "::__gpx::__run_callee();");
 }
 
+static bool is_hoisted(const cutter *c, size_t at) {
+  for (const hoisted_call *call = c->calls; call < c->calls + c->call_count; call++)
+    if (call->begin <= at && at <= call->close) return true;
+  return false;
+}
+
+/* Whether the call could change what is read at `at`, or let another thread change it. */
+static bool may_be_changed(cutter *c, size_t at, const hoisted_call *call) {
+  const token_list *tokens = c->tokens;
+  const local *l = cut_find_local(c, at);
+  if (token_is(tokens, at, "->")) return true;
+  if (token_is(tokens, at, "*"))
+    return !is_binary(tokens, at) && !is_hoisted(c, at - 1) && at + 1 != call->begin &&
+           !token_is_number(tokens, at + 1) && !token_is_any(tokens, at + 1, ") >");
+  if (token_is(tokens, at, "[")) {
+    l = cut_find_local(c, at - 1);
+    return !l || l->storage != STORAGE_UNIFORM || !token_is(tokens, l->v.specifiers, "const");
+  }
+  if (l && l->storage != STORAGE_BLOCK)
+    return l->v.is_reference || (uses_of(tokens, &l->v, call->name, call->close) & ESCAPES);
+  if (l) return !l->v.ranks;
+  if (call_arguments(tokens, at))
+    return token_at(tokens, call_arguments(tokens, at))->partner < call->begin &&
+           has_trait(tokens, at, IS_FUNCTION | TAKES_ARGUMENTS, IS_DIALECT_FUNCTION);
+  return may_name_local(tokens, at) && has_trait(tokens, at, IS_OTHER_GLOBAL, 0) &&
+         !token_is_any(tokens, at, "threadIdx blockIdx blockDim gridDim");
+}
+
+/* nvcc evaluates `a[i] + f(a)` from the left, but an assignment from the right. */
+static bool follows_read(cutter *c, size_t begin, const hoisted_call *call) {
+  const token_list *tokens = c->tokens;
+  if (cut_is_built_in(tokens, call->name) && !token_is_any(tokens, call->name, "__syncthreads*"))
+    return false;
+  bool has_read = false;
+  for (size_t at = begin; at < call->begin; at++) {
+    size_t parent = tokens->items[at].parent;
+    if (is_assignment(tokens, at) &&
+        (parent < begin || tokens->items[parent].partner > call->close))
+      has_read = false;
+    else if (!is_hoisted(c, at)) has_read |= may_be_changed(c, at, call);
+  }
+  return has_read;
+}
+
 /* A call ends after those in its arguments, so going by their ends takes the innermost first. */
 static void hoist_calls(cutter *c, size_t begin, size_t end) {
   const token_list *tokens = c->tokens;
@@ -159,11 +210,14 @@ static void hoist_calls(cutter *c, size_t begin, size_t end) {
     if (name < begin || !stops(tokens, name)) continue;
     size_t first = call_begin(tokens, name);
     const token *t = token_at(tokens, first);
+    hoisted_call call = {first, name, close, 0};
     if (first < begin || (t->before && t->before[t->marked_before]))
       cut_refuse(c, name, "a call that stops is not understood");
     else if (!may_go_first(tokens, begin, first))
       cut_refuse(c, name, "a call that stops comes after `?`, `&&`, `||` or a comma");
-    else hoist(c, (hoisted_call){first, name, close, 0}, begin);
+    else if (follows_read(c, begin, &call))
+      cut_refuse(c, name, "a call that stops follows a read of memory in the same expression");
+    else hoist(c, call, begin);
   }
 }
 

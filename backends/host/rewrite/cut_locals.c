@@ -247,6 +247,12 @@ static bool has_lambda(const token_list *tokens, size_t begin, size_t end) {
   return false;
 }
 
+static bool has_shared_marker(const token_list *tokens, size_t begin, size_t end) {
+  for (size_t at = begin; at < end; at++)
+    if (is_marker(tokens, at, "shared __shared__")) return true;
+  return false;
+}
+
 /* A declaration in the block's code comes before the open region, and must not change what a name
  * there means. */
 static bool may_hoist(const cutter *c, size_t name) {
@@ -258,7 +264,7 @@ static bool is_repeatable_lambda(const token_list *tokens, const variable *v, si
   size_t open = v->initializer + 1, close = token_at(tokens, open)->partner;
   if (!token_is(tokens, open, "[") || close != open + 1 + token_is(tokens, open + 1, "&") ||
       !token_at(tokens, token_at(tokens, v->end - 1)->partner)->opens_function ||
-      tokens_find(tokens, open, v->end, "shared __shared__"))
+      has_shared_marker(tokens, open, v->end))
     return false;
   for (size_t at = v->end; at < scope_end; at++)
     if (mentions(tokens, v->name, at, at + 1) && !token_is(tokens, at + 1, "(")) return false;
@@ -310,8 +316,17 @@ static void declare_variable(cutter *c, variable v, size_t boundary, size_t scop
 
 static bool defines_type(const token_list *tokens, size_t at, size_t end) {
   if (token_is_any(tokens, at, "typedef using namespace static_assert")) return true;
+  if (token_is(tokens, at, "union") && token_is(tokens, at + 1, "{")) return false; /* variables */
   return token_is_any(tokens, at, "struct class union enum") && token_is(tokens, end - 1, "}") &&
          token_at(tokens, end - 1)->partner <= at + 2;
+}
+
+/* Whether a declaration that may be repeated would then take the name for something else. */
+static bool is_in_repeated_declaration(const cutter *c, size_t name) {
+  for (const local *l = c->locals; l < c->locals + c->local_count; l++)
+    if (l->storage == STORAGE_RECOMPUTED && mentions(c->tokens, name, l->v.specifiers, l->v.end))
+      return true;
+  return false;
 }
 
 /* Types, constants and shared memory. */
@@ -320,7 +335,8 @@ static void declare_for_block(cutter *c, size_t begin, size_t end, bool is_type)
   bool is_alias = token_is(tokens, begin, "using") && token_is(tokens, begin + 2, "=");
   size_t name = token_is(tokens, begin, "typedef") ? variable_first(tokens, begin).name : begin + 1;
   bool may_hide = is_alias || !token_is_any(tokens, begin, "using static_assert");
-  if (is_type && may_hide && token_at(tokens, name)->name && !may_hoist(c, name))
+  if (is_type && may_hide && token_at(tokens, name)->name &&
+      (!may_hoist(c, name) || is_in_repeated_declaration(c, name)))
     cut_refuse(c, name, "a type hides another of the same name");
   if (is_type && !may_hide && token_is(tokens, begin, "using") && c->region.buffer.size)
     cut_refuse(c, begin, "`using` follows other statements");
@@ -337,8 +353,8 @@ void cut_declare(cutter *c, size_t begin, size_t end, size_t boundary, size_t sc
   const token_list *tokens = c->tokens;
   size_t specifiers_end = variable_first(tokens, begin).specifiers_end;
   bool is_type = defines_type(tokens, begin, end);
-  if (is_type ||
-      tokens_find(tokens, begin, specifiers_end, "constexpr static extern shared __shared__")) {
+  if (is_type || tokens_find(tokens, begin, specifiers_end, "constexpr static extern") ||
+      has_shared_marker(tokens, begin, specifiers_end)) {
     declare_for_block(c, begin, end, is_type);
     return;
   }

@@ -38,7 +38,9 @@ static void copy_token(const cutter *c, text *out, size_t at) {
   if (!out->last || out->last->line != t->line || out->last->file != t->file)
     cut_mark_line(c->tokens, out, at, true);
   if (t->before) gpxi_buffer_add_text(&out->buffer, t->before + t->marked_before);
-  if (!t->dropped) gpxi_buffer_add(&out->buffer, t->text, t->size);
+  if (cut_is_name_in_assertion(c->tokens, at))
+    cut_print(out, "\"%s\"", tokens_spell(c->tokens, c->f->identifier, c->f->identifier + 1));
+  else if (!t->dropped) gpxi_buffer_add(&out->buffer, t->text, t->size);
   cut_copy_after(c, out, at);
   if (t->dropped || t->text + t->size != token_at(c->tokens, at + 1)->text)
     gpxi_buffer_add_text(&out->buffer, " ");
@@ -94,12 +96,14 @@ void cut_copy_to_block(cutter *c, size_t begin, size_t end) {
 
 static void write_loop(cutter *c) {
   text *out = &c->block;
+  cut_print(out, "{");
+  cut_declare_limit(c);
   cut_print(out, "for (int __gpx_s = 0; __gpx_s < ::__gpx::__span_count; __gpx_s++) {"
-                 "const ::__gpx::__span __gpx_span = ::__gpx::__enter_span(__gpx_s);"
+                 "const ::__gpx::__span __gpx_span = ::__gpx::__enter_span(__gpx_s, __gpx_limit);"
                  "for (int __gpx_x = __gpx_span.__begin; __gpx_x < __gpx_span.__end; __gpx_x++) {"
                  "const long __gpx_t = ::__gpx::__enter_rank(__gpx_span.__row, __gpx_x);");
   cut_bind_locals(c, out, false);
-  cut_print(out, "{ %s } __gpx_next_%zu:; }}", gpxi_buffer_text(&c->region.buffer),
+  cut_print(out, "{ %s } __gpx_next_%zu:; }}}", gpxi_buffer_text(&c->region.buffer),
             c->region_number);
   out->buffer.failed |= c->region.buffer.failed;
   if (c->region.last) out->last = c->region.last;
@@ -112,6 +116,7 @@ void cut_end_region(cutter *c, size_t next) {
   c->region.last = NULL;
   c->region_number++;
   c->region_begin = next;
+  c->guard = (guard){0};
   c->region_sleeps = false;
   for (size_t i = 0; i < c->local_count; i++) c->locals[i].is_used = false;
 }

@@ -1,6 +1,6 @@
 /* Cuts a function's statements. A branch or a loop with a stop in it goes into the block's own
  * code. If its test may differ between threads, those that fail it sleep until its end. The number
- * for which they sleep is that of one of its tokens. */
+ * for which they sleep is that of its keyword, and for `continue` one that no token has. */
 #include "backends/host/rewrite/cutter.h"
 #include "backends/host/rewrite/effects.h"
 
@@ -99,6 +99,18 @@ static void copy_statements(cutter *c, size_t begin, size_t end) {
   cut_copy(c, &c->region, copied, end);
 }
 
+/* The same for statements whose variables, if they declare any, no others use. */
+static void copy_scope(cutter *c, size_t begin, size_t end) {
+  const token_list *tokens = c->tokens;
+  bool is_first = !c->region.buffer.size;
+  cut_print(&c->region, "{");
+  copy_statements(c, begin, end);
+  cut_print(&c->region, "}");
+  if (is_first && token_is(tokens, begin, "if") && token_is(tokens, begin + 1, "(") &&
+      statement_end(c, token_next(tokens, begin + 1)) == end)
+    cut_note_guard(c, begin + 1);
+}
+
 static void cut_expression(cutter *c, size_t begin, size_t end) {
   if (cut_begin_expression(c, begin, end)) {
     cut_copy(c, &c->region, begin, end);
@@ -173,7 +185,7 @@ static void cut_loop_test(cutter *c, const loop_parts *loop) {
 /* `at` is its keyword. The region before it has ended. */
 static void cut_loop(cutter *c, size_t at, const loop_parts *loop) {
   jumps outer = c->loop;
-  c->loop = (jumps){.on_break = at, .on_continue = at + 1};
+  c->loop = (jumps){.on_break = at, .on_continue = at + c->tokens->count};
   c->may_part |= token_at(c->tokens, at)->naps;
   bool has_place = c->f->effects & CONVERGES;
   cut_print(&c->block, "{");
@@ -274,14 +286,11 @@ static void cut_scope(cutter *c, size_t begin, size_t end) {
       if (declares(tokens, at))
         cut_declare(c, at, next - 1, next > boundary ? find_boundary(c, next, end) : boundary, end);
       else if (next > boundary) cut_stopping_statement(c, at, next);
+      else if (token_is(tokens, at, "if")) copy_scope(c, at, next);
       else copy_statements(c, at, next);
     }
   c->is_last_region = c->nesting == 1;
-  if (at < end) {
-    cut_print(&c->region, "{");
-    copy_statements(c, at, end);
-    cut_print(&c->region, "}");
-  }
+  if (at < end) copy_scope(c, at, end);
   cut_end_region(c, end);
   cut_print(&c->block, "}");
   c->local_count = local_count;

@@ -6,6 +6,7 @@
 #ifndef GPX_BACKENDS_HOST_REWRITE_CUTTER_H
 #define GPX_BACKENDS_HOST_REWRITE_CUTTER_H
 
+#include "backends/host/rewrite/cut.h"
 #include "backends/host/rewrite/uses.h"
 
 /* Where a variable is, if it is declared beside statements that stop. */
@@ -47,6 +48,13 @@ typedef struct text {
   const token *last; /* whose line the text has reached, or NULL if that is unknown */
 } text;
 
+/* A region such as `if (threadIdx.x < n) ...` has nothing to do past some thread. */
+typedef struct guard {
+  size_t bound, bound_end; /* the tokens of `n`, which are none in `if (!threadIdx.x)` */
+  bool is_inclusive;
+  size_t region_size; /* it holds only while the region's text has this size */
+} guard;
+
 typedef struct cutter {
   token_list *tokens;
   const declaration *f;
@@ -55,6 +63,7 @@ typedef struct cutter {
 
   text block, region;
   size_t region_number, region_begin;
+  guard guard;
   bool region_sleeps;  /* it may send threads to sleep */
   bool is_last_region; /* nothing of the function follows it */
 
@@ -68,6 +77,20 @@ typedef struct cutter {
   bool may_part; /* a thread may be asleep at a barrier, or the block may have forked */
   unsigned nesting, sites;
 } cutter;
+
+/* cut_refusals.c */
+
+/* Why none of the source's kernels can be cut, and at which token; or NULL. */
+const char *cut_vet_source(const outline *source, size_t *at);
+void cut_vet_function(cutter *c);
+/* A token of the function on a line that the compiler has complained of, or 0. */
+size_t cut_find_blame(const token_list *tokens, const declaration *f, const cut_attempt *attempt);
+
+/* Whether it is the function's name in the message of the C library's assert(). */
+static inline bool cut_is_name_in_assertion(const token_list *tokens, size_t at) {
+  return token_is(tokens, at, "__PRETTY_FUNCTION__") &&
+         token_is(tokens, token_at(tokens, at)->parent - 1, "__assert_fail");
+}
 
 /* cut_regions.c */
 
@@ -110,6 +133,13 @@ void cut_finish_expression(cutter *c, size_t begin, size_t end);
 void cut_spell_call(cutter *c, text *out, const hoisted_call *call);
 /* Whether the dialect has a cut form of the function that is named at `at`. */
 bool cut_is_built_in(const token_list *tokens, size_t at);
+
+/* cut_guards.c */
+
+/* The open region is so far a branch without `else`, whose test is in the parenthesis `open`. */
+void cut_note_guard(cutter *c, size_t open);
+/* Declares `__gpx_limit`, the first threadIdx.x for which the open region does nothing. */
+void cut_declare_limit(cutter *c);
 
 /* cut_statements.c */
 

@@ -135,6 +135,41 @@ static void survey_enumerators(const token_list *tokens, size_t at) {
     if (token_is_any(tokens, at, "{ ,")) add_trait(tokens, at + 1, IS_CONSTANT);
 }
 
+static void survey_bases(const token_list *tokens, size_t keyword) {
+  size_t at = skip_name(tokens, skip_attributes(tokens, keyword + 1));
+  at += token_is(tokens, at, "final");
+  if (!token_is(tokens, at, ":")) return;
+  do {
+    for (at++; token_is_any(tokens, at, "public protected private virtual ::");) at++;
+    for (size_t end = skip_name(tokens, at); at < end;) {
+      if (!token_is(tokens, at + 1, "::")) add_trait(tokens, at, IS_BASE_CLASS);
+      size_t after = token_is(tokens, at + 1, "<") ? skip_angles(tokens, at + 1) : 0;
+      at = after ? after : at + 1;
+    }
+  } while (token_is(tokens, at, ","));
+}
+
+/* Whether a function such as `void swap(T &a, T &b)` is declared at `at`. */
+static bool declares_function_with_reference(const token_list *tokens, size_t at) {
+  if (!token_is(tokens, at + 1, "(") || token_is(tokens, at - 1, "return") ||
+      !(token_at(tokens, at - 1)->name || token_is_any(tokens, at - 1, "> * &")))
+    return false;
+  size_t close = token_at(tokens, at + 1)->partner;
+  for (size_t before = at + 1; before < close && token_is_any(tokens, before, "( ,");) {
+    variable v = parameter_after(tokens, before);
+    if (v.is_reference && !v.is_const) return true;
+    before = GPXI_MAX(v.end, before + 1);
+  }
+  return false;
+}
+
+/* A lambda or an object that can be called may have a function's name, and hide it. */
+static bool declares_functor(const token_list *tokens, size_t at) {
+  if (token_is(tokens, at + 1, "=") && token_is(tokens, at + 2, "[")) return true;
+  return token_is_any(tokens, at + 1, "; = {") && !is_plain_type(tokens, at - 1) &&
+         (token_is_any(tokens, at - 1, "auto >") || has_trait(tokens, at - 1, IS_OTHER_TYPE, 0));
+}
+
 /* The outline has none of the system's classes, so any name there that is subscripted may be a
  * member that is an array. Says whether the user has an alias for a reference. */
 static bool survey_types(const token_list *tokens) {
@@ -149,9 +184,12 @@ static bool survey_types(const token_list *tokens) {
     if (token_is(tokens, at, "enum")) survey_enumerators(tokens, at);
     else if (token_is(tokens, at, "typedef") || token_is(tokens, at, "using"))
       hides_references |= survey_alias(tokens, at) && t->origin == FROM_USER;
-    else if (t->origin == FROM_USER && token_is(tokens, at + 1, "=") &&
-             token_is(tokens, at + 2, "["))
-      t->name->traits |= TAKES_ARGUMENTS; /* a lambda, which may hide a function */
+    else if (t->origin == FROM_USER && token_is_any(tokens, at, "struct class"))
+      survey_bases(tokens, at);
+    else if (t->origin == FROM_USER
+                 ? declares_functor(tokens, at)
+                 : t->origin == FROM_SYSTEM && declares_function_with_reference(tokens, at))
+      t->name->traits |= TAKES_ARGUMENTS;
     else if (t->origin == FROM_SYSTEM && token_is(tokens, at + 1, "["))
       t->name->traits |= IS_OTHER_MEMBER;
   }

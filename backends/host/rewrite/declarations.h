@@ -16,7 +16,8 @@ enum {
   IS_FUNCTION = 1 << 6,
   IS_DIALECT_FUNCTION = 1 << 7,
   BORROWS_ARGUMENTS = 1 << 8, /* it has a constant reference among its parameters */
-  TAKES_ARGUMENTS = 1 << 9    /* it has some other reference */
+  TAKES_ARGUMENTS = 1 << 9,   /* it has some other reference */
+  IS_BASE_CLASS = 1 << 10     /* of one of the user's */
 };
 
 /* Sets the traits of all names. */

@@ -37,6 +37,11 @@ static bool spread(outline *source) {
   return changed;
 }
 
+static void add_anonymous_effects(outline *source, size_t at, unsigned effects) {
+  if (!source->anonymous_stop && (effects & (STOPS | NAPS))) source->anonymous_stop = at;
+  source->anonymous_effects |= effects;
+}
+
 /* Follows the functions that are named without being called. Says whether any name has gained an
  * effect. */
 static bool spread_by_address(outline *source) {
@@ -51,7 +56,7 @@ static bool spread_by_address(outline *source) {
     size_t parameter = name->effects & STOPS ? parameter_for_function(source, at) : 0;
     name_facts *alias = token_at(tokens, parameter)->name;
     if (!alias) {
-      source->anonymous_effects |= name->effects;
+      add_anonymous_effects(source, at, name->effects);
       continue;
     }
     changed |= (name->effects & ~alias->effects) != 0;
@@ -69,5 +74,6 @@ void effects_find(outline *source, unsigned lanes) {
   while (spread(source) || spread_by_address(source)) continue;
 
   for (const declaration *f = source->items; f < source->items + source->count; f++)
-    if (f->is_users && !is_called_by_name(tokens, f)) source->anonymous_effects |= f->effects;
+    if (f->is_users && !is_called_by_name(tokens, f))
+      add_anonymous_effects(source, f->begin, f->effects);
 }

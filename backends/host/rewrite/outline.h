@@ -24,6 +24,7 @@ typedef struct outline {
   declaration *items;
   size_t count, capacity;
   unsigned anonymous_effects; /* see effects.h */
+  size_t anonymous_stop;      /* a token of something that has given them STOPS or NAPS */
   bool may_cut, is_cut;       /* see cut.h */
   bool is_program;            /* see host_code.h */
 } outline;

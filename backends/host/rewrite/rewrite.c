@@ -3,7 +3,6 @@
 #include "backends/host/rewrite/arithmetic.h"
 #include "backends/host/rewrite/checks.h"
 #include "backends/host/rewrite/convergence.h"
-#include "backends/host/rewrite/cut.h"
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/functions.h"
 #include "backends/host/rewrite/global_index.h"
@@ -16,7 +15,7 @@
 
 /* What one pass inserts before a token comes before what a later pass does. So those that add whole
  * statements go before those that change a declaration or an expression. */
-static gpx_status rewrite(outline *source, unsigned lanes) {
+static gpx_status rewrite(outline *source, unsigned lanes, const cut_attempt *attempt) {
   if (source->is_program) host_code_set_aside(source);
   functions_refuse_unsupported(source);
   volatiles_find(source);
@@ -30,20 +29,20 @@ static gpx_status rewrite(outline *source, unsigned lanes) {
   kernels_add_entries(source);
   arithmetic_define(source);
   global_index_substitute(source);
-  source->is_cut = source->may_cut && cut_kernels(source, lanes);
+  source->is_cut = source->may_cut && cut_kernels(source, lanes, attempt);
   if (checks_are_wanted(source)) GPXI_TRY(checks_add(source));
   prune_dialect(source);
   return GPX_OK;
 }
 
-gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, bool *cuts,
+gpx_status rewrite_source(char *preprocessed, unsigned lanes, bool is_program, cut_attempt *attempt,
                           gpxi_buffer *plain) {
   outline source = {.is_program = is_program};
   gpx_status status = outline_read(preprocessed, &source);
-  source.may_cut = *cuts && tokens_have_name(&source.tokens, "__take_block");
-  if (status == GPX_OK) status = rewrite(&source, lanes);
+  source.may_cut = tokens_have_name(&source.tokens, "__take_block");
+  if (status == GPX_OK) status = rewrite(&source, lanes, attempt);
   if (status == GPX_OK) status = tokens_write(&source.tokens, plain);
-  *cuts = source.is_cut;
+  attempt->has_cut = source.is_cut;
   outline_free(&source);
   return status;
 }

@@ -198,6 +198,15 @@ bool token_is_joined(const token_list *list, size_t at, char c) {
   return t->size == 1 && *t->text == c && previous->text + previous->size == t->text;
 }
 
+const char *token_file_name(const token *t, int *size) {
+  *size = 0;
+  if (t->file_size < 2) return "";
+  const char *end = t->file + t->file_size - 1, *name = end;
+  while (name > t->file + 1 && name[-1] != '/') name--;
+  *size = (int)(end - name);
+  return name;
+}
+
 size_t token_next(const token_list *list, size_t at) {
   return GPXI_MAX(at, token_at(list, at)->partner) + 1;
 }

@@ -75,6 +75,9 @@ bool token_is_number(const token_list *list, size_t at);
 /* Whether it is the single character `c` with no space before it, as in the halves of `>>`. */
 bool token_is_joined(const token_list *list, size_t at, char c);
 
+/* The name of its file without the folder, which is not terminated and is escaped as in C. */
+const char *token_file_name(const token *t, int *size);
+
 /* The next or previous index, passing over a whole group if `at` is the bracket that leads in. */
 size_t token_next(const token_list *list, size_t at);
 size_t token_previous(const token_list *list, size_t at);

@@ -32,7 +32,9 @@ static bool holds_value(const token_list *tokens, size_t open) {
   if (close == open + 2)
     return !token_at(tokens, open + 1)->name ||
            has_trait(tokens, open + 1, IS_CONSTANT, IS_OTHER_TYPE | IS_PLAIN_TYPE);
-  if (token_is_any(tokens, close - 1, "* & > const volatile __restrict*")) return false;
+  if (token_is_any(tokens, close - 1, "* & > const volatile __restrict*") ||
+      token_is(tokens, close - 2, "::"))
+    return false;
   for (size_t at = open + 1; at < close; at = token_next(tokens, at))
     if (token_is_number(tokens, at) || token_is_any(tokens, at, "+ - * / % . << ? | ^"))
       return true;
@@ -81,11 +83,21 @@ static unsigned use_as_argument(const token_list *tokens, size_t open, unsigned 
   return has_trait(tokens, callee, BORROWS_ARGUMENTS, 0) ? IS_LENT : as_value;
 }
 
+/* Whether the innermost function around `at` is a lambda whose result may be a reference. */
+static bool may_return_reference(const token_list *tokens, size_t at) {
+  while (at && !token_at(tokens, at)->opens_function) at = token_at(tokens, at)->parent;
+  size_t head = token_is(tokens, at - 2, "auto") ? token_previous(tokens, at - 1) : at - 1;
+  for (; !token_is_edge(tokens, head) && !token_is_any(tokens, head, ") ] ; { }"); head--)
+    if (token_is(tokens, head, "->")) return !is_plain_type(tokens, at - 1);
+  return false;
+}
+
 /* It is a whole value at the top of a statement, so only a declaration can bind a reference. */
 static unsigned use_in_statement(const token_list *tokens, size_t at, unsigned as_value) {
   size_t begin = at;
   while (!token_is_edge(tokens, begin - 1) && !token_is_any(tokens, begin - 1, "; { } ("))
     begin = token_previous(tokens, begin - 1) + 1;
+  if (tokens_find(tokens, begin, at, "return") && may_return_reference(tokens, at)) return ESCAPES;
   if (token_is_any(tokens, begin, "if else for while do return case default"))
     return tokens_find(tokens, begin, at, "case default") ? ESCAPES : as_value;
   if (!is_declaration_statement(tokens, begin)) return as_value;
