@@ -99,6 +99,7 @@ for each in $processors; do
   done
   # Debian's device libraries are too old for gpuplex-cc to compile for the other processors.
   [ "$each" != gfx90a ] || run_on "$each" t/cc/programs.sh "$source_dir/t/cc/programs.sh"
+  [ "$each" != gfx90a ] || run_on "$each" t/cudart/programs.sh "$source_dir/t/cudart/programs.sh"
   run_on "$each" examples/quickstart examples/quickstart
   run_on "$each" examples/programs "$(list PYTHON)" "$source_dir/examples/programs/check.py" \
     tools/gpuplex

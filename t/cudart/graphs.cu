@@ -51,8 +51,7 @@ static void per_thread_streams() {
   OK(cudaStreamQuery(other));
   std::thread([] { OK(cudaStreamQuery(0)); }).join();
   append<<<1, 1, 0, cudaStreamLegacy>>>(number, 2);
-  std::thread([&] { append<<<1, 1>>>(number, 3); }).join();
-  held.open();
+  std::thread([&] { append<<<1, 1>>>(number, 3), held.open(); }).join();
   CHECK(number.read() == ints{123});
 }
 
@@ -71,10 +70,12 @@ static void replays() {
   executable exec(graph);
   for (int i = 0; i < 4; i++) OK(cudaGraphLaunch(exec, 0));
   gate held(0);
+  std::thread opener([&] { held.open(); });
   OK(cudaGraphLaunch(exec, 0));
   OK(cudaGraphLaunch(exec, other));
-  FAILS(cudaErrorNotReady, cudaStreamQuery(other));
-  held.open();
+  OK(cudaStreamSynchronize(other));
+  CHECK(held.was_passed);
+  opener.join();
   for (int i = 0; i < 4; i++) OK(cudaGraphLaunch(exec, other));
   CHECK(sum.read() == ints{1230});
 }

@@ -1,7 +1,7 @@
 EXTRA_DIST += \
 	t/cudart/beside.cu t/cudart/blas.cu t/cudart/check.h t/cudart/graphs.cu t/cudart/hip.hip \
 	t/cudart/names.sh t/cudart/neighbour.c t/cudart/nvcc.sh t/cudart/plain.c t/cudart/process.cu \
-	t/cudart/programs.sh t/cudart/runtime.cu
+	t/cudart/programs.sh t/cudart/runtime.cu bench/cudart_calls.cu
 if CAN_RUN_CC
 SHELL_TESTS += t/cudart/names.sh t/cudart/programs.sh
 endif

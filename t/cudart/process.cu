@@ -61,13 +61,15 @@ static void forks() {
   CHECK(number.read() == ints{34});
 }
 
-// NVIDIA's runtime may be gone when this is destroyed, and then says so.
+// This is destroyed after a GPU's driver has shut down. Only NVIDIA's runtime then refuses to free.
 static struct late_user {
   int *number = nullptr;
   ~late_user() {
     if (!number) return;
-    cudaError_t error = cudaFree(number);
-    if (error != cudaSuccess && error != cudaErrorCudartUnloading) _Exit(1);
+    const cudaError_t set = cudaMemset(number, 0, 4), freed = cudaFree(number);
+    printf("at the end: %s, %s\n", cudaGetErrorName(set), cudaGetErrorName(freed));
+    for (cudaError_t error : {set, freed})
+      if (error != cudaSuccess && error != cudaErrorCudartUnloading) _Exit(1);
   }
 } late;
 

@@ -30,9 +30,14 @@ check "cuBLAS" builds_and_passes blas.cu -lcublas
 check "HIP's spelling, and the headers in C" builds_and_passes hip.hip "$sources/plain.c" -lhipblas
 
 build process.cu
-check "a kernel's fault is the result of later calls" passes ./process fault
+if [ -z "$AMDSIM_PROCESSOR" ]; then
+  check "a kernel's fault is the result of later calls" passes ./process fault
+else
+  skip "a kernel's fault is the result of later calls" "the simulator ends the process"
+fi
 check "a child can use the device only if its parent had not" passes ./process forks
-check "the runtime can be used until the process ends" passes ./process calls_at_exit
+frees_at_the_end() { passes ./process calls_at_exit && said ", cudaSuccess"; }
+check "the runtime can be called until the process ends" frees_at_the_end
 check "a process can end with work queued" passes ./process work_at_exit
 
 without_a_device() {

@@ -26,7 +26,8 @@ cublasStatus_t blas_result(const char *function, cudaError_t error) {
   cublasStatus_t status = status_of(error);
   char *text =
       gpxi_format("%s gave %s: %s", function, cublasGetStatusName(status), gpx_last_error());
-  bool is_news = status == CUBLAS_STATUS_INVALID_VALUE || error == cudaErrorDevicesUnavailable;
+  bool is_news = status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_NOT_SUPPORTED ||
+                 error == cudaErrorDevicesUnavailable;
   gpx_log(is_news ? GPX_LOG_WARNING : GPX_LOG_INFO, text);
   free(text);
   return status;

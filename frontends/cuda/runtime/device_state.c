@@ -31,8 +31,8 @@ static cudaError_t reset(void) {
 
 RT_DEFINE(cudaDeviceSynchronize, (void), synchronize())
 RT_DEFINE(cudaThreadSynchronize, (void), synchronize())
-RT_DEFINE(cudaDeviceReset, (void), reset())
-RT_DEFINE(cudaThreadExit, (void), reset())
+RT_DEFINE_RELEASE(cudaDeviceReset, (void), reset())
+RT_DEFINE_RELEASE(cudaThreadExit, (void), reset())
 RT_DEFINE(cudaProfilerStart, (void), cudaSuccess)
 RT_DEFINE(cudaProfilerStop, (void), cudaSuccess)
 

@@ -7,8 +7,8 @@
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct {
-  cudaError_t error;
-  const char *problem;
+  _Atomic(cudaError_t) error;
+  _Atomic(const char *) problem;
   char backend[64];
   int count;
   gpx_device *only; /* the one device, if GPUPLEX_BACKEND leaves no other */
@@ -33,19 +33,31 @@ static bool has_several(const char *backend) {
   return gpx_backend_device_count(backend, &chosen.count) == GPX_OK && chosen.count > 1;
 }
 
-/* Drivers and threads do not survive a fork, and a lock may have been held during it. So in the
- * child every call fails before it takes one, with the error that CUDA gives there. */
-static void disown_devices(void) {
-  chosen.error = cudaErrorInitializationError;
-  chosen.problem = "this process was forked after its parent had used the runtime";
+/* From now on, calls fail with the error before they take a lock or reach a driver. */
+static void shut(cudaError_t error, const char *problem) {
+  chosen.problem = problem;
+  chosen.error = error;
   for (size_t i = 0; i < RT_MAX_DEVICES; i++) {
-    rt_device *device = atomic_exchange(&devices[i], NULL);
-    if (device) device->fault = chosen.error;
+    rt_device *device = devices[i];
+    if (device) device->fault = error;
   }
 }
 
+/* Drivers and threads do not survive a fork, and a lock may have been held during it. */
+static void note_fork(void) {
+  shut(cudaErrorInitializationError, "this process was forked after its parent used the runtime");
+}
+
+/* A driver that was loaded at run time is torn down before the program's static objects are. */
+static void note_exit(void) {
+  shut(cudaErrorCudartUnloading, "the process is ending, and the driver has shut down");
+}
+
+bool rt_is_exiting(void) { return chosen.error == cudaErrorCudartUnloading; }
+bool rt_is_shut(void) { return chosen.error; }
+
 static void choose_backend(void) {
-  pthread_atfork(NULL, NULL, disown_devices);
+  pthread_atfork(NULL, NULL, note_fork);
   const char *selector = setting("GPUPLEX_BACKEND"), *check = setting("GPUPLEX_CHECK");
   chosen.is_checking = *check && strcasecmp(check, "off") != 0;
   bool names_device = strchr(selector, ':'), is_auto = !*selector || !strcasecmp(selector, "auto");
@@ -85,6 +97,7 @@ static cudaError_t open_device(int number) {
                         .info = gpx_device_get_info(core),
                         .number = number,
                         .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (!(device->info->capabilities & GPX_IS_CPU)) atexit(note_exit);
   devices[number] = device;
   return cudaSuccess;
 }
@@ -117,12 +130,14 @@ cudaError_t rt_current_device(rt_device **device) {
 
 cudaError_t rt_device_repeat_fault(const rt_device *device) {
   return rt_fail(device->fault, "%s",
-                 rt_device_is_disowned(device) ? chosen.problem : "an earlier kernel has failed");
+                 rt_is_shut() ? chosen.problem : "an earlier kernel has failed");
 }
 
-/* Many programs ignore errors, so a fault is also written to the log, once. */
+/* Many programs ignore errors, so a fault is also written to the log, once. So is an argument that
+ * only the core refuses, such as a copy onto its own source, which CUDA may have taken. */
 cudaError_t rt_device_fail(rt_device *device, gpx_status status) {
   cudaError_t error = rt_error_of(status), earlier = cudaSuccess;
+  if (status == GPX_ERROR_INVALID_ARGUMENT) gpx_log(GPX_LOG_WARNING, gpx_last_error());
   if (status != GPX_ERROR_DEVICE_LOST) return error;
   if (!atomic_compare_exchange_strong(&device->fault, &earlier, error)) return earlier;
   gpx_log(GPX_LOG_ERROR, gpx_last_error());

@@ -59,10 +59,14 @@ static inline cudaError_t rt_device_health(const rt_device *device) {
   return GPXI_UNLIKELY(fault) ? rt_device_repeat_fault(device) : cudaSuccess;
 }
 
-/* Whether the device is that of a forked process's parent. Its lock must then not be taken. */
-static inline bool rt_device_is_disowned(const rt_device *device) {
-  return device->fault == cudaErrorInitializationError;
-}
+/* Whether no lock may be taken and no driver called: in a forked child, and late in the exit. */
+bool rt_is_shut(void);
+bool rt_is_exiting(void);
+
+/* Defines a function that releases something. Destructors of static objects call these, so they
+ * succeed when the driver has gone and taken everything with it. */
+#define RT_DEFINE_RELEASE(name, parameters, call)                                                  \
+  RT_DEFINE(name, parameters, rt_is_exiting() ? cudaSuccess : (call))
 
 /* Whether GPUPLEX_CHECK is looking for the program's mistakes on this device. */
 bool rt_device_is_checked(const rt_device *device);

@@ -51,11 +51,12 @@ cudaError_t rt_error_of(gpx_status status) {
   }
 }
 
+/* What CUDA could do and gpuplex cannot is a warning, since the program may not look. */
 void rt_note_error(const char *function, cudaError_t error) {
   if (error == cudaErrorNotReady) return;
   last_error = error;
   char *text = gpxi_format("%s gave %s: %s", function, cudaGetErrorName(error), gpx_last_error());
-  gpx_log(GPX_LOG_INFO, text);
+  gpx_log(error == cudaErrorNotSupported ? GPX_LOG_WARNING : GPX_LOG_INFO, text);
   free(text);
 }
 

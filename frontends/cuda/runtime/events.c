@@ -45,7 +45,7 @@ static cudaError_t check_live(const rt_event *event) {
 static cudaError_t destroy(rt_event *event) {
   RT_TRY(check_live(event));
   const rt_device *device = event->device;
-  if (rt_device_is_disowned(device)) return rt_device_health(device);
+  if (rt_is_shut()) return rt_device_health(device);
   gpx_event_release(event->core);
   free(event->captured.tails.items);
   rt_handle_destroy(&handles, event);
@@ -129,7 +129,7 @@ static cudaError_t elapsed(float *milliseconds, rt_event *start, rt_event *end) 
 
 RT_DEFINE(cudaEventCreate, (cudaEvent_t * event), create(event, cudaEventDefault))
 RT_DEFINE(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned flags), create(event, flags))
-RT_DEFINE(cudaEventDestroy, (cudaEvent_t event), destroy(event))
+RT_DEFINE_RELEASE(cudaEventDestroy, (cudaEvent_t event), destroy(event))
 RT_DEFINE(cudaEventQuery, (cudaEvent_t event), query(event))
 RT_DEFINE(cudaEventSynchronize, (cudaEvent_t event), synchronize(event))
 RT_DEFINE(cudaEventElapsedTime, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),

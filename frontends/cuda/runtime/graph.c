@@ -255,7 +255,7 @@ static cudaError_t destroy_for_program(rt_graph *graph) {
 
 RT_DEFINE(cudaGraphCreate, (cudaGraph_t * graph, unsigned flags), create_for_program(graph, flags))
 RT_DEFINE(cudaGraphClone, (cudaGraph_t * copy, cudaGraph_t graph), clone_graph(copy, graph))
-RT_DEFINE(cudaGraphDestroy, (cudaGraph_t graph), destroy_for_program(graph))
+RT_DEFINE_RELEASE(cudaGraphDestroy, (cudaGraph_t graph), destroy_for_program(graph))
 RT_DEFINE(cudaGraphAddEmptyNode,
           (cudaGraphNode_t * node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count),
           rt_graph_add_work(node, graph, after, count, &(rt_work){.type = cudaGraphNodeTypeEmpty}))

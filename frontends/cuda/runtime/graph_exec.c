@@ -217,7 +217,7 @@ RT_DEFINE(cudaGraphInstantiate,
 RT_DEFINE(cudaGraphInstantiateWithFlags,
           (cudaGraphExec_t * exec, cudaGraph_t graph, unsigned long long flags),
           instantiate(exec, graph, flags))
-RT_DEFINE(cudaGraphExecDestroy, (cudaGraphExec_t exec), destroy(exec))
+RT_DEFINE_RELEASE(cudaGraphExecDestroy, (cudaGraphExec_t exec), destroy(exec))
 RT_DEFINE(cudaGraphExecUpdate,
           (cudaGraphExec_t exec, cudaGraph_t graph, cudaGraphExecUpdateResultInfo *result),
           update(exec, graph, result))

@@ -82,8 +82,9 @@ RT_DEFINE(cudaHostAlloc, (void **pointer, size_t bytes, unsigned flags),
           allocate_pinned(pointer, bytes, flags))
 RT_DEFINE(cudaMallocManaged, (void **pointer, size_t bytes, unsigned flags),
           allocate_managed(pointer, bytes, flags))
-RT_DEFINE(cudaFree, (void *pointer), release(pointer, RT_FREED_BY_CUDA_FREE, cudaErrorInvalidValue))
-RT_DEFINE(cudaFreeHost, (void *pointer), release(pointer, RT_PINNED, cudaErrorInvalidValue))
+RT_DEFINE_RELEASE(cudaFree, (void *pointer),
+                  release(pointer, RT_FREED_BY_CUDA_FREE, cudaErrorInvalidValue))
+RT_DEFINE_RELEASE(cudaFreeHost, (void *pointer), release(pointer, RT_PINNED, cudaErrorInvalidValue))
 
 static cudaError_t register_range(void *pointer, size_t bytes, unsigned flags) {
   const unsigned known =
@@ -165,7 +166,7 @@ static cudaError_t get_info(size_t *free_bytes, size_t *total_bytes) {
 
 RT_DEFINE(cudaHostRegister, (void *pointer, size_t bytes, unsigned flags),
           register_range(pointer, bytes, flags))
-RT_DEFINE(cudaHostUnregister, (void *pointer), unregister_range(pointer))
+RT_DEFINE_RELEASE(cudaHostUnregister, (void *pointer), unregister_range(pointer))
 RT_DEFINE(cudaHostGetDevicePointer, (void **address, void *pointer, unsigned flags),
           get_device_pointer(address, pointer, flags))
 RT_DEFINE(cudaHostGetFlags, (unsigned *flags, void *pointer),

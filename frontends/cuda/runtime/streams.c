@@ -69,7 +69,7 @@ static cudaError_t create(rt_device *device, rt_stream_kind kind, int priority,
 /* Its unfinished work is still waited for, through a stream that stays. */
 static void destroy(rt_stream *stream) {
   rt_device *device = stream->device;
-  if (rt_device_is_disowned(device)) return;
+  if (rt_is_shut()) return;
   rt_capture_forget_stream(stream);
   pthread_mutex_lock(&device->lock);
   bool is_busy = stream->work > stream->synced, is_blocking = stream->kind == RT_BLOCKING;
@@ -185,7 +185,7 @@ RT_DEFINE(cudaStreamCreateWithFlags, (cudaStream_t * stream, unsigned flags),
           create_for_program(stream, flags, 0))
 RT_DEFINE(cudaStreamCreateWithPriority, (cudaStream_t * stream, unsigned flags, int priority),
           create_for_program(stream, flags, priority))
-RT_DEFINE(cudaStreamDestroy, (cudaStream_t stream), destroy_for_program(stream))
+RT_DEFINE_RELEASE(cudaStreamDestroy, (cudaStream_t stream), destroy_for_program(stream))
 RT_DEFINE_ON_STREAM(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags),
                     describe(STREAM(stream), flags, NULL, NULL))
 RT_DEFINE_ON_STREAM(cudaStreamGetPriority, (cudaStream_t stream, int *priority),
