@@ -14,10 +14,10 @@ t_specialize_own2_la_LDFLAGS = $(OWN_LDFLAGS)
 t_specialize_own2_la_LIBADD = libgpuplex.la
 EXTRA_t_specialize_registry_t_DEPENDENCIES = t/specialize/own1.la t/specialize/own2.la
 
-EXTRA_DIST += t/specialize/marks.cu
+EXTRA_DIST += t/specialize/marks.cu t/specialize/settings.sh t/specialize/steady.cu
 if CAN_RUN_CC
 T_CAN_RUN_CC = yes
-SHELL_TESTS += t/specialize/marks.sh
+SHELL_TESTS += t/specialize/marks.sh t/specialize/settings.sh
 endif
 
 if HAVE_NVCC
