@@ -11,6 +11,9 @@
 #ifdef __GPX_IMPLICIT_HEADERS
 #include <cuda_fp8.h>
 #endif
+#if defined __GPX_IMPLICIT_HEADERS && defined __GPX_CC
+#include <gpuplex/cc/implicit.h>
+#endif
 
 // NVIDIA's headers bring these with them. Only a source that fails to compile without them gets
 // them.

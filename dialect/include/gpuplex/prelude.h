@@ -38,7 +38,7 @@
 #include <gpuplex/cc/spelling.h>
 #endif
 
-#ifdef __GPX_IMPLICIT_HEADERS
+#if defined __GPX_IMPLICIT_HEADERS && !defined __GPX_CC
 #include <gpuplex/implicit.h>
 #endif
 

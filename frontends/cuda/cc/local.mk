@@ -33,6 +33,7 @@ frontends_cuda_gpuplex_cc_LDFLAGS = $(tools_gpuplex_LDFLAGS)
 
 CC_INCLUDES += \
 	frontends/cuda/include/gpuplex/cc/device_library.h \
+	frontends/cuda/include/gpuplex/cc/implicit.h \
 	frontends/cuda/include/gpuplex/cc/launches.h \
 	frontends/cuda/include/gpuplex/cc/libdevice.h \
 	frontends/cuda/include/gpuplex/cc/prelude.h \
