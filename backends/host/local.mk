@@ -92,6 +92,7 @@ HOST_DIALECT = \
 	backends/host/dialect/abi.h \
 	backends/host/dialect/arithmetic.h \
 	backends/host/dialect/cut.h \
+	backends/host/dialect/cut_cub.h \
 	backends/host/dialect/cut_groups.h \
 	backends/host/dialect/cut_warps.h \
 	backends/host/dialect/checks.h \

@@ -163,6 +163,26 @@ static void a_system_function_may_change_its_argument(const t_fixture *t) {
   compare(&p, "k", true);
 }
 
+/* The operator is not commutative. Only the second of the shapes is the class's own. */
+static void cub_reduces_whole_blocks(const t_fixture *t) {
+  pair p = pair_from(
+      t, after_shared_part(
+             "#include <cub/block/block_reduce.cuh>\n"
+             "struct Mix { __device__ unsigned operator()(unsigned a, unsigned b) { return 3 * a + "
+             "b + threadIdx.y; } };"
+             "KERNEL(k) { BEGIN; using Block = cub::BlockReduce<unsigned, 7, "
+             "cub::BLOCK_REDUCE_RAKING, 5, 3>;"
+             "  __shared__ Block::TempStorage room[3]; Block named(room[0]); unsigned both[2] = "
+             "{IN, 9};"
+             "  if (blockDim.x != 7) return;"
+             "  OUT = named.Reduce(IN, Mix(), 70) + 3 * Block(room[1]).Sum(both);"
+             "  OUT += Block(room[2]).Reduce(IN, cub::Max()); END; }"
+             "KERNEL(partial) { BEGIN; using Block = cub::BlockReduce<unsigned, 1024>;"
+             "  if (blockDim.x == threads()) OUT = Block().Reduce(IN, Mix(), threads()); END; }"));
+  CHECK(!compare(&p, "k", true));
+  CHECK(compare(&p, "partial", true));
+}
+
 static void shared_memory_is_counted_once(const t_fixture *t) {
   gpx_module *module =
       t_module_from("extern \"C\" __global__ void k(int *out) { __shared__ int s[12000];"
@@ -196,6 +216,7 @@ int main(void) {
                                  T_CASE(the_log_names_the_general_path_once),
                                  T_CASE(a_default_argument_may_wait),
                                  T_CASE(a_system_function_may_change_its_argument),
+                                 T_CASE(cub_reduces_whole_blocks),
                                  T_CASE(faults_are_the_same),
                                  T_CASE(a_cut_that_does_not_compile_is_dropped),
                                  T_CASE(shared_memory_is_counted_once),

@@ -246,6 +246,14 @@ template <class _Visit> __GPX_INLINE void __for_each_awake(_Visit __visit) {
   }
 }
 
+// The same for code of the user's, which may read threadIdx.
+template <class _Visit> __GPX_INLINE void __for_each_thread(_Visit __visit) {
+  for (int __index = 0; __index < __span_count; __index++) {
+    const __span __s = __enter_span(__index);
+    for (int __x = __s.__begin; __x < __s.__end; __x++) __visit(__enter_rank(__s.__row, __x));
+  }
+}
+
 // A call whose arguments are all that it needs, such as the value of a volatile store.
 __GPX_BUILTIN void __no_more() {}
 template <class _Tp> __GPX_INLINE __returns<_Tp> __cut_value(long __rank, _Tp __value) {
@@ -292,7 +300,15 @@ __GPX_BUILTIN void __cut_spin(unsigned &__rounds) {
 }
 
 // Columns of the dialect's own have negative numbers.
-enum { __value_column = -1, __source_column = -2, __mask_column = -3, __converged_column = -4 };
+enum {
+  __value_column = -1,
+  __source_column = -2,
+  __mask_column = -3,
+  __converged_column = -4,
+  __total_column = -5,
+  __op_column = -6,
+  __object_column = -7
+};
 
 enum __tally { __tally_count, __tally_none, __tally_some };
 template <__tally _Tally> void __count_votes() {

@@ -90,8 +90,6 @@ __GPX_VOTE(all, __empty_ballot<false>, __yes == 0)
 
 // reduce() over a tile. It is found by its argument, since only some sources include it.
 template <class _Tp, class _Op> struct __tile_reduction {
-  enum { __total_column = -5, __op_column = -6 };
-
   static __GPX_INLINE _Tp &__total(long __rank) {
     return ::__gpx::__slot<_Tp, __total_column>(__rank).__value;
   }
@@ -109,7 +107,7 @@ template <class _Tp, class _Op> struct __tile_reduction {
     for (long __bit = _Size / 2; __bit; __bit /= 2) {
       ::__gpx::__for_each_awake(
           [](long __rank) { __passed<_Tp, __value_column>::__put(__rank, __total(__rank)); });
-      __for_each_thread([=](long __rank) {
+      ::__gpx::__for_each_thread([=](long __rank) {
         __total(__rank) = __op(__rank)(__total(__rank), ::__gpx::__offered<_Tp>(__rank ^ __bit));
       });
     }
@@ -124,13 +122,6 @@ private:
     });
     return __are_full;
   }
-  // The operator may read threadIdx.
-  template <class _Visit> static __GPX_INLINE void __for_each_thread(_Visit __visit) {
-    for (int __index = 0; __index < __span_count; __index++) {
-      const __span __s = __enter_span(__index);
-      for (int __x = __s.__begin; __x < __s.__end; __x++) __visit(__enter_rank(__s.__row, __x));
-    }
-  }
 };
 
 template <class _Group, class _Tp, class _Op>
@@ -140,8 +131,8 @@ __GPX_INLINE auto __cut_group_reduce(long __rank, const _Group &__tile, _Tp __it
   typedef __tile_reduction<_Total, _Op> _Reduction;
   static_assert(_Group::size() <= __GPX_LANES, "a larger tile waits in another way");
   __join(__rank, __tile_lanes<_Group::size()>());
-  __passed<_Total, _Reduction::__total_column>::__put(__rank, __item);
-  __passed<_Op, _Reduction::__op_column>::__put(__rank, __op);
+  __passed<_Total, __total_column>::__put(__rank, __item);
+  __passed<_Op, __op_column>::__put(__rank, __op);
   __callee = _Reduction::template __run<_Group::size()>;
   return {};
 }

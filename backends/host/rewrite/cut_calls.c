@@ -11,7 +11,7 @@
   "__shfl_xor_sync __ballot __any __all __ballot_sync __any_sync __all_sync "                      \
   "__reduce_add_sync __reduce_min_sync __reduce_max_sync __reduce_and_sync __reduce_or_sync "      \
   "__reduce_xor_sync"
-#define GROUP_MEMBERS "sync shfl shfl_up shfl_down shfl_xor ballot any all"
+#define GROUP_MEMBERS "sync shfl shfl_up shfl_down shfl_xor ballot any all Sum Reduce"
 #define GROUP_FUNCTIONS "sync synchronize reduce"
 #define BEFORE_OPERANDS "return else do"
 
@@ -25,9 +25,14 @@ bool cut_is_built_in(const token_list *tokens, size_t at) {
          (token_is_any(tokens, at, GROUP_FUNCTIONS) && !token_is(tokens, at + 2, ")"));
 }
 
+bool cut_is_cub_operator(const token_list *tokens, size_t at) {
+  return token_is_any(tokens, at, "Sum Max Min") && !token_at(tokens, at)->name->is_user_function;
+}
+
 /* A tile of a size that is chosen at run time needs no other thread. */
 static bool stops(const token_list *tokens, size_t at) {
   return (effects_of_call(tokens, at) & STOPS) &&
+         !(cut_is_cub_operator(tokens, at) && !token_is_any(tokens, at - 1, ". -> template")) &&
          !(token_is(tokens, at, "tiled_partition") && token_is(tokens, at + 1, "(") &&
            !token_at(tokens, at)->name->is_user_function);
 }

@@ -133,6 +133,8 @@ void cut_finish_expression(cutter *c, size_t begin, size_t end);
 void cut_spell_call(cutter *c, text *out, const hoisted_call *call);
 /* Whether the dialect has a cut form of the function that is named at `at`. */
 bool cut_is_built_in(const token_list *tokens, size_t at);
+/* Whether it names one of CUB's operators, or else a member of the same name that stops. */
+bool cut_is_cub_operator(const token_list *tokens, size_t at);
 
 /* cut_guards.c */
 

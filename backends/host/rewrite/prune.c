@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define NAME_CHARACTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* Operators, and the functions of range loops and structured bindings, are called without a name.
  */
 static bool may_be_pruned(const token_list *tokens, const declaration *d) {
@@ -15,8 +17,7 @@ static bool may_be_pruned(const token_list *tokens, const declaration *d) {
 static void need_inserted(const token_list *tokens, const char *text) {
   while (text && (text = strstr(text, "::"))) {
     text += strlen("::");
-    name_facts *name =
-        gpxi_map_get(&tokens->names, text, strspn(text, "_abcdefghijklmnopqrstuvwxyz"));
+    name_facts *name = gpxi_map_get(&tokens->names, text, strspn(text, NAME_CHARACTERS));
     if (name) name->is_needed = true;
   }
 }

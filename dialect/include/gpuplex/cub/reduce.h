@@ -117,3 +117,7 @@ public:
 };
 
 } // namespace cub
+
+#if defined GPX_BACKEND_HOST && !defined GPX_HOST_UNCUT
+#include <gpuplex/host/cut_cub.h>
+#endif
