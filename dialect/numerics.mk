@@ -36,7 +36,7 @@ DIALECT_TOOLKIT_FILES += \
 	dialect/include/math_constants.h
 
 C_TESTS += t/dialect/expressions.t
-t_dialect_expressions_t_SOURCES = \
+t_dialect_expressions_t_SOURCES = $(PREBUILT_SUPPORT) \
 	t/dialect/coverage.c t/dialect/coverage.h \
 	t/dialect/expressions.c \
 	t/dialect/operands.c t/dialect/operands.h \

@@ -45,42 +45,10 @@ END
 }
 check "inline assembly is refused at its line" refuses_assembly
 
-# self_checks TEST FILE...: the test passes with the files' kernels built as whole programs.
-self_checks() {
-  name=$1
-  shift
-  for file; do
-    case $file in *hip*) language=hip ;; *) language=cu ;; esac
-    gpuplex_cc --target "$level" -x "$language" -DLANES=32 -c "$T_SOURCE_DIR/t/$file" \
-      -o "${file##*/}.o" || return
-  done
-  cd "$T_BUILD_DIR" && expect 0 env T_PREBUILT="$T_TEMP" "t/$name.t"
-}
-level=host:native
-check "lock step, and what C++ leaves undefined" \
-  self_checks host/idioms host/lock_step.cu host/undefined.cu
-
 calls_templates() {
-  gpuplex_cc --target "$level" "$T_SOURCE_DIR/t/cc/host_templates.cu" -o templates &&
+  gpuplex_cc --target host:native "$T_SOURCE_DIR/t/cc/host_templates.cu" -o templates &&
     expect 0 ./templates && said "63 threads"
 }
-
-if [ "${T_LONG:-}" = 1 ]; then
-  check "templates without a qualifier" calls_templates
-  check "scheduling and faults" self_checks host/scheduling host/scheduling.cu
-  for name in language threads warps cub wmma; do
-    check "the dialect: $name" self_checks "dialect/$name" "kernels/dialect_$name.cu"
-  done
-  check "the dialect: numbers" \
-    self_checks dialect/numbers kernels/dialect_numbers.cu kernels/dialect_hip_numbers.cu
-  check "the dialect: groups" \
-    self_checks dialect/groups kernels/dialect_groups.cu kernels/dialect_pipelines.cu
-  check "the dialect: sources" \
-    self_checks dialect/sources kernels/dialect_cuda.cu kernels/dialect_hip.cu
-  check "the dialect: library" self_checks dialect/library kernels/dialect_library.cu \
-    kernels/dialect_host_headers.cu kernels/dialect_hipcub.cu
-  level=host:portable
-  check "the lowest level" self_checks host/idioms host/lock_step.cu host/undefined.cu
-fi
+[ "${T_LONG:-}" != 1 ] || check "templates without a qualifier" calls_templates
 
 done_testing

@@ -6,10 +6,7 @@
 . "$(dirname "$0")/support.sh"
 
 parts=$T_SOURCE_DIR/t/cc/parts
-: "${GPUPLEX_BACKEND:=host}"
-export GPUPLEX_BACKEND
-target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
-[ "$target" != host ] || target=host:portable
+choose_device
 cd "$T_TEMP" || exit 1
 
 # This one is built for every target that has tools here.

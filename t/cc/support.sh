@@ -22,3 +22,10 @@ can_compile_for() {
   echo '#include "missing.h"' >"$T_TEMP/probe.cu"
   "$GPUPLEX_CC" --target "$1" -c "$T_TEMP/probe.cu" -o /dev/null 2>&1 | grep -q missing.h
 }
+
+# Programs run on the host unless GPUPLEX_BACKEND says otherwise. `target` is the least they need.
+choose_device() {
+  export GPUPLEX_BACKEND="${GPUPLEX_BACKEND:-host}"
+  target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
+  [ "$target" != host ] || target=host:portable
+}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "t/cc/prebuilt.h"
 #include "t/dialect/coverage.h"
 #include "t/dialect/table.h"
 
@@ -17,7 +18,8 @@ static gpx_module *compiled_by_gpuplex(const table *part, const char *option) {
                                 .option_count = option != NULL,
                                 .include_dirs = &folder,
                                 .include_dir_count = 1};
-  return t_module_from(table_source(part), &options);
+  if (!prebuilt_folder()) return t_module_from(table_source(part), &options);
+  return prebuilt_module(t_write_file(t_temp_dir(), options.name, table_source(part)), &options);
 }
 
 /* The first line that a shell command prints, or NULL. */

@@ -1,5 +1,5 @@
 C_TESTS += t/dialect/language.t t/dialect/numbers.t t/dialect/threads.t t/dialect/warps.t
-DIALECT_SUPPORT = t/dialect/support.c t/dialect/support.h
+DIALECT_SUPPORT = t/dialect/support.c t/dialect/support.h $(PREBUILT_SUPPORT)
 t_dialect_language_t_SOURCES = t/dialect/language.c $(DIALECT_SUPPORT)
 t_dialect_numbers_t_SOURCES = t/dialect/numbers.c $(DIALECT_SUPPORT)
 t_dialect_threads_t_SOURCES = t/dialect/threads.c $(DIALECT_SUPPORT)

@@ -1,34 +1,15 @@
 #include "t/dialect/support.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "t/cc/prebuilt.h"
 
 typedef struct report {
   uint32_t checks;
   uint32_t failed_lines[32];
 } report;
 
-/* In an object file of gpuplex-cc's, each host image follows its size. */
-static gpx_module *module_from_object(const char *path) {
-  static const char magic[] = "GPXHOST\n";
-  gpx_image images[8];
-  size_t size = 0, count = 0;
-  const char *next = t_read_file(path, &size), *end = next + size;
-  while (count < GPXI_COUNT(images) &&
-         (next = memmem(next, (size_t)(end - next), magic, strlen(magic)))) {
-    memcpy(&size, next - sizeof size, sizeof size);
-    images[count++] = (gpx_image){next, size};
-    next += size;
-  }
-  gpx_module *module = NULL;
-  OK(gpx_module_from_images(images, count, &module));
-  return t_keep_module(module);
-}
-
 gpx_module *self_check_module(const char *file, const gpx_module_options *options) {
-  const char *folder = getenv("T_PREBUILT"), *slash = strrchr(file, '/');
-  if (!folder) return t_module(file, options);
-  return module_from_object(t_format("%s/%s.o", folder, slash ? slash + 1 : file));
+  if (!prebuilt_folder()) return t_module(file, options);
+  return prebuilt_module(t_source_path(t_format("t/kernels/%s", file)), options);
 }
 
 self_check self_check_open(const t_fixture *t, const char *file) {

@@ -14,8 +14,7 @@ typedef struct self_check {
 
 enum { SCRATCH_WORDS = 1 << 16 };
 
-/* As t_module(), unless T_PREBUILT names a folder in which t/cc/host.sh has built the file with
- * gpuplex-cc. */
+/* As t_module(), or built by gpuplex-cc: see t/cc/prebuilt.h. */
 gpx_module *self_check_module(const char *file, const gpx_module_options *options);
 
 self_check self_check_open(const t_fixture *t, const char *file);

@@ -7,9 +7,3 @@ SHELL_TESTS += t/host/observers.sh t/host/toolchain.sh t/host/variants.sh
 EXTRA_DIST += t/host/first_image.bin t/host/first_image_64.bin t/host/first_image.cu \
 	t/host/declarations.cu t/host/forms.cu t/host/lock_step.cu t/host/undefined.cu \
 	t/host/cutting.cu t/host/scheduling.cu t/host/support.h
-
-if CAN_RUN_CC
-SHELL_TESTS += t/cc/host.sh
-endif
-EXTRA_DIST += t/cc/host.sh t/cc/host_behaviour.cu t/cc/host_code.cu t/cc/host_templates.cu \
-	t/cc/system

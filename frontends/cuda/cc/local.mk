@@ -99,7 +99,4 @@ CLEANFILES += $(CC_STAGE).stamp
 mostlyclean-local:
 	rm -rf $(CC_STAGE) $(CC_STAGE).stamp
 
-if CAN_RUN_CC
-SHELL_TESTS += t/cc/command.sh t/cc/programs.sh
-endif
-EXTRA_DIST += t/cc/command.sh t/cc/programs.sh t/cc/support.sh t/cc/cmake t/cc/language.cu t/cc/parts
+include t/cc/local.mk

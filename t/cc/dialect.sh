@@ -1,0 +1,28 @@
+#!/bin/sh
+# The dialect's own tests pass with their kernels built by gpuplex-cc, on the device that
+# GPUPLEX_BACKEND names. t/cc/prebuilt.h says how.
+# shellcheck source=t/harness/tap.sh
+. "$(dirname "$0")/../harness/tap.sh"
+# shellcheck source=t/cc/support.sh
+. "$(dirname "$0")/support.sh"
+
+choose_device
+[ "$target" != host:portable ] || target=host:native
+# shellcheck disable=SC2016 # the tests' own shell expands these
+export GPUPLEX_CC T_PREBUILT="${T_PREBUILT:-$T_TEMP}" T_CC='"$GPUPLEX_CC" --target '"$target"
+
+# passes TEST [CASES]
+passes() { expect 0 env T_ONLY="${2:-}" T_LONG= "$T_BUILD_DIR/t/$1.t" && said "ok 1"; }
+
+check "warps" passes dialect/warps shuffles
+check "the table of integers" passes dialect/expressions table_of_integers
+[ "$GPUPLEX_BACKEND" != host ] || check "lock step, and what C++ leaves undefined" passes host/idioms
+
+if [ "${T_LONG:-}" = 1 ]; then
+  for name in language threads warps numbers groups cub wmma sources library expressions; do
+    check "all of $name" passes "dialect/$name"
+  done
+  [ "$GPUPLEX_BACKEND" != host ] || check "scheduling and faults" passes host/scheduling
+fi
+
+done_testing

@@ -1,0 +1,8 @@
+PREBUILT_SUPPORT = t/cc/prebuilt.c t/cc/prebuilt.h frontends/cuda/binaries/bundle.c
+
+CC_TESTS = t/cc/command.sh t/cc/dialect.sh t/cc/host.sh t/cc/programs.sh
+if CAN_RUN_CC
+SHELL_TESTS += $(CC_TESTS)
+endif
+EXTRA_DIST += $(CC_TESTS) t/cc/support.sh t/cc/cmake t/cc/parts t/cc/system \
+	t/cc/host_behaviour.cu t/cc/host_code.cu t/cc/host_templates.cu t/cc/language.cu
