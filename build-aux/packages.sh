@@ -7,7 +7,8 @@ packages_for() {
   demo) ;;
   bench) echo pocl-opencl-icd ;;
   check | sanitize | distcheck)
-    echo clang libomp-dev pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
+    echo clang-19 lld-19 libomp-19-dev
+    echo clang pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
     echo gdb linux-perf
     ;;
   simulate)

@@ -19,9 +19,11 @@ check "the table of integers" passes dialect/expressions table_of_integers
 [ "$GPUPLEX_BACKEND" != host ] || check "lock step, and what C++ leaves undefined" passes host/idioms
 
 if [ "${T_LONG:-}" = 1 ]; then
-  for name in language threads warps numbers groups cub wmma sources library expressions; do
+  for name in language threads warps numbers groups cub wmma sources expressions; do
     check "all of $name" passes "dialect/$name"
   done
+  # The system's library has <bit> and <span> only in C++20.
+  T_CC="$T_CC -std=c++20" check "all of library" passes dialect/library
   [ "$GPUPLEX_BACKEND" != host ] || check "scheduling and faults" passes host/scheduling
 fi
 

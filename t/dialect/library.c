@@ -1,4 +1,5 @@
 /* The C++ library, and the headers that only host code can use, on every backend. */
+#include "t/cc/prebuilt.h"
 #include "t/dialect/variants.h"
 
 #define KERNELS "dialect_library.cu"
@@ -16,8 +17,12 @@ IN_BOTH_NAMESPACES(pairs_and_tuples)
 IN_BOTH_NAMESPACES(arrays_and_functions)
 IN_BOTH_NAMESPACES(algorithms)
 IN_BOTH_NAMESPACES(complex_numbers)
-SELF_CHECK("dialect_host_headers.cu", host_headers_are_harmless, ONE_THREAD)
 SELF_CHECK("dialect_hipcub.cu", hip_spellings, gpx_dims_1d(128, 128))
+
+static void host_headers_are_harmless(const t_fixture *t) {
+  if (prebuilt_folder()) t_skip("a whole program has the real headers");
+  self_check_run(t, "dialect_host_headers.cu", "host_headers_are_harmless", ONE_THREAD);
+}
 
 static void check_refused(const t_fixture *t, const char *header, const char *statement,
                           const char *advice) {

@@ -1,8 +1,8 @@
 // Plain CUDA as people write it, with no include and no name of gpuplex's.
 #include "dialect_check.h"
 
-#if !defined __CUDACC__ || !defined __NVCC__ || __CUDA_ARCH__ < 520 || defined __HIPCC__ ||        \
-    defined __HIP_DEVICE_COMPILE__
+#if !defined __CUDACC__ || !defined __NVCC__ || defined __HIPCC__ ||                               \
+    defined __HIP_DEVICE_COMPILE__ || (__CUDA_ARCH__ < 520) != defined __GPX_HOST_PASS
 #error "a source in CUDA's spelling sees CUDA's macros and none of HIP's"
 #endif
 
@@ -14,7 +14,9 @@ gpx_lane_mask skipped = hipThreadIdx_x;
 
 extern "C" __global__ void describe(int *out) {
   out[0] = warpSize;
+#ifdef __CUDA_ARCH__
   out[1] = __CUDA_ARCH__;
+#endif
 }
 
 #define FULL 0xffffffff
@@ -23,7 +25,9 @@ extern "C" __global__ void describe(int *out) {
 // The source's own names
 
 typedef unsigned long long uint64_t;
+#ifndef __GPX_CC // a whole program has the C library's, as under nvcc
 typedef long long int64_t;
+#endif
 typedef unsigned int uint;
 
 inline __device__ float2 operator*(float2 a, float2 b) {

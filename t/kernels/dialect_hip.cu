@@ -3,7 +3,7 @@
 
 #include "dialect_check.h"
 
-#if !defined __HIP_DEVICE_COMPILE__ || !__HIP_ARCH_HAS_WARP_SHUFFLE__
+#if defined __HIP_DEVICE_COMPILE__ == defined __GPX_HOST_PASS || !__HIP_ARCH_HAS_WARP_SHUFFLE__
 #error "a source in HIP's spelling sees HIP's macros"
 #endif
 #if !defined GPX_BACKEND_CUDA && (defined __CUDACC__ || defined __CUDA_ARCH__ || !defined __HIPCC__)

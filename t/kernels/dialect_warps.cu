@@ -1,7 +1,8 @@
 // Shuffles and votes. Every kernel here is right at any warp width.
 #include "dialect_check.h"
 
-#if defined GPX_BACKEND_CUDA + defined GPX_BACKEND_HIP + defined GPX_BACKEND_HOST != 1
+#if defined GPX_BACKEND_CUDA + defined GPX_BACKEND_HIP + defined GPX_BACKEND_HOST !=               \
+    !defined __GPX_HOST_PASS
 #error "exactly one backend's macro is defined"
 #endif
 static_assert(sizeof(gpx_lane_mask) * 8 >= GPX_WARP_SIZE && gpx_lane_mask(-1) > 0, "a ballot fits");

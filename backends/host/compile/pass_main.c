@@ -70,6 +70,7 @@ static gpx_status add_target(command_line *line, host_target target) {
 static gpx_status add_targets(command_line *line, const char *text) {
   host_target target;
   GPXI_TRY(host_target_parse(text, &target));
+  if (strcmp(text, "checked") == 0) return add_target(line, host_target_portable(target));
   if (*text && !gpxi_starts_with(text, "warp")) return add_target(line, target);
   GPXI_TRY(add_target(line, host_target_portable(target)));
   return add_target(line, host_target_usual(target));

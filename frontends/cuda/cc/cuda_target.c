@@ -33,11 +33,6 @@ static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
   return GPX_OK;
 }
 
-static void add_default_architectures(const cc_toolchain *tools, gpxi_strings *architectures) {
-  (void)tools;
-  gpxi_strings_addf(architectures, "sm_%d", OLDEST_OF_CUDA_13);
-}
-
 /* 0 for what is not an architecture. */
 static unsigned number_of(const char *architecture) {
   if (!gpxi_starts_with(architecture, "sm_")) return 0;
@@ -61,13 +56,18 @@ static const char *ptx_architecture(const char *architecture) {
   return cc_text("sm_%d", number < OLDEST ? OLDEST : NEWEST_OF_CLANG);
 }
 
+static void add_macros(const cc_pass *pass, gpxi_strings *command) {
+  unsigned number = number_of(ptx_architecture(pass->target->architecture));
+  cc_pass_add_target_macros(pass, command, "GPX_BACKEND_CUDA", 10 * number, 32);
+}
+
 static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
   gpxi_strings_add(command, options->no_contract ? "-ffp-contract=off" : "-ffp-contract=fast");
-  if (options->fast_math || options->flush_subnormals)
+  if (cc_is_chosen(options, options->flush_subnormals))
     gpxi_strings_add(command, "-fgpu-flush-denormals-to-zero");
-  if (options->fast_math) cc_add_words(command, "-mllvm -nvptx-prec-divf32=0");
-  else if (options->approximate_division) cc_add_words(command, "-mllvm -nvptx-prec-divf32=1");
-  if (options->fast_math || options->approximate_root)
+  if (cc_is_chosen(options, options->approximate_division))
+    cc_add_words(command, cc_text("-mllvm -nvptx-prec-divf32=%d", !options->fast_math));
+  if (cc_is_chosen(options, options->approximate_root))
     cc_add_words(command, "-mllvm -nvptx-prec-sqrtf32=0");
 }
 
@@ -75,7 +75,7 @@ static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
   const cc_build *build = pass->build;
   const char *architecture = ptx_architecture(pass->target->architecture);
   cc_pass_add_compiler(pass, command);
-  cc_pass_add_target_macros(pass, command, "GPX_BACKEND_CUDA", 10 * number_of(architecture), 32);
+  add_macros(pass, command);
   cc_add_words(command, FOR_NVPTX " " OPTIMISATION);
   cc_add_words(command, cc_text("-Xclang -target-cpu -Xclang %s", architecture));
   cc_add_words(command, "-Xclang -mlink-builtin-bitcode -Xclang");
@@ -170,5 +170,10 @@ static gpx_status compile(cc_pass *pass) {
   return status == GPX_OK ? cc_pass_emit_image(pass, path) : status;
 }
 
-const cc_backend cc_cuda_backend = {"cuda", find_tools, add_default_architectures,
-                                    check_architecture, compile};
+/* As under nvcc 13. The driver compiles that PTX for every later GPU. */
+const cc_backend cc_cuda_backend = {.name = "cuda",
+                                    .usual_architectures = "sm_75",
+                                    .find_tools = find_tools,
+                                    .check_architecture = check_architecture,
+                                    .add_macros = add_macros,
+                                    .compile = compile};

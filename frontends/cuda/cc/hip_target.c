@@ -9,7 +9,8 @@ static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
   const char *found = cc_search(
       options->rocm_path, "$HIP_DEVICE_LIB_PATH $ROCM_PATH /opt/rocm /usr",
       "ocml.bc amdgcn/bitcode/ocml.bc lib/amdgcn/bitcode/ocml.bc "
-      "lib/llvm-19/lib/clang/19/amdgcn/bitcode/ocml.bc lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc "
+      "lib/llvm-19/lib/clang/19/amdgcn/bitcode/ocml.bc lib/llvm-17/lib/clang/17/amdgcn/bitcode/ocml.bc "
+      "lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc "
       "lib/aarch64-linux-gnu/amdgcn/bitcode/ocml.bc");
   if (!found)
     return gpx_fail(GPX_ERROR_UNAVAILABLE,
@@ -29,31 +30,25 @@ static bool libraries_know(const cc_toolchain *tools, const char *architecture) 
                    cc_text("oclc_isa_version_%.*s.bc", (int)strcspn(number, ":"), number));
 }
 
-/* Instinct MI200 and MI300, and Radeon RX 7900. */
-static void add_default_architectures(const cc_toolchain *tools, gpxi_strings *architectures) {
-  static const char *const usual[] = {"gfx90a", "gfx942", "gfx1100"};
-  for (size_t i = 0; i < GPXI_COUNT(usual); i++)
-    if (libraries_know(tools, usual[i])) gpxi_strings_add(architectures, usual[i]);
-}
-
 static gpx_status check_architecture(const cc_toolchain *tools, const char *architecture) {
   if (libraries_know(tools, architecture)) return GPX_OK;
   if (!gpxi_starts_with(architecture, "gfx"))
     return gpx_fail(GPX_ERROR_INVALID_ARGUMENT,
                     "\"%s\" is not an AMD processor: write one such as gfx942", architecture);
   return gpx_fail(GPX_ERROR_UNAVAILABLE,
-                  "ROCm's device libraries in %s do not know %s. Name a later ROCm in ROCM_PATH or "
+                  "ROCm's device libraries in %s are too old. Name a later ROCm in ROCM_PATH or "
                   "--rocm-path",
-                  tools->amd_libraries, architecture);
+                  tools->amd_libraries);
 }
 
 /* As on NVIDIA, fast maths keeps the precision of doubles, and infinities and NaNs. */
 static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
   gpxi_strings_add(command, "-fno-strict-float-cast-overflow");
   if (options->no_contract) gpxi_strings_add(command, "-ffp-contract=off");
-  if (options->fast_math || options->flush_subnormals)
+  if (cc_is_chosen(options, options->flush_subnormals))
     gpxi_strings_add(command, "-fgpu-flush-denormals-to-zero");
-  if (options->fast_math || (options->approximate_division && options->approximate_root))
+  if (cc_is_chosen(options, options->approximate_division) &&
+      cc_is_chosen(options, options->approximate_root))
     gpxi_strings_add(command, "-fno-hip-fp32-correctly-rounded-divide-sqrt");
 }
 
@@ -78,17 +73,22 @@ static gpx_status emit_code_object(cc_pass *pass, const char *path) {
   return status;
 }
 
+static void add_macros(const cc_pass *pass, gpxi_strings *command) {
+  unsigned lanes = gpxi_starts_with(pass->target->architecture, "gfx1") ? 32 : 64;
+  cc_pass_add_target_macros(pass, command, "GPX_BACKEND_HIP", CC_USUAL_ARCH, lanes);
+}
+
+/* Every ROCm from 5.2 loads code objects of version 5, which later releases of clang have to be
+ * asked for. */
 static gpx_status compile(cc_pass *pass) {
-  enum { CUDA_ARCH = 800 };
   const cc_build *build = pass->build;
-  const char *architecture = pass->target->architecture, *path = cc_temporary(".hsaco");
-  unsigned lanes = gpxi_starts_with(architecture, "gfx1") ? 32 : 64;
+  const char *path = cc_temporary(".hsaco");
   gpxi_strings command = {0};
   cc_pass_add_compiler(pass, &command);
-  cc_pass_add_target_macros(pass, &command, "GPX_BACKEND_HIP", CUDA_ARCH, lanes);
+  add_macros(pass, &command);
   cc_pass_add_dependencies(pass, &command);
-  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output -c -O3");
-  gpxi_strings_addf(&command, "--offload-arch=%s", architecture);
+  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output -c -O3 -mcode-object-version=5");
+  gpxi_strings_addf(&command, "--offload-arch=%s", pass->target->architecture);
   gpxi_strings_addf(&command, "--rocm-device-lib-path=%s", build->tools.amd_libraries);
   add_arithmetic(&build->options, &command);
   if (build->options.line_info) gpxi_strings_add(&command, "-gline-tables-only");
@@ -96,5 +96,10 @@ static gpx_status compile(cc_pass *pass) {
   return emit_code_object(pass, path);
 }
 
-const cc_backend cc_hip_backend = {"hip", find_tools, add_default_architectures, check_architecture,
-                                   compile};
+/* Instinct MI200 and MI300, and Radeon RX 7900. */
+const cc_backend cc_hip_backend = {.name = "hip",
+                                   .usual_architectures = "gfx90a gfx942 gfx1100",
+                                   .find_tools = find_tools,
+                                   .check_architecture = check_architecture,
+                                   .add_macros = add_macros,
+                                   .compile = compile};

@@ -15,9 +15,9 @@ static void add_host_options(const cc_options *options, gpxi_strings *command) {
 /* With the stream "per-thread", clang launches through a name that is free for launches.h to
  * define. Which stream is the default is up to the runtime's own header. */
 static void add_host_pass(cc_pass *pass, gpxi_strings *command) {
-  enum { CUDA_ARCH = 800, HIP_LANES = 64 };
+  enum { HIP_LANES = 64 };
   cc_pass_add_compiler(pass, command);
-  cc_pass_add_target_macros(pass, command, "__GPX_HOST_PASS", CUDA_ARCH, HIP_LANES);
+  cc_pass_add_target_macros(pass, command, "__GPX_HOST_PASS", CC_USUAL_ARCH, HIP_LANES);
   cc_pass_add_dependencies(pass, command);
   cc_add_words(command, "--cuda-host-only -nogpulib -fgpu-default-stream=per-thread");
   add_host_options(&pass->build->options, command);
@@ -59,7 +59,8 @@ static void add_code(gpxi_buffer *whole, const char *assembly) {
   }
 }
 
-/* Defines, for this object alone, the two names that clang's code leaves open. */
+/* Defines, for this object alone, the two names that clang's code leaves open. clang 19 ends them
+ * with an underscore, and later releases do not. */
 static gpx_status add_bundle(gpxi_buffer *whole, const char *source, const gpxi_buffer *entries) {
   const char *path = cc_temporary(".bundle");
   gpxi_buffer bundle = {0};
@@ -67,7 +68,7 @@ static gpx_status add_bundle(gpxi_buffer *whole, const char *source, const gpxi_
   if (status == GPX_OK) status = cc_write(path, &bundle);
   gpxi_buffer_printf(whole,
                      "\t.section .gpuplex_bundles,\"a\",@progbits\n\t.p2align 3\n"
-                     "__hip_fatbin_:\n\t.quad %zu\n\t.incbin ",
+                     "__hip_fatbin:\n__hip_fatbin_:\n\t.quad %zu\n\t.incbin ",
                      bundle.size);
   gpxi_buffer_add_c_string(whole, path);
   gpxi_buffer_add_text(whole, "\n\t.bss\n\t.p2align 3\n__hip_gpubin_handle_:\n\t.zero 8\n");
@@ -108,7 +109,6 @@ gpx_status cc_plain_compile(cc_pass *pass, const char *output) {
   cc_add_list(&command, &options->shared);
   add_host_options(options, &command);
   cc_pass_add_dependencies(pass, &command);
-  bool is_compiled = options->goal != CC_PREPROCESS && options->goal != CC_LIST_DEPENDENCIES;
-  gpxi_strings_add(&command, is_compiled ? "-c" : "-E");
+  gpxi_strings_add(&command, cc_only_preprocesses(options) ? "-E" : "-c");
   return cc_pass_run(pass, &command, output);
 }

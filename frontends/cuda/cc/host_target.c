@@ -1,4 +1,5 @@
 /* The host target. gpuplex-host-pass, which is built from the host backend, does the work. */
+#include <string.h>
 #include <unistd.h>
 
 #include "frontends/cuda/cc/pass.h"
@@ -10,15 +11,16 @@ static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
                   tools->libraries);
 }
 
-static void add_default_architectures(const cc_toolchain *tools, gpxi_strings *architectures) {
-  (void)tools;
-  gpxi_strings_add(architectures, "");
-}
-
 /* The pass itself refuses a level that it does not know. */
 static gpx_status check_architecture(const cc_toolchain *tools, const char *architecture) {
   (void)tools, (void)architecture;
   return GPX_OK;
+}
+
+/* These are for listing dependencies. gpuplex-host-pass gives its own. */
+static void add_macros(const cc_pass *pass, gpxi_strings *command) {
+  unsigned lanes = strstr(pass->target->architecture, "warp64") ? 64 : 32;
+  cc_pass_add_target_macros(pass, command, "GPX_BACKEND_HOST", CC_USUAL_ARCH, lanes);
 }
 
 static gpx_status compile(cc_pass *pass) {
@@ -35,9 +37,10 @@ static gpx_status compile(cc_pass *pass) {
   if (pass->source.language == CC_HIP) gpxi_strings_add(&command, "--native-warps");
   gpxi_strings_add(&command, "--");
   cc_pass_add_compiler(pass, &command);
+  cc_pass_add_dependencies(pass, &command);
   gpxi_strings_add(&command, "-nogpulib");
   GPXI_TRY(cc_run(&pass->runner, &command, &pass->log));
-  if (options->flush_subnormals)
+  if (options->flush_subnormals == CC_YES)
     gpxi_buffer_add_text(&pass->log, "gpuplex-cc: warning: the host target keeps subnormal "
                                      "numbers, in spite of --ftz=true\n");
   for (unsigned i = 0; i == 0 || access(cc_text("%s.%u", prefix, i), F_OK) == 0; i++)
@@ -45,5 +48,8 @@ static gpx_status compile(cc_pass *pass) {
   return GPX_OK;
 }
 
-const cc_backend cc_host_backend = {"host", find_tools, add_default_architectures,
-                                    check_architecture, compile};
+const cc_backend cc_host_backend = {.name = "host",
+                                    .find_tools = find_tools,
+                                    .check_architecture = check_architecture,
+                                    .add_macros = add_macros,
+                                    .compile = compile};

@@ -9,6 +9,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/blas_kernels.h"
+#include "frontends/cuda/cc/report.h"
 #include "frontends/cuda/cc/unit.h"
 
 static const char usage[] =
@@ -188,7 +189,7 @@ static gpx_status combine(cc_build *build) {
   if (status == GPX_OK)
     status = options->goal == CC_LINK ? link_program(build, &command, finished, &log)
                                       : cc_run(NULL, &command, &log);
-  gpxi_print_error("%s", gpxi_buffer_text(&log));
+  cc_report_link(gpxi_buffer_text(&log), &options->lacked_libraries);
   if (status == GPX_OK) status = deliver(options, finished, name, &rules);
   gpxi_strings_free(&command);
   gpxi_buffer_free(&log);
@@ -199,7 +200,9 @@ static gpx_status combine(cc_build *build) {
 static gpx_status run(cc_build *build) {
   const cc_options *options = &build->options;
   if (options->goal == CC_SHOW_HELP) fputs(usage, stdout);
-  if (options->goal == CC_SHOW_VERSION) printf("gpuplex-cc %s\n", gpx_version());
+  /* Makefiles read nvcc's version from the word "release". */
+  if (options->goal == CC_SHOW_VERSION)
+    printf("gpuplex-cc %s\nStands in for CUDA's tools, release 12.8, V12.8.0\n", gpx_version());
   if (options->goal >= CC_SHOW_HELP) return GPX_OK;
   GPXI_TRY(check_inputs(options));
   GPXI_TRY(cc_system_start(options->verbose));

@@ -67,12 +67,28 @@ static gpx_status set_flag(cc_options *options, given option) {
   return GPX_OK;
 }
 
-/* The rule's text is the value that sets the flag. */
+/* The rule's text is the value that means yes. */
+static gpx_status read_switch(given option, bool *is_on) {
+  *is_on = strcmp(option.value, option.rule->text) == 0;
+  if (is_among(option.value, "true false")) return GPX_OK;
+  return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s takes true or false, not \"%s\"", option.name,
+                  option.value);
+}
+
 static gpx_status set_switch(cc_options *options, given option) {
-  if (!is_among(option.value, "true false"))
-    return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s takes true or false, not \"%s\"", option.name,
-                    option.value);
-  *(bool *)field_of(options, option) = strcmp(option.value, option.rule->text) == 0;
+  return read_switch(option, field_of(options, option));
+}
+
+static gpx_status set_choice(cc_options *options, given option) {
+  bool is_on = !gpxi_starts_with(option.name, "-fno-");
+  if (option.value) GPXI_TRY(read_switch(option, &is_on));
+  *(cc_choice *)field_of(options, option) = is_on ? CC_YES : CC_NO;
+  return GPX_OK;
+}
+
+static gpx_status choose_rounding(cc_options *options, given option) {
+  options->approximate_division = options->approximate_root =
+      gpxi_starts_with(option.name, "-fno-") ? CC_YES : CC_NO;
   return GPX_OK;
 }
 
@@ -144,22 +160,30 @@ static gpx_status add_include_folder(cc_options *options, given option) {
   return pass_on(options, option);
 }
 
-static gpx_status add_library(cc_options *options, given option) {
-  /* libgpuplex-cudart stands in for these, or the headers refuse their functions one by one. */
-  static const char ours[] = "cudart cudart_static cudadevrt culibos cuda cublas cublas_static "
-                             "curand nvToolsExt amdhip64 hipblas hiprand roctx64";
+/* Makefiles list libraries that they do not use, so one that gpuplex lacks is only left out. The
+ * vendor's own could not work on gpuplex's streams. */
+static gpx_status add_library(cc_options *options, const char *name) {
+  static const char ours[] = "cudart cudadevrt culibos cublas nvToolsExt amdhip64 hipblas roctx64";
   static const char lacked[] =
-      "cublasLt cudnn cufft cufftw cufile cupti cusolver cusparse cusparseLt cutensor nccl nppc "
-      "nppi npps nvidia-ml nvjpeg nvJitLink nvrtc hipblaslt hipfft hiprtc hipsolver hipsparse "
-      "MIOpen rccl rocblas rocfft rocrand rocsolver rocsparse";
-  const char *name = option.value;
-  if (is_among(name, ours)) return GPX_OK;
+      "cublasLt cuda cudnn cufft cufftw cufile cupti curand cusolver cusparse cusparseLt cutensor "
+      "nccl nppc nppi npps nvidia-ml nvjpeg nvJitLink nvrtc hipblaslt hipfft hiprand hiprtc "
+      "hipsolver hipsparse MIOpen rccl rocblas rocfft rocrand rocsolver rocsparse";
   int length = (int)(strlen(name) - (gpxi_ends_with(name, "_static") ? strlen("_static") : 0));
-  if (is_among(cc_text("%.*s", length, name), lacked))
-    return gpx_fail(GPX_ERROR_UNSUPPORTED,
-                    "-l%s: gpuplex has no %.*s, and the vendor's cannot work on gpuplex's streams",
-                    name, length, name);
-  return add_input(options, cc_text("-l%s", name), CC_LINKER_OPTION);
+  const char *library = cc_text("%.*s", length, name);
+  if (is_among(library, lacked)) gpxi_strings_add(&options->lacked_libraries, name);
+  else if (!is_among(library, ours))
+    return add_input(options, cc_text("-l%s", name), CC_LINKER_OPTION);
+  return GPX_OK;
+}
+
+static gpx_status add_libraries(cc_options *options, given option) {
+  gpxi_strings names = {0};
+  gpxi_strings_split(&names, option.value, ',');
+  gpx_status status = gpxi_strings_status(&names);
+  for (size_t i = 0; i < names.count && status == GPX_OK; i++)
+    status = add_library(options, names.items[i]);
+  gpxi_strings_free(&names);
+  return status;
 }
 
 static gpx_status add_link_option(cc_options *options, given option) {
@@ -189,7 +213,9 @@ static gpx_status add_host_words(cc_options *options, given option) {
   return status;
 }
 
+/* The other targets, and the driver when it compiles the PTX, never see ptxas's options. */
 static gpx_status add_ptxas_words(cc_options *options, given option) {
+  if (strstr(option.value, "fmad") && strstr(option.value, "false")) options->no_contract = true;
   cc_split_options(&options->ptxas, option.value);
   return gpxi_strings_status(&options->ptxas);
 }
@@ -261,7 +287,7 @@ static gpx_status pass_to_both(cc_options *options, given option) {
   if (option.is_for_host_only) return GPX_OK;
   if (is_among(word, "-ffast-math -Ofast")) options->fast_math = true;
   else if (is_among(word, "-fno-fast-math")) options->fast_math = false;
-  else if (gpxi_starts_with(word, "-ffp-contract=")) options->no_contract = strstr(word, "=off");
+  else if (gpxi_starts_with(word, "-ffp-contract=")) options->no_contract = !strstr(word, "=fast");
   else gpxi_strings_add(&options->device, word);
   return GPX_OK;
 }
@@ -298,7 +324,10 @@ static const rule rules[] = {
      "--cuda-device-only --offload-device-only --cuda-host-only --offload-host-only",
      FLAG, refuse, "gpuplex-cc makes objects and programs; `gpuplex compile` makes device code", 0},
     {"-run --run -dryrun --dryrun", FLAG, refuse, "build the program, with -v to see how", 0},
-    {"-m32 -mwavefrontsize64 -fgpu-allow-device-init", FLAG, refuse, "leave it out", 0},
+    {"-m32 -mx32 -mlong-double- -mms-bitfields -malign-double", PREFIX, refuse,
+     "types would not have one layout on the host and on every device", 0},
+    {"-mllvm -mwavefrontsize64 -fgpu-allow-device-init -gsplit-dwarf", FLAG, refuse, "leave it out",
+     0},
 
     /* Targets and tools. */
     {"--target", VALUE, CALL(add_targets)},
@@ -317,10 +346,13 @@ static const rule rules[] = {
     {"-use_fast_math --use_fast_math -use-fast-math --use-fast-math", FLAG, set_flag, NULL,
      FIELD(fast_math)},
     {"-fmad --fmad", VALUE, set_switch, "false", FIELD(no_contract)},
-    {"-ftz --ftz", VALUE, set_switch, "true", FIELD(flush_subnormals)},
-    {"-prec-div --prec-div", VALUE, set_switch, "false", FIELD(approximate_division)},
-    {"-prec-sqrt --prec-sqrt", VALUE, set_switch, "false", FIELD(approximate_root)},
-    {"-fgpu-flush-denormals-to-zero", FLAG, set_flag, NULL, FIELD(flush_subnormals)},
+    {"-ftz --ftz", VALUE, set_choice, "true", FIELD(flush_subnormals)},
+    {"-prec-div --prec-div", VALUE, set_choice, "false", FIELD(approximate_division)},
+    {"-prec-sqrt --prec-sqrt", VALUE, set_choice, "false", FIELD(approximate_root)},
+    {"-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero", FLAG, set_choice, NULL,
+     FIELD(flush_subnormals)},
+    {"-fhip-fp32-correctly-rounded-divide-sqrt -fno-hip-fp32-correctly-rounded-divide-sqrt", FLAG,
+     CALL(choose_rounding)},
     {"-lineinfo --generate-line-info -G --device-debug", FLAG, set_flag, NULL, FIELD(line_info)},
     {"-rdc --relocatable-device-code", VALUE, set_switch, "true", FIELD(relocatable)},
     {"-fgpu-rdc", FLAG, set_flag, NULL, FIELD(relocatable)},
@@ -362,7 +394,8 @@ static const rule rules[] = {
     {"-D --define-macro", JOINED, pass_on, "-D", FIELD(shared)},
     {"-U --undefine-macro", JOINED, pass_on, "-U", FIELD(shared)},
     {"-ftemplate-depth --ftemplate-depth", VALUE, CALL(limit_template_depth)},
-    {"-fsigned-char -funsigned-char -fshort-enums -fshort-wchar -fpack-struct -fms-extensions "
+    {"-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char -fno-short- -fno-pack-struct "
+     "-fshort-enums -fshort-wchar -fpack-struct -fms-extensions "
      "-fchar8_t -fno-char8_t -fno-operator-names -fconstexpr- -fbracket-depth -fmacro-prefix-map "
      "-ffile-prefix-map -Wp, --sysroot= --gcc-toolchain= --gcc-install-dir=",
      PREFIX, pass_on, NULL, FIELD(shared)},
@@ -378,7 +411,7 @@ static const rule rules[] = {
     {"-w --disable-warnings", FLAG, pass_on, "-w", FIELD(host)},
     {"--Werror", VALUE, CALL(treat_as_errors)},
     {"-fopenmp -fopenmp=libomp -fopenmp=libgomp", FLAG, set_and_pass_to_host, NULL, FIELD(openmp)},
-    {"-l --library", JOINED, CALL(add_library)},
+    {"-l --library", JOINED, CALL(add_libraries)},
     {"-L --library-path", JOINED, add_link_option, "-L", 0},
     {"-Wl, -fuse-ld= -static-lib", PREFIX, CALL(add_link_option)},
     {"--link-option", VALUE, CALL(add_link_option)},
@@ -452,7 +485,7 @@ static gpx_status parse(cc_options *options, const gpxi_strings *words, bool is_
 #define LISTS(options)                                                                             \
   {                                                                                                \
     &(options)->shared, &(options)->host, &(options)->device, &(options)->ptxas,                   \
-        &(options)->targets, &(options)->architectures, &(options)->dependency_targets             \
+        &(options)->targets, &(options)->architectures, &(options)->dependency_targets, &(options)->lacked_libraries             \
   }
 
 gpx_status cc_options_parse(cc_options *options, char *const *words, size_t count) {

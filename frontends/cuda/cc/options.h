@@ -30,6 +30,9 @@ typedef struct cc_input {
   cc_language language;
 } cc_input;
 
+/* A choice that the user did not make follows from --use_fast_math. */
+typedef enum cc_choice { CC_UNSAID, CC_NO, CC_YES } cc_choice;
+
 typedef struct cc_options {
   cc_goal goal;
   const char *output;
@@ -53,7 +56,10 @@ typedef struct cc_options {
   gpxi_strings dependency_targets; /* each after -MT or -MQ */
   bool phony_dependencies;
 
-  bool fast_math, no_contract, flush_subnormals, approximate_division, approximate_root;
+  gpxi_strings lacked_libraries; /* the vendors', whose -l was left out */
+
+  cc_choice flush_subnormals, approximate_division, approximate_root;
+  bool fast_math, no_contract;
   bool line_info, openmp, relocatable, shared_library, verbose;
 } cc_options;
 
@@ -62,5 +68,13 @@ gpx_status cc_options_parse(cc_options *options, char *const *words, size_t coun
 void cc_options_free(cc_options *options);
 
 static inline bool cc_is_source(cc_input input) { return input.language >= CC_C; }
+
+static inline bool cc_is_chosen(const cc_options *options, cc_choice choice) {
+  return choice == CC_UNSAID ? options->fast_math : choice == CC_YES;
+}
+
+static inline bool cc_only_preprocesses(const cc_options *options) {
+  return options->goal == CC_PREPROCESS || options->goal == CC_LIST_DEPENDENCIES;
+}
 
 #endif

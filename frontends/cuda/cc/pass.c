@@ -55,6 +55,7 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
       gpxi_strings_add(command, "-D__GPX_PER_THREAD_STREAM");
   cc_add_list(command, &pass->build->tools.wrapper_options);
   if (pass->leniency & CC_LOOSE_ALIGNAS) cc_add_words(command, "-include gpuplex/loose_alignas.h");
+  if (pass->leniency & CC_OWN_INTEGERS) gpxi_strings_add(command, "-D__GPX_NO_STDINT");
   if (pass->leniency & CC_DEVICE_TEMPLATES)
     gpxi_strings_add(command, "-foffload-implicit-host-device-templates");
   if (!pass->target) return;
@@ -93,6 +94,15 @@ void cc_pass_add_dependencies(cc_pass *pass, gpxi_strings *command) {
 gpx_status cc_pass_run(cc_pass *pass, gpxi_strings *command, const char *output) {
   gpxi_strings_add_all(command, (const char *[]){"-o", output}, 2);
   return cc_run(&pass->runner, command, &pass->log);
+}
+
+gpx_status cc_pass_list_dependencies(cc_pass *pass) {
+  gpxi_strings command = {0};
+  cc_pass_add_compiler(pass, &command);
+  pass->target->backend->add_macros(pass, &command);
+  cc_pass_add_dependencies(pass, &command);
+  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output -nogpulib -E");
+  return cc_pass_run(pass, &command, "/dev/null");
 }
 
 void cc_pass_emit(cc_pass *pass, bundle_kind kind, const char *name, const void *data,

@@ -11,6 +11,7 @@ typedef struct cc_target {
   const struct cc_backend *backend;
   const char *architecture; /* "sm_90"; may be empty on host */
   const char *name;         /* "cuda:sm_90" */
+  bool is_optional;         /* the program runs without it, so its failure is only a warning */
 } cc_target;
 
 /* What holds for the whole command. */
@@ -21,10 +22,14 @@ typedef struct cc_build {
   size_t target_count, target_capacity;
 } cc_build;
 
+/* The __CUDA_ARCH__ of every target but cuda. */
+enum { CC_USUAL_ARCH = 800 };
+
 /* Bits of cc_pass.leniency. Each is granted only to a source that fails to compile without it. */
 enum {
   CC_DEVICE_TEMPLATES = 1 << 0, /* kernels may call templates that are not marked __device__ */
-  CC_LOOSE_ALIGNAS = 1 << 1     /* alignas may follow __shared__ */
+  CC_LOOSE_ALIGNAS = 1 << 1,    /* alignas may follow __shared__ */
+  CC_OWN_INTEGERS = 1 << 2      /* the source may define uint64_t and its kin itself */
 };
 
 typedef struct cc_pass {
@@ -41,10 +46,11 @@ typedef struct cc_pass {
 
 typedef struct cc_backend {
   const char *name;
+  const char *usual_architectures; /* separated by blanks; NULL if the bare name is a target */
   /* Finds the backend's tools, or fails with what is missing and how to get it. */
   gpx_status (*find_tools)(cc_toolchain *tools, const cc_options *options);
-  void (*add_default_architectures)(const cc_toolchain *tools, gpxi_strings *architectures);
   gpx_status (*check_architecture)(const cc_toolchain *tools, const char *architecture);
+  void (*add_macros)(const cc_pass *pass, gpxi_strings *command);
   gpx_status (*compile)(cc_pass *pass);
 } cc_backend;
 
@@ -69,6 +75,9 @@ void cc_pass_add_dependencies(cc_pass *pass, gpxi_strings *command);
 
 /* Runs the command, with `-o output` at its end, and frees it. */
 gpx_status cc_pass_run(cc_pass *pass, gpxi_strings *command, const char *output);
+
+/* Lists the files that a device pass would read, and compiles nothing. */
+gpx_status cc_pass_list_dependencies(cc_pass *pass);
 
 void cc_pass_emit(cc_pass *pass, bundle_kind kind, const char *name, const void *data, size_t size);
 

@@ -48,7 +48,7 @@ static gpx_status check_lines(const char *source, char *text) {
 
 /* It reads the code for AMD, which needs no vendor's tool until it is linked. */
 gpx_status cc_check_relocatable(cc_pass *host) {
-  enum { CUDA_ARCH = 800, LANES = 64 };
+  enum { LANES = 64 };
   const char *path = cc_temporary(".ll");
   cc_pass pass = {.build = host->build,
                   .target = host->build->targets,
@@ -56,7 +56,7 @@ gpx_status cc_check_relocatable(cc_pass *host) {
                   .leniency = host->leniency};
   gpxi_strings command = {0};
   cc_pass_add_compiler(&pass, &command);
-  cc_pass_add_target_macros(&pass, &command, "GPX_BACKEND_HIP", CUDA_ARCH, LANES);
+  cc_pass_add_target_macros(&pass, &command, "GPX_BACKEND_HIP", CC_USUAL_ARCH, LANES);
   cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output --offload-arch=gfx90a -O2 "
                          "-nogpulib -fgpu-rdc -fdiscard-value-names -S -emit-llvm");
   gpxi_buffer text = {0};

@@ -31,13 +31,35 @@ static gpx_status add_target(cc_build *build, const cc_backend *backend, const c
   GPXI_TRY(gpxi_reserve(&build->targets, &build->target_capacity, build->target_count + 1,
                         sizeof *build->targets));
   build->targets[build->target_count++] =
-      (cc_target){backend, architecture_in(name, backend), name};
+      (cc_target){backend, architecture_in(name, backend), name, false};
   return GPX_OK;
 }
 
 static gpx_status leave_out(gpx_status status, const char *name) {
   if (status != GPX_ERROR_UNAVAILABLE) return status;
-  gpxi_print_error("gpuplex-cc: note: leaving out the target %s: %s\n", name, gpx_last_error());
+  gpxi_print_error("gpuplex-cc: note: leaving out %s: %s\n", name, gpx_last_error());
+  return GPX_OK;
+}
+
+/* Those whose tools are too old share one note. */
+static gpx_status add_usual(cc_build *build, const cc_backend *backend) {
+  const char *left_out = "";
+  for (const char *rest = backend->usual_architectures; *rest; rest += *rest == ' ') {
+    const char *architecture = cc_text("%.*s", (int)strcspn(rest, " "), rest);
+    gpx_status status = add_target(build, backend, architecture);
+    if (status != GPX_ERROR_UNAVAILABLE) GPXI_TRY(status);
+    else left_out = cc_text("%s%s%s:%s", left_out, *left_out ? ", " : "", backend->name, architecture);
+    rest += strlen(architecture);
+  }
+  return *left_out ? leave_out(GPX_ERROR_UNAVAILABLE, left_out) : GPX_OK;
+}
+
+/* GPUPLEX_CHECK needs code of its own, since the program will have no compiler to make it. */
+static gpx_status add_host(cc_build *build) {
+  GPXI_TRY(add_target(build, &cc_host_backend, ""));
+  size_t before = build->target_count;
+  GPXI_TRY(add_target(build, &cc_host_backend, "checked"));
+  if (build->target_count > before) build->targets[before].is_optional = true;
   return GPX_OK;
 }
 
@@ -57,13 +79,8 @@ static gpx_status add_backend(cc_build *build, const cc_backend *backend) {
       GPXI_TRY(add_target(build, backend, "sm_90"));
     has_chosen |= build->target_count > before;
   }
-  gpxi_strings usual = {0};
-  if (!has_chosen) backend->add_default_architectures(&build->tools, &usual);
-  gpx_status status = gpxi_strings_status(&usual);
-  for (size_t i = 0; i < usual.count && status == GPX_OK; i++)
-    status = add_target(build, backend, usual.items[i]);
-  gpxi_strings_free(&usual);
-  return status;
+  if (has_chosen) return GPX_OK;
+  return backend->usual_architectures ? add_usual(build, backend) : add_host(build);
 }
 
 static gpx_status add_named(cc_build *build, const char *name) {

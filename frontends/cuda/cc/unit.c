@@ -12,9 +12,6 @@
 
 enum { MOST_THREADS = 16 };
 
-/* A header of HIP's stops the compiler with this name unless the source is known to be HIP's. */
-static const char hip_sign[] = "__gpx_source_is_in_hip_spelling";
-
 typedef struct device_pass {
   cc_pass pass;
   gpx_status status;
@@ -22,6 +19,7 @@ typedef struct device_pass {
 
 typedef struct unit {
   cc_pass host;
+  gpxi_buffer assembly; /* of the host code */
   device_pass *devices;
   size_t device_count;
   atomic_size_t next_device;
@@ -34,26 +32,37 @@ static gpx_status log_failure(cc_pass *pass, gpx_status status) {
   return GPX_ERROR_COMPILE;
 }
 
+static bool only_lists(const cc_pass *pass) { return cc_only_preprocesses(&pass->build->options); }
+
+/* The host's passes come last among the targets and take longest, so they start first. */
 static void *run_device_passes(void *shared) {
   unit *u = shared;
   for (size_t i; (i = u->next_device++) < u->device_count;) {
-    cc_pass *pass = &u->devices[i].pass;
-    u->devices[i].status = log_failure(pass, pass->target->backend->compile(pass));
+    device_pass *each = &u->devices[u->device_count - 1 - i];
+    cc_pass *pass = &each->pass;
+    each->status = log_failure(pass, only_lists(pass) ? cc_pass_list_dependencies(pass)
+                                                      : pass->target->backend->compile(pass));
   }
   return NULL;
 }
 
+static bool needs_device_passes(const unit *u) {
+  return only_lists(&u->host) || cc_host_code_needs_bundle(&u->assembly);
+}
+
 /* The device passes start at once, and are dropped if the host code fails or has no use for them.
  */
-static gpx_status run_passes(unit *u, gpxi_buffer *assembly) {
+static gpx_status run_passes(unit *u, const char *path) {
   pthread_t threads[MOST_THREADS];
   size_t wanted = GPXI_MIN(GPXI_MIN(gpxi_cpu_count() - 1, u->device_count), MOST_THREADS),
          count = 0;
   while (count < wanted &&
          gpxi_thread_start(&threads[count], "pass", run_device_passes, u) == GPX_OK)
     count++;
-  gpx_status status = log_failure(&u->host, cc_host_code_compile(&u->host, assembly));
-  bool are_needed = status == GPX_OK && cc_host_code_needs_bundle(assembly);
+  gpx_status status = only_lists(&u->host) ? cc_host_code_preprocess(&u->host, path)
+                                           : cc_host_code_compile(&u->host, &u->assembly);
+  status = log_failure(&u->host, status);
+  bool are_needed = status == GPX_OK && needs_device_passes(u);
   if (are_needed) run_device_passes(u);
   for (size_t i = 0; i < u->device_count && !are_needed; i++) cc_cancel(&u->devices[i].pass.runner);
   while (count) pthread_join(threads[--count], NULL);
@@ -63,13 +72,15 @@ static gpx_status run_passes(unit *u, gpxi_buffer *assembly) {
 /* The passes mostly fail alike, so only the first that failed is heard. */
 static gpx_status check_device_passes(unit *u) {
   gpxi_buffer failed = {0};
-  size_t failures = 0;
+  size_t failures = 0, required = 0;
   for (const device_pass *each = u->devices; each < u->devices + u->device_count; each++) {
+    if (each->pass.target->is_optional) continue;
+    required++;
     if (each->status == GPX_OK) continue;
     if (!failures) gpxi_buffer_add_text(&u->host.log, gpxi_buffer_text(&each->pass.log));
     gpxi_buffer_printf(&failed, "%s%s", failures++ ? ", " : "", each->pass.target->name);
   }
-  if (failures && failures < u->device_count)
+  if (failures && failures < required)
     gpxi_buffer_printf(&u->host.log,
                        "gpuplex-cc: note: %s fails only for %s; --target chooses the targets.\n",
                        u->host.source.word, gpxi_buffer_text(&failed));
@@ -77,12 +88,16 @@ static gpx_status check_device_passes(unit *u) {
   return failures ? GPX_ERROR_COMPILE : GPX_OK;
 }
 
-/* Adds rules that are not there yet. make and ninja both join those of one target. */
+static void add_once(gpxi_buffer *all, const gpxi_buffer *own) {
+  if (!strstr(gpxi_buffer_text(all), gpxi_buffer_text(own))) gpxi_buffer_add_text(all, own->data);
+}
+
+/* Each pass gives a rule of its own. make and ninja both join those of one target. */
 static gpx_status add_dependencies(const cc_pass *pass, gpxi_buffer *all) {
   if (!pass->dependencies) return GPX_OK;
   gpxi_buffer own = {0};
   gpx_status status = gpxi_file_read(pass->dependencies, SIZE_MAX, &own);
-  if (!strstr(gpxi_buffer_text(all), gpxi_buffer_text(&own))) gpxi_buffer_add_text(all, own.data);
+  add_once(all, &own);
   gpxi_buffer_free(&own);
   return status;
 }
@@ -91,7 +106,14 @@ static gpx_status gather(unit *u, gpxi_buffer *entries, gpxi_buffer *dependencie
   GPXI_TRY(check_device_passes(u));
   for (size_t i = 0; i < u->device_count; i++) {
     const cc_pass *pass = &u->devices[i].pass;
-    gpxi_buffer_add_text(&u->host.log, gpxi_buffer_text(&pass->log));
+    if (u->devices[i].status != GPX_OK) {
+      gpxi_buffer_printf(&u->host.log,
+                         "gpuplex-cc: warning: GPUPLEX_CHECK will not be able to check the kernels "
+                         "of %s; --target %s shows why.\n",
+                         pass->source.word, pass->target->name);
+      continue;
+    }
+    add_once(&u->host.log, &pass->log);
     GPXI_TRY(gpxi_buffer_status(&pass->entries));
     gpxi_buffer_add(entries, pass->entries.data, pass->entries.size);
     GPXI_TRY(add_dependencies(pass, dependencies));
@@ -101,21 +123,21 @@ static gpx_status gather(unit *u, gpxi_buffer *entries, gpxi_buffer *dependencie
 
 static gpx_status compile_with_kernels(unit *u, const char *path, gpxi_buffer *dependencies) {
   const cc_build *build = u->host.build;
-  u->devices = calloc(build->target_count, sizeof *u->devices);
+  u->devices = calloc(build->target_count + 1, sizeof *u->devices);
   if (!u->devices) return gpxi_no_memory();
   for (; u->device_count < build->target_count; u->device_count++) {
     u->devices[u->device_count].pass = u->host;
     u->devices[u->device_count].pass.target = &build->targets[u->device_count];
   }
-  gpxi_buffer assembly = {0}, entries = {0};
-  gpx_status status = run_passes(u, &assembly);
-  if (status == GPX_OK && cc_host_code_needs_bundle(&assembly))
-    status = gather(u, &entries, dependencies);
+  GPXI_TRY(run_passes(u, path));
+  GPXI_TRY(add_dependencies(&u->host, dependencies));
+  gpxi_buffer entries = {0};
+  gpx_status status = needs_device_passes(u) ? gather(u, &entries, dependencies) : GPX_OK;
   if (status == GPX_OK && entries.size && build->options.relocatable)
     status = cc_check_relocatable(&u->host);
-  if (status == GPX_OK) status = cc_host_code_finish(&u->host, &assembly, &entries, path);
+  if (status == GPX_OK && !only_lists(&u->host))
+    status = cc_host_code_finish(&u->host, &u->assembly, &entries, path);
   gpxi_buffer_free(&entries);
-  gpxi_buffer_free(&assembly);
   return status;
 }
 
@@ -125,22 +147,30 @@ static void free_unit(unit *u) {
     gpxi_buffer_free(&u->devices[i].pass.entries);
   }
   free(u->devices);
+  gpxi_buffer_free(&u->assembly);
   gpxi_buffer_free(&u->host.log);
 }
 
 static gpx_status attempt(unit *u, const char *path, gpxi_buffer *dependencies) {
-  cc_goal goal = u->host.build->options.goal;
-  bool is_compiled = goal != CC_PREPROCESS && goal != CC_LIST_DEPENDENCIES;
-  gpx_status status = u->host.source.language < CC_CUDA ? cc_plain_compile(&u->host, path)
-                      : is_compiled ? compile_with_kernels(u, path, dependencies)
-                                    : cc_host_code_preprocess(&u->host, path);
-  if (status == GPX_OK) status = add_dependencies(&u->host, dependencies);
-  return log_failure(&u->host, status);
+  if (u->host.source.language >= CC_CUDA) return compile_with_kernels(u, path, dependencies);
+  GPXI_TRY(cc_plain_compile(&u->host, path));
+  return add_dependencies(&u->host, dependencies);
+}
+
+/* A header of HIP's stops the compiler with the first of these, unless the source is known to be
+ * HIP's. The others are names that need no header. */
+static bool shows_hip_spelling(const char *log) {
+  static const char *const signs[] = {"__gpx_source_is_in_hip_spelling", "'hipThreadIdx_",
+                                      "'hipBlockIdx_", "'hipBlockDim_", "'hipGridDim_",
+                                      "HIP_DYNAMIC_SHARED("};
+  for (size_t i = 0; i < GPXI_COUNT(signs); i++)
+    if (strstr(log, signs[i])) return true;
+  return false;
 }
 
 /* Changes how the source is compiled if its errors call for that. */
 static bool learn(cc_pass *how, const char *log) {
-  if (how->source.language != CC_HIP && strstr(log, hip_sign)) {
+  if (how->source.language != CC_HIP && shows_hip_spelling(log)) {
     how->source.language = CC_HIP;
     return true;
   }
@@ -148,17 +178,17 @@ static bool learn(cc_pass *how, const char *log) {
   if (strstr(log, " __host__ function") && strstr(log, "/c++/"))
     how->leniency |= CC_DEVICE_TEMPLATES;
   if (strstr(log, "alignas")) how->leniency |= CC_LOOSE_ALIGNAS;
+  if (strstr(log, "redefinition") && strstr(log, "/stdint")) how->leniency |= CC_OWN_INTEGERS;
   return how->source.language >= CC_CUDA && how->leniency != before;
 }
 
 gpx_status cc_compile(cc_build *build, cc_input source, const char *name, const char *path,
                       gpxi_buffer *dependencies) {
-  cc_goal goal = build->options.goal;
+  bool needs_targets = !cc_only_preprocesses(&build->options) || build->options.dependencies;
   for (cc_pass how = {.build = build, .source = source, .object = name};;) {
-    if (how.source.language >= CC_CUDA && goal != CC_PREPROCESS && goal != CC_LIST_DEPENDENCIES)
-      GPXI_TRY(cc_choose_targets(build));
+    if (how.source.language >= CC_CUDA && needs_targets) GPXI_TRY(cc_choose_targets(build));
     unit u = {.host = how};
-    gpx_status status = attempt(&u, path, dependencies);
+    gpx_status status = log_failure(&u.host, attempt(&u, path, dependencies));
     bool is_final = status == GPX_OK || !learn(&how, gpxi_buffer_text(&u.host.log));
     if (is_final) cc_report(gpxi_buffer_text(&u.host.log));
     free_unit(&u);

@@ -14,11 +14,15 @@
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+// nvcc has this only by way of other headers, so a source may rely on it or do without.
+#ifndef __GPX_NO_STDINT
+#include <stdint.h>
+#endif
 
 #include <new>
 #include <utility>
