@@ -97,9 +97,10 @@ for each in $processors; do
   for test in $simulated $conformance; do
     run_on "$each" "$test" "$test"
   done
-  # Debian's device libraries are too old for gpuplex-cc to compile for the other processors.
-  [ "$each" != gfx90a ] || run_on "$each" t/cc/programs.sh "$source_dir/t/cc/programs.sh"
-  [ "$each" != gfx90a ] || run_on "$each" t/cudart/programs.sh "$source_dir/t/cudart/programs.sh"
+  run_on "$each" t/cc/dialect.sh "$source_dir/t/cc/dialect.sh"
+  if [ "$each" = gfx90a ] || [ "${T_LONG:-}" = 1 ]; then
+    for test in t/cc/programs.sh t/cudart/programs.sh; do run_on "$each" "$test" "$source_dir/$test"; done
+  fi
   run_on "$each" examples/quickstart examples/quickstart
   run_on "$each" examples/programs "$(list PYTHON)" "$source_dir/examples/programs/check.py" \
     tools/gpuplex

@@ -25,7 +25,7 @@ refuses_bad_commands() {
     refuses "legacy or per-thread" --default-stream other k.cu &&
     refuses '"metal" is not a target' --target metal k.cu &&
     refuses "-ptx is not supported" -ptx k.cu && refuses "nest 16 deep" @loop &&
-    refuses "gpuplex has no cufft" k.cu -lcufft && refuses "gpuplex has no cudnn" k.cu -l cudnn_static &&
+    refuses "one layout" -Xcompiler -mlong-double-64 k.cu && refuses "give its source" k.ptx &&
     refuses "libdevice was not found" --target cuda --cuda-path . k.cu &&
     GPUPLEX_CC_CLANG=true refuses "not clang 19 or later" k.cu
 }
@@ -41,22 +41,58 @@ passes_options_on() {
 check "options reach the compiler in each of their forms" passes_options_on
 
 leaves_out_targets() {
-  printf '#include "a.h"\n#include "k.cu"\n' >d.cu && : >a.h &&
+  printf '#include "a.h"\n#include "k.cu"\n#ifdef __CUDA_ARCH__\n#include "b.h"\n#endif\n' >d.cu &&
+    : >a.h && : >b.h &&
     expect 0 env GPUPLEX_CC_TARGETS= "$GPUPLEX_CC" -arch=sm_60 --cuda-path . --rocm-path . -c d.cu -MMD -MP &&
-    said "leaving out the target cuda: NVIDIA's libdevice" "leaving out the target hip: ROCm's" &&
-    grep -q '^d.o: d.cu' d.d && grep -qx 'a.h:' d.d && [ -s d.o ] && is_tidy
+    said "leaving out cuda: NVIDIA's libdevice" "leaving out hip: ROCm's" &&
+    grep -q '^d.o: d.cu' d.d && grep -qx 'a.h:' d.d && grep -qx 'b.h:' d.d && [ -s d.o ] && is_tidy
 }
 check "without a vendor's tools it says so and builds the rest, with dependencies" leaves_out_targets
 
+lists_dependencies() {
+  expect 0 "$GPUPLEX_CC" -MM d.cu -MT goal && said "goal: d.cu" a.h b.h && ! said stdio.h &&
+    expect 0 "$GPUPLEX_CC" -M plain.cpp -I 'in c' -MF rules && grep -qF 'in\ c/h.h' rules
+}
+check "-M lists the headers of host code and of device code" lists_dependencies
+
+takes_any_path() {
+  odd="it's \"a\" \$HOME \\ é,"
+  mkdir "$odd" "$TMPDIR/$odd" && cp k.cu "$odd/$odd.cu" && echo 'int main() {}' >>"$odd/$odd.cu" &&
+    TMPDIR="$TMPDIR/$odd" gpuplex_cc -g "$odd/$odd.cu" -MD -o "$odd/$odd" && "$odd/$odd" &&
+    [ -s "$odd/$odd.d" ] && rmdir "$TMPDIR/$odd"
+}
+check "a path may have blanks, quotes and backslashes" takes_any_path
+
+leaves_out_libraries() {
+  echo 'int main(void) { return 0; }' >unused.c &&
+    echo 'int cufftDestroy(int); int main(void) { return cufftDestroy(0); }' >used.c &&
+    gpuplex_cc unused.c -lcublasLt,nvidia-ml -l cudnn_static -lcufft -o program && cp program before &&
+    refuses "-lcufft was left out" used.c -lcufft -o program && said cufftDestroy && cmp before program
+}
+check "a library that gpuplex lacks may be listed, but its use fails by name" leaves_out_libraries
+
+said_once() { [ "$(grep -c -e "$1" "$T_TEMP/said")" -eq 1 ]; }
 reports_once() {
-  printf '#include <cufft.h>\n__global__ void k(int *x) { *x = nameless; }\n' >bad.cu &&
-    echo '#include <thrust/sort.h>' >>bad.cu && echo old >bad.o &&
-    expect 1 env GPUPLEX_CC_TARGETS= "$GPUPLEX_CC" -c bad.cu -MD &&
-    said "bad.cu:2:" "gpuplex has no cuFFT" "gpuplex has no Thrust" &&
-    [ "$(grep -c 'error.*nameless' "$T_TEMP/said")" -eq 1 ] && [ "$(cat bad.o)" = old ] &&
-    [ ! -e bad.d ] && is_tidy
+  cat >bad.cu <<'END'
+#include <cufft.h>
+__global__ void k(int *x) { *x = nameless; }
+#include <thrust/sort.h>
+#include <cudnn.h>
+__global__ void t(float *x, cudaTextureObject_t texture) { *x = tex2D<float>(texture, 0, 0); }
+END
+  echo old >bad.o && expect 1 env GPUPLEX_CC_TARGETS= "$GPUPLEX_CC" -c bad.cu -MD &&
+    said "bad.cu:2:" "has no cuFFT" "has no Thrust" "has no cuDNN" "has no tex2D" &&
+    said_once 'error.*nameless' && [ "$(cat bad.o)" = old ] && [ ! -e bad.d ] && is_tidy
 }
 check "an error is shown once, at the user's line, and the old object stays" reports_once
+
+reports_device_errors_once() {
+  printf 'int host_only();\n__global__ void k(int *x) {\n#ifdef __CUDA_ARCH__\n' >device.cu &&
+    printf '  *x = host_only();\n#endif\n}\n' >>device.cu &&
+    expect 1 env GPUPLEX_CC_TARGETS= "$GPUPLEX_CC" -c device.cu && said_once 'device.cu:4:.*error' &&
+    is_tidy
+}
+check "so is one that only the device passes see" reports_device_errors_once
 
 refuses_device_links() {
   printf '__device__ int far(int);\n__global__ void k(int *x) { *x = far(1); }\n' >far.cu &&
@@ -70,30 +106,37 @@ refuses_shared_definitions() {
 }
 check "under -rdc, a variable that files would have to share is refused" refuses_shared_definitions
 
-# The compiler waits for a header that never comes, so the signal finds it at work.
+# survives_signal NAME STATUS. The compiler waits for a header that never comes, so the signal finds
+# it at work. A shell would have a command in the background ignore SIGINT.
 survives_signal() {
-  mkfifo never.h && echo '#include "never.h"' >slow.cu || return 1
-  "$GPUPLEX_CC" -c slow.cu &
+  mkfifo "$1.h" && echo "#include \"$1.h\"" >slow.cu || return 1
+  env --default-signal=INT "$GPUPLEX_CC" -c slow.cu &
   command=$!
-  exec 3>never.h
-  kill -TERM "$command"
+  exec 3>"$1.h"
+  kill -s "$1" "$command"
   wait "$command"
-  [ $? -eq 143 ] && is_tidy && [ ! -e slow.o ] && ! (echo unread >&3)
+  [ $? -eq "$2" ] && is_tidy && [ ! -e slow.o ] && ! (echo unread >&3)
 }
-check "a signal ends the compilers and leaves no file" survives_signal
+check "Ctrl-C ends the compilers and leaves no file" survives_signal INT 130
+check "so does SIGTERM" survives_signal TERM 143
 
 # ptx OPTION...: the object's text holds its PTX.
 ptx() { "$GPUPLEX_CC" --target cuda -c k.cu "$@" && strings k.o >"$T_TEMP/said"; }
 follows_arithmetic_options() {
   ptx -arch=sm_60 && said ".target sm_60" div.rn.f32 fma.rn.f32 &&
     ptx -gencode arch=compute_90a,code=sm_90a --use_fast_math --fmad=false &&
-    said ".target sm_90a" div.approx.ftz.f32 mul.rn.ftz.f32 && grep -qx '.target sm_90' "$T_TEMP/said"
+    said ".target sm_90a" div.approx.ftz.f32 mul.rn.ftz.f32 && grep -qx '.target sm_90' "$T_TEMP/said" &&
+    ptx --prec-div=true --use_fast_math --ftz=false -lineinfo && said div.rn.f32 ".loc"
 }
-name="the cuda target follows the options for architecture and arithmetic"
-if can_compile_for cuda; then
-  check "$name" follows_arithmetic_options
-else
-  skip "$name" "there is no libdevice"
-fi
+check_for_cuda "the cuda target follows the options for architecture and arithmetic" \
+  follows_arithmetic_options
+
+warns_of_long_double() {
+  printf 'typedef unsigned long long uint64_t;\n' >long.cu &&
+    printf '__global__ void k(double *x) { *x = *x * 2.7L; }\n' >>long.cu &&
+    expect 0 "$GPUPLEX_CC" --target cuda -c long.cu && said "computes with long double"
+}
+check_for_cuda "as under nvcc, a source may define uint64_t and compute with long double" \
+  warns_of_long_double
 
 done_testing

@@ -32,6 +32,12 @@ check "assert" does asserts 1 "host_behaviour.cu:7" "threadIdx.x < n" cudaErrorA
 check "a stack overflow" does recurses 1 cudaError
 check "kernels are cut at their barriers" does is_cut 0 "cudaSuccess, 64"
 
+is_checked() {
+  export GPUPLEX_CHECK=all
+  expect 1 alone ./behaviour overruns && said "host_behaviour.cu:10"
+}
+check "GPUPLEX_CHECK needs neither a compiler nor another build" is_checked
+
 refuses_assembly() {
   cat >assembly.cu <<'END'
 __device__ void unused() { asm("exit;"); }

@@ -17,6 +17,20 @@ has_the_language() {
 }
 check "kernels have the language and the C++ library, and need no compiler to run" has_the_language
 
+has_one_layout() {
+  gpuplex_cc --target "$target" "$T_SOURCE_DIR/t/cc/layouts.cu" -o layouts &&
+    expect 0 ./layouts && said "cudaSuccess, sum 255, 0 of 34 types differ"
+}
+check "types have one layout" has_one_layout
+
+# The host's lowest level could not fuse in any case.
+follows_hipcc() {
+  gpuplex_cc --target "$(echo "$target" | sed s/portable/native/)" -O2 -ffp-contract=off -fgpu-rdc \
+    -fno-gpu-rdc "$T_SOURCE_DIR/t/cc/in_hip.cpp" -lamdhip64 -o in_hip &&
+    expect 0 ./in_hip && said "own warps, 108, rounded twice"
+}
+check "a program for hipcc, with threads, virtual calls and pointers to functions" follows_hipcc
+
 # Each load of the plugin starts from its variable's first value.
 links_parts() {
   gpuplex_cc --target "$target" -lib "$parts/scale.cu" -o libscale.a &&
@@ -41,7 +55,7 @@ refuses_damage() {
 check "a damaged bundle is refused" refuses_damage
 
 refuses_a_later_format() {
-  patch 'GPXBUNDL\x01' 'GPXBUNDL\x02' && expect 1 ./patched && said "bundle of device code"
+  patch 'GPXBUNDL\x01' 'GPXBUNDL\x02' && expect 1 ./patched && said "bundle of device code" "version 2"
 }
 check "a bundle of a later format is refused" refuses_a_later_format
 
@@ -54,10 +68,8 @@ says_what_to_rebuild_with() {
 name="on a device that it has no code for, a program says once what to rebuild with"
 if [ "$target" != host:portable ]; then
   check "$name" says_what_to_rebuild_with host:portable
-elif can_compile_for cuda; then
-  check "$name" says_what_to_rebuild_with cuda:sm_80
 else
-  skip "$name" "there is no libdevice"
+  check_for_cuda "$name" says_what_to_rebuild_with cuda:sm_80
 fi
 
 done_testing

@@ -17,10 +17,9 @@ gpuplex_cc() {
   fi
 }
 
-# can_compile_for BACKEND: whether this machine has the tools. With those, only the source is wrong.
-can_compile_for() {
-  echo '#include "missing.h"' >"$T_TEMP/probe.cu"
-  "$GPUPLEX_CC" --target "$1" -c "$T_TEMP/probe.cu" -o /dev/null 2>&1 | grep -q missing.h
+# check_for_cuda NAME COMMAND...: a case that needs libdevice, which is wherever nvcc is.
+check_for_cuda() {
+  if [ -n "$(make_variable NVCC)" ]; then check "$@"; else skip "$1" "it needs the CUDA toolkit"; fi
 }
 
 # Programs run on the host unless GPUPLEX_BACKEND says otherwise. `target` is the least they need.

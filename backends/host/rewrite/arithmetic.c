@@ -124,7 +124,8 @@ static bool is_functional_cast(const token_list *tokens, size_t type, size_t ope
   bool may_be_argument = token_is(tokens, type - 1, "<")
                              ? token_is_any(tokens, close + 1, "> ,")
                              : token_is(tokens, type - 1, ",") && token_is(tokens, close + 1, ">");
-  return token_is(tokens, open, "(") && open == type + 1 && !token_is(tokens, close - 1, ".") &&
+  return token_is(tokens, open, "(") && open == type + 1 &&
+         !token_is_any(tokens, close - 1, ". * &") &&
          token_is_any(tokens, type - 1, "= + - * / % & | ^ ! ~ ( [ , ? : < > << == != <= return") &&
          !token_is_any(tokens, open + 1, "* & ) const " BUILT_IN_TYPES) &&
          !(may_be_argument && may_hold_type(tokens, open));

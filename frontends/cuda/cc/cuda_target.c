@@ -11,7 +11,7 @@
 /* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. PTX 8.0
  * is what the first driver for CUDA 12 reads. */
 #define FOR_NVPTX                                                                                  \
-  "--cuda-device-only --no-gpu-bundle-output --offload-arch=gfx900 -nogpulib -S -fno-addrsig "     \
+  "--offload-arch=gfx900 -nogpulib -S -fno-addrsig "     \
   "-Xclang -triple -Xclang nvptx64-nvidia-cuda -Xclang -target-feature -Xclang +ptx80"
 
 enum { OLDEST = 52, OLDEST_OF_CUDA_13 = 75, NEWEST_OF_CLANG = 90 };
@@ -76,6 +76,7 @@ static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
   const char *architecture = ptx_architecture(pass->target->architecture);
   cc_pass_add_compiler(pass, command);
   add_macros(pass, command);
+  cc_pass_add_gpu_options(pass, command);
   cc_add_words(command, FOR_NVPTX " " OPTIMISATION);
   cc_add_words(command, cc_text("-Xclang -target-cpu -Xclang %s", architecture));
   cc_add_words(command, "-Xclang -mlink-builtin-bitcode -Xclang");

@@ -87,7 +87,8 @@ static gpx_status compile(cc_pass *pass) {
   cc_pass_add_compiler(pass, &command);
   add_macros(pass, &command);
   cc_pass_add_dependencies(pass, &command);
-  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output -c -O3 -mcode-object-version=5");
+  cc_pass_add_gpu_options(pass, &command);
+  cc_add_words(&command, "-c -O3 -mcode-object-version=5");
   gpxi_strings_addf(&command, "--offload-arch=%s", pass->target->architecture);
   gpxi_strings_addf(&command, "--rocm-device-lib-path=%s", build->tools.amd_libraries);
   add_arithmetic(&build->options, &command);

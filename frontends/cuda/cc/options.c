@@ -67,10 +67,11 @@ static gpx_status set_flag(cc_options *options, given option) {
   return GPX_OK;
 }
 
-/* The rule's text is the value that means yes. */
+/* The rule's text is the value that means yes. An option with no value may have a -fno- form. */
 static gpx_status read_switch(given option, bool *is_on) {
-  *is_on = strcmp(option.value, option.rule->text) == 0;
-  if (is_among(option.value, "true false")) return GPX_OK;
+  *is_on = option.value ? strcmp(option.value, option.rule->text) == 0
+                        : !gpxi_starts_with(option.name, "-fno-");
+  if (!option.value || is_among(option.value, "true false")) return GPX_OK;
   return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, "%s takes true or false, not \"%s\"", option.name,
                   option.value);
 }
@@ -80,8 +81,8 @@ static gpx_status set_switch(cc_options *options, given option) {
 }
 
 static gpx_status set_choice(cc_options *options, given option) {
-  bool is_on = !gpxi_starts_with(option.name, "-fno-");
-  if (option.value) GPXI_TRY(read_switch(option, &is_on));
+  bool is_on;
+  GPXI_TRY(read_switch(option, &is_on));
   *(cc_choice *)field_of(options, option) = is_on ? CC_YES : CC_NO;
   return GPX_OK;
 }
@@ -355,12 +356,12 @@ static const rule rules[] = {
      CALL(choose_rounding)},
     {"-lineinfo --generate-line-info -G --device-debug", FLAG, set_flag, NULL, FIELD(line_info)},
     {"-rdc --relocatable-device-code", VALUE, set_switch, "true", FIELD(relocatable)},
-    {"-fgpu-rdc", FLAG, set_flag, NULL, FIELD(relocatable)},
+    {"-fgpu-rdc -fno-gpu-rdc", FLAG, set_switch, "true", FIELD(relocatable)},
     {"-default-stream --default-stream -fgpu-default-stream", VALUE, CALL(choose_default_stream)},
 
     /* These ask for what is always so, or concern only the vendors' own tools. */
     {"-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda "
-     "-expt-relaxed-constexpr --expt-relaxed-constexpr -m64 -link --link --hip-link -fno-gpu-rdc "
+     "-expt-relaxed-constexpr --expt-relaxed-constexpr -m64 -link --link --hip-link "
      "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler -dlto --dlto "
      "-forward-unknown-to-host-linker --forward-unknown-to-host-linker -restrict --restrict "
      "-allow-unsupported-compiler --allow-unsupported-compiler -Wno-deprecated-gpu-targets "

@@ -79,6 +79,12 @@ void cc_pass_add_target_macros(const cc_pass *pass, gpxi_strings *command,
   if (pass->build->options.fast_math) gpxi_strings_add(command, "-D__GPX_FAST_MATH");
 }
 
+/* No GPU can compute with a long double of the host's size, but types that hold one need it. */
+void cc_pass_add_gpu_options(const cc_pass *pass, gpxi_strings *command) {
+  cc_add_words(command, "--cuda-device-only --no-gpu-bundle-output -fno-crash-diagnostics");
+  if (!(pass->leniency & CC_SHORT_LONG_DOUBLE)) cc_add_words(command, "-Xclang -mlong-double-128");
+}
+
 /* A device pass adds the user's headers that only device code includes. */
 void cc_pass_add_dependencies(cc_pass *pass, gpxi_strings *command) {
   const cc_options *options = &pass->build->options;
@@ -101,7 +107,8 @@ gpx_status cc_pass_list_dependencies(cc_pass *pass) {
   cc_pass_add_compiler(pass, &command);
   pass->target->backend->add_macros(pass, &command);
   cc_pass_add_dependencies(pass, &command);
-  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output -nogpulib -E");
+  cc_pass_add_gpu_options(pass, &command);
+  cc_add_words(&command, "-nogpulib -E");
   return cc_pass_run(pass, &command, "/dev/null");
 }
 

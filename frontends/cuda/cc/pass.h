@@ -29,7 +29,8 @@ enum { CC_USUAL_ARCH = 800 };
 enum {
   CC_DEVICE_TEMPLATES = 1 << 0, /* kernels may call templates that are not marked __device__ */
   CC_LOOSE_ALIGNAS = 1 << 1,    /* alignas may follow __shared__ */
-  CC_OWN_INTEGERS = 1 << 2      /* the source may define uint64_t and its kin itself */
+  CC_OWN_INTEGERS = 1 << 2,     /* the source may define uint64_t and its kin itself */
+  CC_SHORT_LONG_DOUBLE = 1 << 3 /* a GPU's long double is a double, so that it can compute */
 };
 
 typedef struct cc_pass {
@@ -69,6 +70,9 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command);
 /* Adds the macros by which the dialect's headers know their target: see dialect/README.md. */
 void cc_pass_add_target_macros(const cc_pass *pass, gpxi_strings *command,
                                const char *backend_macro, unsigned architecture, unsigned lanes);
+
+/* Adds what the passes for both kinds of GPU have in common. */
+void cc_pass_add_gpu_options(const cc_pass *pass, gpxi_strings *command);
 
 /* Has the command list the files that it reads, if the user asked for that. */
 void cc_pass_add_dependencies(cc_pass *pass, gpxi_strings *command);

@@ -57,7 +57,8 @@ gpx_status cc_check_relocatable(cc_pass *host) {
   gpxi_strings command = {0};
   cc_pass_add_compiler(&pass, &command);
   cc_pass_add_target_macros(&pass, &command, "GPX_BACKEND_HIP", CC_USUAL_ARCH, LANES);
-  cc_add_words(&command, "--cuda-device-only --no-gpu-bundle-output --offload-arch=gfx90a -O2 "
+  cc_pass_add_gpu_options(&pass, &command);
+  cc_add_words(&command, "--offload-arch=gfx90a -O2 "
                          "-nogpulib -fgpu-rdc -fdiscard-value-names -S -emit-llvm");
   gpxi_buffer text = {0};
   gpx_status status = cc_pass_run(&pass, &command, path);

@@ -104,6 +104,11 @@ static gpx_status add_dependencies(const cc_pass *pass, gpxi_buffer *all) {
 
 static gpx_status gather(unit *u, gpxi_buffer *entries, gpxi_buffer *dependencies) {
   GPXI_TRY(check_device_passes(u));
+  if (u->host.leniency & CC_SHORT_LONG_DOUBLE)
+    gpxi_buffer_printf(&u->host.log,
+                       "%s: warning: device code computes with long double, so on GPUs that is an "
+                       "8-byte double in this file. Pass no type that holds one to its kernels.\n",
+                       u->host.source.word);
   for (size_t i = 0; i < u->device_count; i++) {
     const cc_pass *pass = &u->devices[i].pass;
     if (u->devices[i].status != GPX_OK) {
@@ -179,6 +184,8 @@ static bool learn(cc_pass *how, const char *log) {
     how->leniency |= CC_DEVICE_TEMPLATES;
   if (strstr(log, "alignas")) how->leniency |= CC_LOOSE_ALIGNAS;
   if (strstr(log, "redefinition") && strstr(log, "/stdint")) how->leniency |= CC_OWN_INTEGERS;
+  if (strstr(log, "requires 128 bit size") || strstr(log, "unsupported libcall legalization"))
+    how->leniency |= CC_SHORT_LONG_DOUBLE;
   return how->source.language >= CC_CUDA && how->leniency != before;
 }
 

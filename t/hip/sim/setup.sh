@@ -24,6 +24,13 @@ fetch_runtime() {
     hip-runtime-amd=6.3.3 >&2 || { rm -rf "$rocm" && die "ROCm could not be fetched"; }
 }
 
+# gpuplex-cc needs these for the processors that Debian's do not know. conda-forge has none of 6.3.
+fetch_device_libraries() {
+  [ -z "${CHECK_HIP_ROCM:-}" ] && [ ! -e "$rocm/lib/amdgcn/bitcode/ocml.bc" ] || return 0
+  micromamba install --yes --quiet --prefix "$rocm" --override-channels --channel conda-forge \
+    --no-deps rocm-device-libs=6.4.3 >&2 || die "ROCm's device libraries could not be fetched"
+}
+
 # Under the names of ROCm 5, 6 and 7, with the files that tell the plugin it has kernels.
 install_stand_in() {
   mkdir -p t/hip/rocblas/rocblas/library
@@ -37,6 +44,7 @@ prepare_simulator() {
   build all
   build hip-simulator
   fetch_runtime
+  fetch_device_libraries
   install_stand_in
 }
 
