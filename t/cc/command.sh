@@ -81,7 +81,7 @@ __global__ void k(int *x) { *x = nameless; }
 __global__ void t(float *x, cudaTextureObject_t texture) { *x = tex2D<float>(texture, 0, 0); }
 END
   echo old >bad.o && expect 1 env GPUPLEX_CC_TARGETS= "$GPUPLEX_CC" -c bad.cu -MD &&
-    said "bad.cu:2:" "has no cuFFT" "has no Thrust" "has no cuDNN" "has no tex2D" &&
+    said "bad.cu:2:" "has no cuFFT" "has no Thrust" "has no cuDNN" "has no textures" &&
     said_once 'error.*nameless' && [ "$(cat bad.o)" = old ] && [ ! -e bad.d ] && is_tidy
 }
 check "an error is shown once, at the user's line, and the old object stays" reports_once

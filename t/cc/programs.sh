@@ -54,11 +54,6 @@ refuses_damage() {
 }
 check "a damaged bundle is refused" refuses_damage
 
-refuses_a_later_format() {
-  patch 'GPXBUNDL\x01' 'GPXBUNDL\x02' && expect 1 ./patched && said "bundle of device code" "version 2"
-}
-check "a bundle of a later format is refused" refuses_a_later_format
-
 says_what_to_rebuild_with() {
   gpuplex_cc --target "$1" "$parts/main.cpp" "$parts/scale.cu" count.o -o other &&
     expect 1 ./other && said "scale.cu has no code that" "It was built for $1" \

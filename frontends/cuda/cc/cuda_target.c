@@ -9,9 +9,9 @@
 #define OPTIMISATION "-O3"
 
 /* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. PTX 8.0
- * is what the first driver for CUDA 12 reads. */
+ * is what the first driver for CUDA 12 reads. ptxas would refuse a comment that is not ASCII. */
 #define FOR_NVPTX                                                                                  \
-  "--offload-arch=gfx900 -nogpulib -S -fno-addrsig "     \
+  "--offload-arch=gfx900 -nogpulib -S -fno-addrsig -fno-verbose-asm "                              \
   "-Xclang -triple -Xclang nvptx64-nvidia-cuda -Xclang -target-feature -Xclang +ptx80"
 
 enum { OLDEST = 52, OLDEST_OF_CUDA_13 = 75, NEWEST_OF_CLANG = 90 };
@@ -82,7 +82,8 @@ static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
   cc_add_words(command, "-Xclang -mlink-builtin-bitcode -Xclang");
   gpxi_strings_add(command, build->tools.libdevice);
   add_arithmetic(&build->options, command);
-  if (build->options.line_info) gpxi_strings_add(command, "-gline-directives-only");
+  if (build->options.line_info)
+    cc_add_words(command, "-gline-directives-only -fno-dwarf-directory-asm");
 }
 
 static gpx_status compile_to_ptx(cc_pass *pass, const char *path, const char *headers) {

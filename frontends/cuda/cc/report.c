@@ -30,6 +30,9 @@ static const struct cause {
      "a kernel cannot launch another. Launch both from the host."},
     {{"redefinition of 'char1'"},
      "that header is NVIDIA's own, from a library that gpuplex does not have."},
+    {{"TextureObject_t", "SurfaceObject_t", "ChannelFormatDesc", "template named 'texture'",
+      "'cudaArray", "'hipArray"},
+     "gpuplex has no textures or surfaces. Read through a pointer, with __ldg() if you like."},
     {{"cub::Device"},
      "gpuplex has none of CUB's device-wide algorithms. Write kernels over cub::BlockReduce, "
      "cub::BlockScan and cub::BlockRadixSort."},
