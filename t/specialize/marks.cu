@@ -11,7 +11,7 @@ __device__ int weights[3] = {1, 10, 100};
 
 JIT(1) __device__ int twice(int x) { return 2 * x; }
 
-extern "C" __global__ JIT(2, 3) void plain(int *out, int count, Line line, int step) {
+extern "C" __global__ JIT(1, 2, 3) void plain(int *out, int count, Line line, int step) {
   for (int i = 0; i < count; i++) *out += weights[i] * (line.slope * i + line.offset);
   *out += twice(step);
 }

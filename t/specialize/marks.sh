@@ -15,7 +15,8 @@ marked() {
 }
 
 marks_are_embedded() {
-  gpuplex_cc --target cuda --target host "$source" -o marks && marked plain 6 &&
+  expect 0 gpuplex_cc --target cuda --target host "$source" -o marks && marked plain 6 &&
+    said 'marks.cu:14: warning: annotate("jit") marks argument 1, a pointer' &&
     marked _Z6divideIiLi3EEvPiT_S1_ 4 && marked _Z6divideIfLi2EEvPiT_S1_ 2 && marked _ZL5blockPi 0
 }
 
@@ -37,7 +38,7 @@ refused() {
 
 bad_marks_are_refused() {
   refused 0 "counts arguments from 1" && refused 3 "marks argument 3, but the kernel has only 2" &&
-    refused 1 "marks argument 1, which is a pointer" && refused '"value"' "takes only the numbers"
+    refused '"value"' "takes only the numbers"
 }
 
 if [ -z "$(make_variable CUDA_ROOT)" ]; then

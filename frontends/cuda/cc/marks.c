@@ -90,8 +90,7 @@ static unsigned long read_parameters(const char *ir, const char *function, uint6
 }
 
 /* What is wrong with one of the annotation's arguments, such as "i32 2"; or NULL. */
-static const char *add_mark(const char *field, unsigned long count, uint64_t pointers,
-                            uint64_t *mask) {
+static const char *add_mark(const char *field, unsigned long count, uint64_t *mask) {
   char *end;
   long number = strtol(value_of(field), &end, 10);
   if (*field != 'i' || *end || end == value_of(field))
@@ -101,22 +100,18 @@ static const char *add_mark(const char *field, unsigned long count, uint64_t poi
     return cc_text("marks argument %ld, but the kernel has only %lu", number, count);
   if (number > MOST_MARKED)
     return cc_text("marks argument %ld, but only the first %d can be marked", number, MOST_MARKED);
-  if (pointers >> (number - 1) & 1)
-    return cc_text("marks argument %ld, which is a pointer. Only numbers and structs can be marked",
-                   number);
   *mask |= (uint64_t)1 << (number - 1);
   return NULL;
 }
 
-static const char *read_mask(const char *ir, const annotation *a, uint64_t *mask) {
-  uint64_t pointers = 0;
-  unsigned long count = read_parameters(ir, a->function, &pointers);
+static const char *read_mask(const char *ir, const annotation *a, unsigned long count,
+                             uint64_t *mask) {
   const char *definition = definition_of(ir, a->arguments), *list = strstr(definition, "} { ");
-  if (strstr(definition, "zeroinitializer")) return add_mark("i32 0", count, pointers, mask);
+  if (strstr(definition, "zeroinitializer")) return add_mark("i32 0", count, mask);
   list = list ? list + strlen("} { ") : "";
   const char *problem = NULL;
   for (const char *field; !problem && *(field = take_field(&list));)
-    problem = add_mark(field, count, pointers, mask);
+    problem = add_mark(field, count, mask);
   return problem;
 }
 
@@ -133,25 +128,38 @@ static bool next_annotation(const char **rest, annotation *a) {
   return true;
 }
 
-/* Proteus also takes the attribute on functions that are not kernels, so that is no error. A
- * template's instances mostly have the same fault, which is reported once. */
+/* A template's instances mostly have the same fault, which is reported once. */
+static void report(cc_pass *pass, const char *ir, const annotation *a, const char *severity,
+                   const char *problem) {
+  const char *message = cc_text("%s:%lu: %s: annotate(" KEY ") %s\n", string_of(ir, a->file),
+                                a->line, severity, problem);
+  if (!strstr(gpxi_buffer_text(&pass->log), message)) gpxi_buffer_add_text(&pass->log, message);
+}
+
+static bool emit_marks(cc_pass *pass, const char *ir, const annotation *a) {
+  uint64_t mask = 0, pointers = 0;
+  const char *problem = read_mask(ir, a, read_parameters(ir, a->function, &pointers), &mask);
+  if (problem) {
+    report(pass, ir, a, "error", problem);
+    return false;
+  }
+  for (uint64_t left = mask & pointers; left; left &= left - 1)
+    report(pass, ir, a, "warning",
+           cc_text("marks argument %d, a pointer, which is passed as before",
+                   __builtin_ctzll(left) + 1));
+  mask &= ~pointers;
+  cc_pass_emit(pass, BUNDLE_MARKS, a->function + 1, &mask, sizeof mask);
+  return true;
+}
+
+/* Proteus also takes the attribute for pointers and on functions that are not kernels, so neither
+ * is an error. */
 gpx_status cc_marks_read(cc_pass *pass, const char *ir, const char *ptx) {
   gpx_status status = GPX_OK;
   const char *rest = definition_of(ir, "@llvm.global.annotations");
-  for (annotation a; next_annotation(&rest, &a);) {
-    if (strcmp(string_of(ir, a.key), "jit") != 0 ||
-        !strstr(ptx, cc_text(".entry %s(", a.function + 1)))
-      continue;
-    uint64_t mask = 0;
-    const char *problem = read_mask(ir, &a, &mask);
-    if (!problem) {
-      cc_pass_emit(pass, BUNDLE_MARKS, a.function + 1, &mask, sizeof mask);
-      continue;
-    }
-    const char *message =
-        cc_text("%s:%lu: error: annotate(" KEY ") %s\n", string_of(ir, a.file), a.line, problem);
-    if (!strstr(gpxi_buffer_text(&pass->log), message)) gpxi_buffer_add_text(&pass->log, message);
-    status = GPX_ERROR_COMPILE;
-  }
+  for (annotation a; next_annotation(&rest, &a);)
+    if (strcmp(string_of(ir, a.key), "jit") == 0 &&
+        strstr(ptx, cc_text(".entry %s(", a.function + 1)) && !emit_marks(pass, ir, &a))
+      status = GPX_ERROR_COMPILE;
   return status;
 }
