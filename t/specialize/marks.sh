@@ -15,7 +15,7 @@ marked() {
 }
 
 marks_are_embedded() {
-  expect 0 gpuplex_cc --target cuda --target host "$source" -o marks && marked plain 6 &&
+  expect 0 gpuplex_cc -g --target cuda --target host "$source" -o marks && marked plain 6 &&
     said 'marks.cu:14: warning: annotate("jit") marks argument 1, a pointer' &&
     marked _Z6divideIiLi3EEvPiT_S1_ 4 && marked _Z6divideIfLi2EEvPiT_S1_ 2 && marked _ZL5blockPi 0
 }
