@@ -55,8 +55,8 @@ lists_dependencies() {
 }
 check "-M lists the headers of host code and of device code" lists_dependencies
 
+odd="it's \"a\" \$HOME \\ é,"
 takes_any_path() {
-  odd="it's \"a\" \$HOME \\ é,"
   mkdir "$odd" "$TMPDIR/$odd" && cp k.cu "$odd/$odd.cu" && echo 'int main() {}' >>"$odd/$odd.cu" &&
     TMPDIR="$TMPDIR/$odd" gpuplex_cc -g "$odd/$odd.cu" -MD -o "$odd/$odd" && "$odd/$odd" &&
     [ -s "$odd/$odd.d" ] && rmdir "$TMPDIR/$odd"
@@ -121,7 +121,7 @@ check "Ctrl-C ends the compilers and leaves no file" survives_signal INT 130
 check "so does SIGTERM" survives_signal TERM 143
 
 # ptx OPTION...: the object's text holds its PTX.
-ptx() { "$GPUPLEX_CC" --target cuda -c k.cu "$@" && strings k.o >"$T_TEMP/said"; }
+ptx() { "$GPUPLEX_CC" --target cuda -c "$odd/$odd.cu" -o k.o "$@" && strings k.o >"$T_TEMP/said"; }
 follows_arithmetic_options() {
   ptx -arch=sm_60 && said ".target sm_60" div.rn.f32 fma.rn.f32 &&
     ptx -gencode arch=compute_90a,code=sm_90a --use_fast_math --fmad=false &&

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <iostream>
 #include <numeric>
+#include <string_view>
 #include <vector>
 
 #include <cooperative_groups.h>
@@ -57,6 +58,8 @@ __global__ void __launch_bounds__(64) sum(const float *in, float *out) {
 
 __host__ __device__ float mathematics(float x, int n) {
   using namespace std;
+  const string_view word = n == 3 ? "three" : "other";
+  x += word.find('r') + (word == "three") - 3.f;
   array<int, 4> some = {n, 1, 7, 3};
   swap(some[0], some.at(n));
   reverse(some.begin(), some.end());

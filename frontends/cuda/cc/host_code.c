@@ -88,6 +88,8 @@ gpx_status cc_host_code_finish(cc_pass *pass, const gpxi_buffer *assembly,
   GPXI_TRY(status);
   gpxi_strings command = {0};
   gpxi_strings_add_all(&command, (const char *[]){pass->build->tools.clang, "-c", path}, 3);
+  /* Under -g the assembler would object to clang's own list of files. */
+  gpxi_strings_add(&command, "-Wa,--no-warn");
   return cc_pass_run(pass, &command, object);
 }
 

@@ -43,6 +43,32 @@ __GPX_THROW(__throw_out_of_range_fmt, "out_of_range")
 
 #ifndef __GPX_HOST_PASS
 
+// libstdc++ compares, searches and measures through built-ins that end in calls of these.
+#ifndef GPX_BACKEND_HOST
+namespace __gpx {
+__device__ int __compare_bytes(const void *, const void *, size_t) __asm__("memcmp");
+__device__ void *__find_byte(const void *, int, size_t) __asm__("memchr");
+__device__ size_t __count_bytes(const char *) __asm__("strlen");
+
+__device__ inline int __compare_bytes(const void *__a, const void *__b, size_t __size) {
+  const __u8 *__left = static_cast<const __u8 *>(__a), *__right = static_cast<const __u8 *>(__b);
+  for (size_t __i = 0; __i < __size; __i++)
+    if (__left[__i] != __right[__i]) return __left[__i] - __right[__i];
+  return 0;
+}
+__device__ inline void *__find_byte(const void *__bytes, int __wanted, size_t __size) {
+  for (const __u8 *__at = static_cast<const __u8 *>(__bytes); __size--; __at++)
+    if (*__at == __u8(__wanted)) return const_cast<__u8 *>(__at);
+  return nullptr;
+}
+__device__ inline size_t __count_bytes(const char *__text) {
+  size_t __size = 0;
+  while (__text[__size]) __size++;
+  return __size;
+}
+} // namespace __gpx
+#endif
+
 // Without C's complex functions, <complex> falls back on templates over the real ones.
 #include <bits/c++config.h>
 #undef _GLIBCXX_USE_C99_COMPLEX
