@@ -86,15 +86,25 @@ static void start_thread(block *b, unsigned thread) {
 
 static bool run_ready_lanes(block *b, size_t w) {
   host_executor *executor = b->executor;
+  check_worker *checker = b->checker;
+  size_t first = w * b->width;
+  uint64_t at_barrier = 0;
+  if (checker) check_warp_runs(checker, w);
   for (uint64_t ready = b->warps[w].ready; ready; ready &= ready - 1) {
-    size_t lane = lowest(ready), thread = w * b->width + lane;
-    executor->work.request = &executor->lanes[thread].request;
-    if (b->checker) check_thread_runs(b->checker, thread);
-    if (executor->lanes[thread].saved_bytes) host_executor_resume(executor, thread);
+    size_t thread = first + lowest(ready);
+    host_lane *lane = &executor->lanes[thread];
+    executor->work.request = &lane->request;
+    if (checker) check_thread_runs(checker, thread);
+    if (lane->saved_bytes) host_executor_resume(executor, thread);
     else start_thread(b, (unsigned)thread);
-    if (b->checker) check_thread_pauses(b->checker);
-    if (!file_thread(b, w, lane)) return false;
+    if (checker) check_thread_pauses(checker);
+    bool is_usual = executor->fiber.stopped_at && lane->request.reason == GPX_HOST_WAIT_BLOCK &&
+                    !lane->request.value;
+    if (is_usual && host_executor_save(executor, thread)) at_barrier |= ready & -ready;
+    else if (!executor->fiber.stopped_at) b->warps[w].live &= ~(ready & -ready);
+    else if (!file_thread(b, w, lowest(ready))) return false;
   }
+  b->warps[w].stopped[GPX_HOST_WAIT_BLOCK] |= at_barrier;
   b->warps[w].ready = 0;
   return true;
 }

@@ -151,7 +151,7 @@ check_surroundings host_executor_surroundings(host_executor *executor, size_t sh
 }
 
 /* An odd number of cache lines apart, the lanes use all of the cache's sets. */
-GPXI_COLD static bool widen(host_executor *executor, size_t bytes) {
+GPXI_COLD bool host_executor_widen(host_executor *executor, size_t bytes) {
   size_t stride = (gpxi_ceil_div(bytes + bytes / 4, LINE_BYTES) | 1) * LINE_BYTES;
   char *saved = map(stride * GPX_HOST_MAX_BLOCK_THREADS);
   if (!saved) return false;
@@ -164,22 +164,6 @@ GPXI_COLD static bool widen(host_executor *executor, size_t bytes) {
   executor->saved = saved;
   executor->stride = stride;
   return true;
-}
-
-bool host_executor_save(host_executor *executor, size_t lane) {
-  size_t bytes = (size_t)(executor->fiber.top - executor->fiber.stopped_at);
-  if (bytes > executor->stride && !widen(executor, bytes)) return false;
-  executor->lanes[lane].saved_bytes = bytes;
-  memcpy(executor->saved + lane * executor->stride, executor->fiber.stopped_at, bytes);
-  return true;
-}
-
-void host_executor_resume(host_executor *executor, size_t lane) {
-  size_t bytes = executor->lanes[lane].saved_bytes;
-  executor->lanes[lane].saved_bytes = 0;
-  executor->fiber.stopped_at = executor->fiber.top - bytes;
-  memcpy(executor->fiber.stopped_at, executor->saved + lane * executor->stride, bytes);
-  host_fiber_resume(&executor->fiber);
 }
 
 void host_executor_fence_shared(host_executor *executor, size_t shared_bytes) {

@@ -4,6 +4,8 @@
 #ifndef GPX_BACKENDS_HOST_EXECUTOR_H
 #define GPX_BACKENDS_HOST_EXECUTOR_H
 
+#include <string.h>
+
 #include "backends/host/check/worker.h"
 #include "backends/host/fiber.h"
 #include "core/base/util.h"
@@ -52,9 +54,25 @@ check_surroundings host_executor_surroundings(host_executor *executor, size_t sh
 void host_tls_address(void);
 void host_tls_offset(void);
 
+/* Makes room for stacks of that size; false when there is no memory. */
+bool host_executor_widen(host_executor *executor, size_t bytes);
+
 /* Sets aside the thread that has just stopped; false when there is no memory. */
-bool host_executor_save(host_executor *executor, size_t lane);
-void host_executor_resume(host_executor *executor, size_t lane);
+static inline bool host_executor_save(host_executor *executor, size_t lane) {
+  size_t bytes = (size_t)(executor->fiber.top - executor->fiber.stopped_at);
+  if (bytes > executor->stride && !host_executor_widen(executor, bytes)) return false;
+  executor->lanes[lane].saved_bytes = bytes;
+  memcpy(executor->saved + lane * executor->stride, executor->fiber.stopped_at, bytes);
+  return true;
+}
+
+static inline void host_executor_resume(host_executor *executor, size_t lane) {
+  size_t bytes = executor->lanes[lane].saved_bytes;
+  executor->lanes[lane].saved_bytes = 0;
+  executor->fiber.stopped_at = executor->fiber.top - bytes;
+  memcpy(executor->fiber.stopped_at, executor->saved + lane * executor->stride, bytes);
+  host_fiber_resume(&executor->fiber);
+}
 
 /* Marks the bytes that follow a launch's dynamic shared memory, and says whether they are intact.
  */

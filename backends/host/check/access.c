@@ -31,6 +31,7 @@ static void trace_in_line(check_worker *w, const check_access *access, size_t in
   unsigned shift = fitting_shift(line, begin, end);
   /* A kernel's first access to a short line should not leave cells that fit no access. */
   if (access->bytes <= 16) shift = GPXI_MIN(shift, (unsigned)__builtin_ctzll(access->bytes));
+  if (shift < line->cell_shift) check_worker_close_windows(w);
   if (!shadow_line_refine(line, shift)) {
     findings_note_shortage(w);
     return;

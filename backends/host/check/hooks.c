@@ -95,6 +95,18 @@ INLINE bool write_quickly(check_worker *w, shadow_cell *cell, record mine) {
   return true;
 }
 
+/* Lets the site's next accesses to this line take the first way. The worker owns the line. */
+INLINE void open_window(check_worker *w, uintptr_t caller, const cached_site *site,
+                        shadow_line *line, unsigned shift) {
+  *window_slot(w, caller) =
+      (site_window){.key = caller | w->generation,
+                    .start = site->start + (size_t)(line - site->lines) * SHADOW_LINE_BYTES,
+                    .cell_count = (uint32_t)line->bytes >> shift,
+                    .bits = (uint32_t)site->number | line->slot,
+                    .cells = PEEK(line->cells)};
+}
+
+/* False unless the access is in the same region as its site's last, and fits a cell exactly. */
 INLINE bool access_quickly(uintptr_t address, unsigned shift, unsigned kind, uintptr_t caller) {
   check_worker *w = current_worker();
   const cached_site *site = site_slot(w, caller, kind);
@@ -110,17 +122,70 @@ INLINE bool access_quickly(uintptr_t address, unsigned shift, unsigned kind, uin
   shadow_cell *cell = atomic_load_explicit(&line->cells, memory_order_acquire) +
                       (offset % SHADOW_LINE_BYTES >> shift);
   record mine = w->stamp | site->number | record_slot(view);
-  if (kind & ACCESS_WRITES) return PEEK(line->owner) == w && write_quickly(w, cell, mine);
+  bool is_owner = PEEK(line->owner) == w;
+  if (is_owner) open_window(w, caller, site, line, shift);
+  if (kind & ACCESS_WRITES) return is_owner && write_quickly(w, cell, mine);
   w->last_read_address = address;
   w->last_read = mine;
-  if (PEEK(line->owner) == w) return read_quickly(w, cell, mine);
-  return is_read_widely(w, site, view, cell);
+  return is_owner ? read_quickly(w, cell, mine) : is_read_widely(w, site, view, cell);
+}
+
+/* By an earlier operation, before the block's last barrier, or by the same thread. */
+INLINE bool is_plainly_past(const check_worker *w, record r, record mine) {
+  return r - w->block_start < w->block_floor || record_slot(r ^ mine) ||
+         !((r ^ mine) & w->whose_mask);
+}
+
+INLINE bool read_at_once(check_worker *w, shadow_cell *cell, record mine) {
+  record write = PEEK(cell->write), first = PEEK(cell->reads[0]);
+  if (GPXI_UNLIKELY(!write || (write & RECORD_REPEATED) || !is_plainly_past(w, write, mine)))
+    return false;
+  if (is_plainly_past(w, first, mine)) {
+    POKE(cell->reads[0], mine);
+    return true;
+  }
+  if (GPXI_UNLIKELY(!w->only_barriers_order)) return false;
+  record second = PEEK(cell->reads[1]);
+  bool is_as_far = ((mine ^ first) & w->whose_mask) >= ((second ^ first) & w->whose_mask);
+  if (GPXI_UNLIKELY(!is_as_far && !is_plainly_past(w, second, mine))) return false;
+  POKE(cell->reads[1], mine);
+  return true;
+}
+
+INLINE bool write_at_once(check_worker *w, shadow_cell *cell, record mine) {
+  if (GPXI_UNLIKELY(!is_plainly_past(w, PEEK(cell->write), mine) ||
+                    !is_plainly_past(w, PEEK(cell->reads[0]), mine) ||
+                    !is_plainly_past(w, PEEK(cell->reads[1]), mine)))
+    return false;
+  POKE(cell->write, mine);
+  w->may_store = true;
+  return true;
+}
+
+/* A misaligned address has its low bits rotated to the top, which puts it outside the window. */
+INLINE bool access_at_once(uintptr_t address, unsigned shift, unsigned kind, uintptr_t caller) {
+  check_worker *w = current_worker();
+  const site_window *window = window_slot(w, caller);
+  uint64_t offset = address - window->start, index = offset >> shift | offset << (-shift & 63);
+  if (GPXI_UNLIKELY(window->key != (caller | w->generation) || index >= window->cell_count ||
+                    PEEK(w->needs_attention)))
+    return false;
+  shadow_cell *cell = &window->cells[index];
+  record mine = w->stamp | window->bits;
+  if (kind & ACCESS_WRITES) return write_at_once(w, cell, mine);
+  w->last_read_address = address;
+  w->last_read = mine;
+  return read_at_once(w, cell, mine);
 }
 
 #define QUICK_HOOK(name, shift, kind)                                                              \
+  OUT_OF_LINE void name##_quickly(uintptr_t address, hook_caller caller) {                         \
+    if (!access_quickly(address, shift, kind, caller.address))                                     \
+      access_slowly(address, 1 << (shift), kind, caller);                                          \
+  }                                                                                                \
   static void name(uintptr_t address) {                                                            \
-    if (!access_quickly(address, shift, kind, (uintptr_t)__builtin_return_address(0)))             \
-      access_slowly(address, 1 << (shift), kind, CALLER);                                          \
+    if (!access_at_once(address, shift, kind, (uintptr_t)__builtin_return_address(0)))             \
+      name##_quickly(address, CALLER);                                                             \
   }
 #define SLOW_HOOK(name, bytes, kind)                                                               \
   static void name(uintptr_t address) { access_slowly(address, bytes, kind, CALLER); }
@@ -255,12 +320,40 @@ static void note_spin(void) {
   if (!PEEK(operation->has_flags)) POKE(operation->has_flags, true);
 }
 
+OUT_OF_LINE void note_wait_slowly(check_worker *w, hook_caller caller, unsigned wait) {
+  sync_note_wait(w, site_of(w, caller), wait);
+}
+
 static void note_wait(unsigned wait) {
   check_worker *w = current_worker();
   uintptr_t address = (uintptr_t)__builtin_return_address(0);
   const cached_site *site = site_slot(w, address, 0);
-  bool is_known = site->key == address && !site->is_in_library;
-  sync_note_wait(w, is_known ? record_site(site->number) : site_of(w, CALLER), wait);
+  if (site->key != address || site->is_in_library) note_wait_slowly(w, CALLER, wait);
+  else sync_note_wait(w, record_site(site->number), wait);
+}
+
+/* Later threads that come to the very same call are like the first, and need no looking up. */
+OUT_OF_LINE void stop_at_new_barrier(check_worker *w, hook_caller caller) {
+  sync_note_wait(w, site_of(w, caller), GPX_HOST_CHECK_BARRIER);
+  if (w->first_at_barrier == w->thread && !site_slot(w, caller.address, 0)->is_in_library)
+    w->barrier_address = caller.address;
+  w->surroundings.work->yield(w->surroundings.work->fiber);
+}
+
+/* It yields in a tail call, so the thread resumes in the kernel, with no return to mispredict. */
+static void stop_thread(unsigned reason, unsigned long long value) {
+  check_worker *w = current_worker();
+  struct gpx_host_work *work = w->surroundings.work;
+  work->request->reason = reason;
+  work->request->value = value;
+  if (reason == GPX_HOST_WAIT_BLOCK) {
+    if ((uintptr_t)__builtin_return_address(0) != w->barrier_address) {
+      stop_at_new_barrier(w, CALLER);
+      return;
+    }
+    w->threads[w->thread] = w->threads[w->first_at_barrier];
+  }
+  work->yield(work->fiber);
 }
 
 static void note_end(void) {
@@ -347,7 +440,7 @@ check_hook check_hook_named(const char *name) {
       HOOK("__ubsan_handle_builtin_unreachable", refuse_unreachable)
       HOOK("__gpx_check_block_scope", limit_next_atomic_to_block)
       HOOK("__gpx_check_spin", note_spin)
-      HOOK("__gpx_check_wait", note_wait)
+      HOOK("__gpx_check_wait", note_wait) HOOK("__gpx_check_stop", stop_thread)
       HOOK("__gpx_check_end", note_end)
       HOOK("__gpx_check_element", refuse_element)
   };

@@ -19,6 +19,8 @@ static unsigned thread_at(const check_worker *w, size_t warp, unsigned lane) {
 
 static void set_block_floor(check_worker *w, uint64_t time) {
   w->block_floor = time;
+  w->first_at_barrier = NO_THREAD;
+  w->barrier_address = 0;
   for (size_t i = 0; i < warp_count(w); i++) {
     warp_facts *warp = &w->warps[i];
     warp->met_at = warp->synced_at = warp->some_met_at = time;
@@ -32,11 +34,12 @@ void check_block_begins(check_worker *w, uint64_t block) {
     w->shared_lines = line->next_owned;
     POKE(line->owner, NULL);
   }
+  check_worker_close_windows(w);
   if (w->has_handoffs) handoff_forget_block(w);
   for (size_t i = 0; i < warp_count(w); i++) w->warps[i].ran_to_end = 0;
   w->block = block;
+  w->block_start = block << w->block_shift;
   w->now = 0;
-  w->first_at_barrier = NO_THREAD;
   set_block_floor(w, 0);
 }
 
@@ -70,7 +73,6 @@ void check_block_meets(check_worker *w) {
     findings_note_absence(w, w->first_at_barrier, thread_at(w, i, lowest(w->warps[i].ran_to_end)));
     break;
   }
-  w->first_at_barrier = NO_THREAD;
   set_block_floor(w, sync_advance_time(w));
   if (w->has_handoffs) handoff_share_in_block(w);
 }

@@ -9,14 +9,19 @@
 
 void check_block_begins(check_worker *w, uint64_t block);
 
+/* Before the turns of some of a warp's lanes, which have no meeting between them. */
+static inline void check_warp_runs(check_worker *w, size_t index) {
+  const warp_facts *warp = &w->warps[index];
+  w->met_floor = warp->met_at;
+  w->synced_floor = warp->synced_at;
+  w->only_barriers_order = warp->met_at == w->block_floor && !w->grid_floor;
+  if (GPXI_UNLIKELY(check_needs_care(warp))) POKE(w->needs_attention, true);
+}
+
 /* Around each turn that a thread has. */
 static inline void check_thread_runs(check_worker *w, size_t thread) {
   w->thread = (unsigned)thread;
-  const warp_facts *warp = check_warp(w);
-  w->stamp = w->block << w->block_shift | w->now | thread << RECORD_THREAD_SHIFT;
-  w->met_floor = warp->met_at;
-  w->synced_floor = warp->synced_at;
-  if (GPXI_UNLIKELY(check_needs_care(warp))) POKE(w->needs_attention, true);
+  w->stamp = w->block_start | w->now | thread << RECORD_THREAD_SHIFT;
 }
 
 static inline void check_thread_pauses(check_worker *w) {

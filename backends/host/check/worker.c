@@ -34,6 +34,7 @@ check_worker *check_worker_begin(check_operation *operation,
   w->lane_shift = operation->lanes == 64 ? 6 : 5;
   w->block_shift = record_block_shift(operation->grid);
   w->block_mask = UINT64_MAX << w->block_shift;
+  w->whose_mask = w->block_mask | RECORD_THREAD;
   w->time_mask = ~w->block_mask & UINT64_MAX << RECORD_TIME_SHIFT;
   w->warp_mask = RECORD_THREAD & UINT64_MAX << (RECORD_THREAD_SHIFT + w->lane_shift);
   if (!surroundings) return w;
@@ -147,7 +148,13 @@ void check_worker_return_regions(check_worker *w) {
   }
 }
 
+void check_worker_close_windows(check_worker *w) {
+  w->generation += UINT64_C(1) << 48;
+  if (!w->generation) memset(w->windows, 0, sizeof w->windows);
+}
+
 void check_worker_release_latest_line(check_worker *w) {
+  check_worker_close_windows(w);
   shadow_line *line = w->owned_lines;
   w->owned_lines = line->next_owned;
   w->owned_count--;

@@ -25,6 +25,14 @@ typedef struct cached_site {
   bool is_in_library;
 } cached_site;
 
+/* The line that a site last accessed, while the worker owns it and its cells stay as they are. */
+typedef struct site_window {
+  uintptr_t key; /* the site's address, and the worker's generation then */
+  uintptr_t start;
+  uint32_t cell_count, bits; /* the latter has the site and the slot, in their places in a record */
+  shadow_cell *cells;
+} site_window;
+
 /* The instruction that called a hook, and the frame of its function. */
 typedef struct hook_caller {
   uintptr_t address;
@@ -97,11 +105,14 @@ typedef struct check_surroundings {
 
 typedef struct check_worker {
   /* What the hooks' quick way needs. */
-  record stamp; /* the running thread's block, time and number */
-  uint64_t block_mask, time_mask, warp_mask;
+  record stamp;        /* the running thread's block, time and number */
+  uint64_t generation; /* in the bits that no address has: see check_worker_close_windows() */
+  record block_start;  /* its block alone */
+  uint64_t whose_mask, block_mask, time_mask, warp_mask;     /* the first is for block and thread */
   uint64_t grid_floor, block_floor, met_floor, synced_floor; /* see check_is_past() */
   uintptr_t last_read_address;
   record last_read;
+  bool only_barriers_order; /* there has been no warp operation since the last, nor a grid's */
   bool may_store; /* the last hook may have been a store's, which then has yet to happen */
 
   check_operation *operation, *rival_operation;
@@ -128,9 +139,11 @@ typedef struct check_worker {
   thread_handoffs *handoffs;
   lane_times *lane_times;
   unsigned first_at_barrier;
+  uintptr_t barrier_address; /* of that thread's call, if that is in the user's code; or 0 */
   warp_facts warps[MAX_WARPS];
   thread_facts threads[GPX_HOST_MAX_BLOCK_THREADS];
   cached_site sites[CACHED_SITES];
+  _Alignas(64) site_window windows[CACHED_SITES];
 
   /* Other workers set these at any time, so a worker is never freed. */
   _Alignas(64) atomic_bool needs_attention; /* the next hook must go the slow way */
@@ -150,6 +163,13 @@ static inline uintptr_t site_key(uintptr_t address, unsigned kind) {
 static inline cached_site *site_slot(check_worker *w, uintptr_t address, unsigned kind) {
   return &w->sites[(address / 4 + kind) % CACHED_SITES];
 }
+
+static inline site_window *window_slot(check_worker *w, uintptr_t address) {
+  return &w->windows[address / 4 % CACHED_SITES];
+}
+
+/* For when the worker lets go of a line, or cuts its cells finer. */
+void check_worker_close_windows(check_worker *w);
 
 /* The cache's entry for the caller. `number` is that of the site that has the user's line. */
 cached_site *check_worker_find_site(check_worker *w, hook_caller caller, unsigned kind,
@@ -175,7 +195,7 @@ static inline warp_facts *check_warp(check_worker *w) {
 static inline bool check_is_past(const check_worker *w, record r, record mine,
                                  uint64_t warp_floor) {
   record differs = r ^ mine;
-  if ((differs & RECORD_SLOT) || !(differs & (w->block_mask | RECORD_THREAD))) return true;
+  if ((differs & RECORD_SLOT) || !(differs & w->whose_mask)) return true;
   uint64_t floor = differs & w->warp_mask ? w->block_floor : warp_floor;
   return (r & w->time_mask) < (differs & w->block_mask ? w->grid_floor : floor);
 }
@@ -184,8 +204,7 @@ static inline bool check_is_past(const check_worker *w, record r, record mine,
  * of a binary tree. */
 static inline bool check_is_further(const check_worker *w, record mine, record first,
                                     record second) {
-  uint64_t mask = w->block_mask | RECORD_THREAD;
-  uint64_t far = (mine ^ first) & mask, near = (second ^ first) & mask;
+  uint64_t far = (mine ^ first) & w->whose_mask, near = (second ^ first) & w->whose_mask;
   return near < far && near < (near ^ far);
 }
 

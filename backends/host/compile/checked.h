@@ -14,6 +14,7 @@
 
 /* The hooks of ThreadSanitizer see neither a pointer's type nor a value that nothing reads. */
 #define CHECKED_GCC_FLAGS                                                                          \
+  "-fgcse -fmove-loop-invariants "                                                                 \
   "-fsanitize=thread,alignment -fno-sanitize-undefined-trap-on-error -Wno-tsan "                   \
   "--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0"
 #define CHECKED_CLANG_FLAGS                                                                        \

@@ -4,6 +4,7 @@
 #ifndef __GPX_CHECK
 
 #define __GPX_TELL_CHECKER(call)
+#define __GPX_STATE(state) (state)
 #define __GPX_UNWATCHED
 #define __GPX_BOOKKEEPING __GPX_BUILTIN
 
@@ -11,8 +12,18 @@
 
 #define __GPX_TELL_CHECKER(call) ::__gpx_check_##call
 
+// Reads the dialect's own state, which needs no hook.
+#define __GPX_STATE(state) ::__gpx::__unwatched(state)
+
 // For a function that touches only the scheduler's state, so that its accesses need no hooks.
+#ifdef __clang__
 #define __GPX_UNWATCHED __attribute__((__noinline__, __no_sanitize__("thread", "alignment")))
+#else
+#define __GPX_UNWATCHED                                                                            \
+  __attribute__((__noinline__, __no_sanitize__("thread", "alignment"),                             \
+                 __optimize__("O2", "no-omit-frame-pointer", "no-strict-aliasing",                 \
+                              "optimize-sibling-calls")))
+#endif
 #define __GPX_BOOKKEEPING template <class = void> __GPX_UNWATCHED
 
 // g++ would expand these where no hook sees them.
@@ -21,30 +32,45 @@
 #define __builtin_memset memset
 #endif
 
-extern "C" {
-// The thread is about to wait: at a GPX_HOST_CHECK_* kind, or at a shuffle from this lane.
 #if __has_attribute(__nomerge__)
-__attribute__((__nomerge__))
+#define __GPX_KEPT_APART __attribute__((__nomerge__))
+#else
+#define __GPX_KEPT_APART
 #endif
-void __gpx_check_wait(unsigned) noexcept;
+
+extern "C" {
+// The thread is about to wait at the grid's barrier, at a warp operation of a GPX_HOST_CHECK_*
+// kind, or at a shuffle from this lane.
+__GPX_KEPT_APART void __gpx_check_wait(unsigned) noexcept;
+// It stops, for a GPX_HOST_* reason and with a value. Other threads run before this returns.
+__GPX_KEPT_APART void __gpx_check_stop(unsigned, unsigned long long) noexcept;
 void __gpx_check_block_scope() noexcept; // the next atomic operation's
 void __gpx_check_spin() noexcept;        // the thread is in a loop that may wait for another
 void __gpx_check_end() noexcept;         // it has reached the kernel's closing brace
 void __gpx_check_element(const char *, long long, size_t) noexcept;
 }
 
-// rewrite/checks.c puts these into the source.
 namespace __gpx {
 
-__GPX_BUILTIN unsigned __unwatched(const unsigned &__index) {
-  unsigned __value;
+// A load and a store of the dialect's own state, for which no hook is called.
 #ifdef __aarch64__
-  __asm__("ldr %w0, %1" : "=r"(__value) : "m"(__index));
+#define __GPX_MOVE(a64, x86, ...) __asm__(a64 : __VA_ARGS__)
 #else
-  __asm__("movl %1, %0" : "=r"(__value) : "m"(__index));
+#define __GPX_MOVE(a64, x86, ...) __asm__(x86 : __VA_ARGS__)
 #endif
+template <class _Tp> __GPX_INLINE _Tp __unwatched(const _Tp &__from) {
+  _Tp __value;
+  if (sizeof(_Tp) == 4) __GPX_MOVE("ldr %w0, %1", "mov %1, %0", "=r"(__value) : "m"(__from));
+  else __GPX_MOVE("ldr %x0, %1", "mov %1, %0", "=r"(__value) : "m"(__from));
   return __value;
 }
+template <class _Tp> __GPX_INLINE void __set_unwatched(_Tp &__to, _Tp __value) {
+  if (sizeof(_Tp) == 4) __GPX_MOVE("str %w1, %0", "mov %1, %0", "=m"(__to) : "r"(__value));
+  else __GPX_MOVE("str %x1, %0", "mov %1, %0", "=m"(__to) : "r"(__value));
+}
+#undef __GPX_MOVE
+
+// rewrite/checks.c puts the rest into the source.
 
 template <class _Tp> struct __axes_of { static constexpr size_t __value = 0; };
 template <class _Tp, size_t _Count> struct __axes_of<_Tp[_Count]> {

@@ -58,8 +58,14 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
   };
 
   template <__function _Kernel> __GPX_UNWATCHED static void __one_thread(gpx_host_work *__w) {
+#ifdef __GPX_CHECK // which has no sweeps, and would check the alignment in what it inlines
+    __innermost = nullptr;
+    __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
+    __GPX_SET(threadIdx, __w->__thread_index[0], __w->__thread_index[1], __w->__thread_index[2]);
+#else
     __enter_block(__w, false);
     __enter_thread(__w->__thread_index[0], __w->__thread_index[1], __w->__thread_index[2]);
+#endif
     __function __hidden = _Kernel; // inlining it would only add to the time to compile
     __asm__("" : "+r"(__hidden));
     __hidden(*static_cast<_Params *>(__w->__args[_Is])...);

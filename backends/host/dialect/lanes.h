@@ -60,22 +60,22 @@ __GPX_BUILTIN __among __masked(__u64 __mask) {
 }
 
 // Returns the lanes that took part. Their values are in __work->__lane_values until the next stop.
-__GPX_BUILTIN __lane_mask __exchange_with(__among __lanes, __u64 __value) {
+__GPX_BOOKKEEPING __lane_mask __exchange_with(__among __lanes, __u64 __value) {
   if (__lanes.__have_converged) __describe_place(__work->__request, __innermost);
   else __work->__request->__mask = __lanes.__mask;
   __stop_for(__lanes.__have_converged ? GPX_HOST_WAIT_CONVERGED : GPX_HOST_WAIT_LANES, __value);
   return __lane_mask(__work->__request->__mask);
 }
 
-__GPX_BOOKKEEPING void __sync_lanes(__among __lanes) {
+__GPX_BUILTIN void __sync_lanes(__among __lanes) {
   __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_SYNC_LANES));
   __exchange_with(__lanes, 0);
 }
 
-__GPX_BOOKKEEPING __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
+__GPX_BUILTIN __u32 __shuffle_word(__among __lanes, __u32 __word, unsigned __source) {
   __GPX_TELL_CHECKER(wait(__source));
   const bool __is_present = __exchange_with(__lanes, __word) >> __source & 1;
-  return __is_present ? __u32(__work->__lane_values[__source]) : 0;
+  return __is_present ? __u32(__GPX_STATE(__GPX_STATE(__work)->__lane_values[__source])) : 0;
 }
 
 template <class = void> __GPX_UNWATCHED __lane_mask __lanes_that_voted() {
@@ -84,7 +84,7 @@ template <class = void> __GPX_UNWATCHED __lane_mask __lanes_that_voted() {
     __votes |= __lane_mask(__work->__lane_values[__i] == 1) << __i;
   return __votes;
 }
-__GPX_BOOKKEEPING __lane_mask __ballot_of(__among __lanes, bool __vote) {
+__GPX_BUILTIN __lane_mask __ballot_of(__among __lanes, bool __vote) {
   __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_VOTE));
   const __lane_mask __present = __exchange_with(__lanes, __vote);
   return __present & __lanes_that_voted();

@@ -32,9 +32,8 @@ struct __compiled_by_clang;
 #endif
 
 __GPX_BUILTIN unsigned __sync_block_count(bool __vote) {
-  __GPX_TELL_CHECKER(wait(GPX_HOST_CHECK_BARRIER));
   __stop_for(GPX_HOST_WAIT_BLOCK, __vote);
-  return __work->__barrier_votes;
+  return __GPX_STATE(__GPX_STATE(__work)->__barrier_votes);
 }
 __GPX_BUILTIN void __sync_block() { __sync_block_count(false); }
 __GPX_BUILTIN void __sync_grid() {

@@ -30,8 +30,10 @@ static thread_local bool __took_block __asm__("gpx.took_block");
 static thread_local void *__dynamic_start __asm__("gpx.dynamic_shared");
 #endif
 
-__GPX_BOOKKEEPING __attribute__((__pure__)) unsigned __rank_in_block() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+__GPX_BUILTIN unsigned __rank_in_block() {
+  return (__GPX_STATE(threadIdx.z) * __GPX_STATE(blockDim.y) + __GPX_STATE(threadIdx.y)) *
+             __GPX_STATE(blockDim.x) +
+         __GPX_STATE(threadIdx.x);
 }
 
 __GPX_BUILTIN void __enter_thread(unsigned __x, unsigned __y, unsigned __z) {
@@ -49,7 +51,19 @@ __GPX_BUILTIN void __end_sweep() {
 }
 
 // Lets the block's other threads run, until the plugin has done what the request asks.
-__GPX_BOOKKEEPING void __stop_for(unsigned __reason, __u64 __value) {
+#ifdef __GPX_CHECK
+__GPX_BUILTIN void __stop_for(unsigned __reason, __u64 __value) {
+  const unsigned __x = __GPX_STATE(threadIdx.x), __y = __GPX_STATE(threadIdx.y);
+  const unsigned __z = __GPX_STATE(threadIdx.z);
+  __place *const __here = __GPX_STATE(__innermost);
+  __gpx_check_stop(__reason, __value);
+  __set_unwatched(threadIdx.x, __x);
+  __set_unwatched(threadIdx.y, __y);
+  __set_unwatched(threadIdx.z, __z);
+  __set_unwatched(__innermost, __here);
+}
+#else
+__GPX_BUILTIN void __stop_for(unsigned __reason, __u64 __value) {
   if (__sweeping) __end_sweep();
   const unsigned __x = threadIdx.x, __y = threadIdx.y, __z = threadIdx.z;
   __place *const __here = __innermost;
@@ -59,6 +73,7 @@ __GPX_BOOKKEEPING void __stop_for(unsigned __reason, __u64 __value) {
   __enter_thread(__x, __y, __z);
   __innermost = __here;
 }
+#endif
 
 template <class = void>
 __attribute__((__noreturn__, __noinline__, __cold__)) void __fault(const char *__what) {
