@@ -108,7 +108,7 @@ static void the_log_names_the_general_path_once(const t_fixture *t) {
   run(&p, p.cut, "short_circuit", 0);
   const char *line = strstr(t_log_text(), "short_circuit takes the general path: ");
   REQUIRE(line);
-  CHECK_CONTAINS(line, ": a call that stops comes after `?`");
+  CHECK_CONTAINS(line, ": a call that waits comes after `?`");
   CHECK(!strstr(line + 1, "short_circuit"));
   run(&p, p.cut, "barrier_in_a_branch", 0);
   CHECK_CONTAINS(t_log_text(), "barrier_in_a_branch takes the general path: in some blocks");

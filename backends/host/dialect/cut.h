@@ -165,9 +165,9 @@ template <class _Box> struct __cell<_Box, false> {
 };
 
 template <class _Tp, int _Column> static __GPX_INLINE __box<_Tp> &__slot(long __rank) {
-  static_assert(sizeof(__box<_Tp>) <= 8192, "a variable that lives across a stop is too large");
+  static_assert(sizeof(__box<_Tp>) <= 8192, "a variable that lives across a wait is too large");
   static_assert(__is_trivially_constructible(__box<_Tp>, __box<_Tp>),
-                "a variable that lives across a stop has a destructor, or its own way to be moved");
+                "a variable that lives across a wait has a destructor, or its own way to be moved");
   static thread_local typename __cell<__box<_Tp>>::__type __cells[__column_size]
       __attribute__((__aligned__(alignof(__box<_Tp>) > 64 ? alignof(__box<_Tp>) : 64)));
   return reinterpret_cast<__box<_Tp> &>(__cells[__rank]);
@@ -179,7 +179,7 @@ template <class _Tp> struct __is_borrowed<const _Tp &> { static constexpr bool _
 // Where to construct a variable. A temporary that a constant reference is bound to would not last.
 template <class _Tp, int _Column> __GPX_INLINE void *__room(long __rank) {
   static_assert(!__is_borrowed<_Tp>::__value,
-                "a reference that lives across a stop is hidden in a type");
+                "a reference that lives across a wait is hidden in a type");
   return &::__gpx::__slot<_Tp, _Column>(__rank);
 }
 

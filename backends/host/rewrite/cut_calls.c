@@ -141,7 +141,7 @@ static void step(cutter *c, size_t next) {
 /* The next call would overwrite the result of the last, which is therefore moved first. */
 static void hoist(cutter *c, hoisted_call call, size_t expression) {
   if (c->call_count == MAX_CALLS) {
-    cut_refuse(c, call.begin, "a statement stops too often");
+    cut_refuse(c, call.begin, "a statement waits too often");
     return;
   }
   if (c->call_count) {
@@ -217,11 +217,11 @@ static void hoist_calls(cutter *c, size_t begin, size_t end) {
     const token *t = token_at(tokens, first);
     hoisted_call call = {first, name, close, 0};
     if (first < begin || (t->before && t->before[t->marked_before]))
-      cut_refuse(c, name, "a call that stops is not understood");
+      cut_refuse(c, name, "a call that waits is not understood");
     else if (!may_go_first(tokens, begin, first))
-      cut_refuse(c, name, "a call that stops comes after `?`, `&&`, `||` or a comma");
+      cut_refuse(c, name, "a call that waits comes after `?`, `&&`, `||` or a comma");
     else if (follows_read(c, begin, &call))
-      cut_refuse(c, name, "a call that stops follows a read of memory in the same expression");
+      cut_refuse(c, name, "a call that waits follows a read of memory in the same expression");
     else hoist(c, call, begin);
   }
 }
@@ -265,7 +265,7 @@ bool cut_begin_expression(cutter *c, size_t begin, size_t end) {
   for (size_t at = begin; at < end; at++)
     if (tokens->items[at].opens_function ||
         (token_is(tokens, at, "{") && token_is(tokens, at - 1, "(")))
-      cut_refuse(c, at, "a statement that stops has a lambda or statements within it");
+      cut_refuse(c, at, "a statement that waits has a lambda or statements within it");
   if (token_is(tokens, begin, "__syncthreads") && end == begin + 3 &&
       cut_is_built_in(tokens, begin)) {
     cut_end_region(c, end);

@@ -193,7 +193,7 @@ static void copy_without_attributes(cutter *c, size_t begin, size_t end) {
     size_t aligned = tokens_find(tokens, at, after, "alignas aligned __aligned__");
     if (aligned &&
         !(token_is_any(tokens, aligned + 2, "2 4 8 16") && token_is(tokens, aligned + 3, ")")))
-      cut_refuse(c, at, "a variable that lives across a stop has a large alignment");
+      cut_refuse(c, at, "a variable that lives across a wait has a large alignment");
     if (after == at && !token_is(tokens, after++, "register")) cut_copy_to_block(c, at, after);
     at = after;
   }
@@ -303,9 +303,9 @@ static void declare_variable(cutter *c, variable v, size_t boundary, size_t scop
   size_t first = v.initializer ? v.initializer : v.end;
   storage where = choose_storage(c, &v, boundary, scope_end);
   if (where == STORAGE_KEPT && has_lambda(tokens, first, v.end))
-    cut_refuse(c, v.name, "a lambda lives across a stop");
+    cut_refuse(c, v.name, "a lambda lives across a wait");
   if (where == STORAGE_KEPT && v.is_reference && token_is(tokens, v.name - 2, "&"))
-    cut_refuse(c, v.name, "an rvalue reference lives across a stop");
+    cut_refuse(c, v.name, "an rvalue reference lives across a wait");
   if (where == STORAGE_KEPT) declare_type(c, &v);
   cut_begin_expression(c, first + token_is(tokens, first, "="), v.end);
   if (where == STORAGE_KEPT) construct(c, &v);

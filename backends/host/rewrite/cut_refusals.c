@@ -50,7 +50,7 @@ static const char *refusal_at(const token_list *tokens, const declaration *f, si
   }
   if ((t->name->effects & (STOPS | NAPS)) && has_trait(tokens, at, IS_OTHER_TYPE, 0) &&
       has_trait(tokens, at, IS_FUNCTION, 0) && !cut_is_cub_operator(tokens, at))
-    return "it has a class whose constructor or destructor may stop";
+    return "it has a class whose constructor or destructor may wait";
   return NULL;
 }
 

@@ -59,7 +59,7 @@ static void note_use(cutter *c, size_t at) {
   if (!l) return;
   l->is_used = true;
   if (l->storage == STORAGE_KEPT && token_is_any(c->tokens, at - 2, "decltype __decltype"))
-    cut_refuse(c, at, "it takes the decltype of a variable that lives across a stop");
+    cut_refuse(c, at, "it takes the decltype of a variable that lives across a wait");
 }
 
 void cut_copy(cutter *c, text *out, size_t begin, size_t end) {

@@ -124,7 +124,7 @@ static void cut_test(cutter *c, size_t begin, size_t end, size_t number) {
   const token_list *tokens = c->tokens;
   if (simple_end(tokens, begin) < end ||
       (starts_declaration(tokens, begin) && tokens_find(tokens, begin, end, "= {")))
-    cut_refuse(c, begin, "the test of a branch or a loop that stops declares a variable");
+    cut_refuse(c, begin, "the test of a branch or a loop that waits declares a variable");
   cut_begin_expression(c, begin, end);
   cut_print(&c->region, "::__gpx::__asleep[__gpx_t] = (");
   cut_copy(c, &c->region, begin, end);
@@ -212,7 +212,7 @@ static void cut_for(cutter *c, size_t at, size_t end) {
   size_t open = at + 1, close = token_at(tokens, open)->partner, local_count = c->local_count;
   size_t first = simple_end(tokens, open + 1), second = simple_end(tokens, first + 1);
   if (first >= close || second >= close) {
-    cut_refuse(c, at, "a loop over a range stops");
+    cut_refuse(c, at, "a loop over a range waits");
     return;
   }
   loop_parts loop = {first + 1, second, close + 1, end, second + 1, close, false, false};
@@ -249,7 +249,7 @@ static void cut_stopping_statement(cutter *c, size_t at, size_t end) {
   else if (token_is(tokens, at, "for")) cut_for(c, at, end);
   else if (token_is_any(tokens, at, "while do")) cut_while(c, at, end);
   else if (token_is(tokens, at, "switch") || token_is(tokens, at + 1, ":"))
-    cut_refuse(c, at, "it stops in a switch, or at a label");
+    cut_refuse(c, at, "it waits in a switch, or at a label");
   else if (!token_is(tokens, at, "return")) cut_expression(c, at, end - 1);
   else {
     bool is_left = cut_begin_expression(c, at + 1, end - 1);
