@@ -94,6 +94,17 @@ reports_device_errors_once() {
 }
 check "so is one that only the device passes see" reports_device_errors_once
 
+has_implicit_headers() {
+  cat >implicit.cu <<'END'
+#include <cooperative_groups.h>
+#include <cub/cub.cuh>
+__half zero;
+void show() { std::cout << std::chrono::steady_clock::now().time_since_epoch().count(); }
+END
+  "$GPUPLEX_CC" -c implicit.cu
+}
+check "as under nvcc, a source may rely on what NVIDIA's headers include" has_implicit_headers
+
 refuses_device_links() {
   printf '__device__ int far(int);\n__global__ void k(int *x) { *x = far(1); }\n' >far.cu &&
     refuses "far(int)" -dc far.cu && said "with -rdc too"

@@ -16,6 +16,7 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/hip_target.c \
 	frontends/cuda/cc/host_code.c frontends/cuda/cc/host_code.h \
 	frontends/cuda/cc/host_target.c \
+	frontends/cuda/cc/leniency.c frontends/cuda/cc/leniency.h \
 	frontends/cuda/cc/main.c \
 	frontends/cuda/cc/marks.c frontends/cuda/cc/marks.h \
 	frontends/cuda/cc/options.c frontends/cuda/cc/options.h \

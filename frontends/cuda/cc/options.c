@@ -324,6 +324,8 @@ static const rule rules[] = {
     {"-ptx --ptx -cubin --cubin -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir --genco -S "
      "--cuda-device-only --offload-device-only --cuda-host-only --offload-host-only",
      FLAG, refuse, "gpuplex-cc makes objects and programs; `gpuplex compile` makes device code", 0},
+    {"--coverage -ftest-coverage -fprofile-arcs", FLAG, refuse,
+     "use -fprofile-instr-generate -fcoverage-mapping, which needs no file beside the object", 0},
     {"-run --run -dryrun --dryrun", FLAG, refuse, "build the program, with -v to see how", 0},
     {"-m32 -mx32 -mlong-double- -mms-bitfields -malign-double", PREFIX, refuse,
      "types would not have one layout on the host and on every device", 0},
@@ -418,8 +420,8 @@ static const rule rules[] = {
     {"--link-option", VALUE, CALL(add_link_option)},
     {"-rdynamic -pie -no-pie -s", FLAG, CALL(add_link_option)},
     {"-static", FLAG, refuse, "gpuplex loads its backends as shared libraries", 0},
-    {"-O -W -m -pedantic -pthread -pg --coverage -fPI -fpi -fno-pi -fno-PI -flto -fno-lto "
-     "-fsanitize -fno-sanitize -fprofile -ftest-coverage -fstack- -fcf-protection -fvisibility "
+    {"-O -W -m -pedantic -pthread -pg -fPI -fpi -fno-pi -fno-PI -flto -fno-lto "
+     "-fsanitize -fno-sanitize -fprofile -fcoverage- -fstack- -fcf-protection -fvisibility "
      "-fopenmp-simd -fdiagnostics- -fcolor- -fno-omit- -fomit- -ffunction-sections "
      "-fdata-sections -fexceptions -fno-exceptions -fno-plt -fno-builtin -fpermissive",
      PREFIX, pass_on, NULL, FIELD(host)},

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/file.h"
+#include "frontends/cuda/cc/leniency.h"
 
 enum { CUDA_LANES = 32 };
 
@@ -54,10 +55,7 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
     if (strstr(options->shared.items[i], "_API_PER_THREAD_DEFAULT_STREAM"))
       gpxi_strings_add(command, "-D__GPX_PER_THREAD_STREAM");
   cc_add_list(command, &pass->build->tools.wrapper_options);
-  if (pass->leniency & CC_LOOSE_ALIGNAS) cc_add_words(command, "-include gpuplex/loose_alignas.h");
-  if (pass->leniency & CC_OWN_INTEGERS) gpxi_strings_add(command, "-D__GPX_NO_STDINT");
-  if (pass->leniency & CC_DEVICE_TEMPLATES)
-    gpxi_strings_add(command, "-foffload-implicit-host-device-templates");
+  cc_add_granted(pass->leniency, command);
   if (!pass->target) return;
 
   /* The pass over host code reads the kernels too, and gives the warnings. Kernels cast pointers

@@ -6,6 +6,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/host_code.h"
+#include "frontends/cuda/cc/leniency.h"
 #include "frontends/cuda/cc/relocatable.h"
 #include "frontends/cuda/cc/report.h"
 #include "frontends/cuda/cc/targets.h"
@@ -162,33 +163,6 @@ static gpx_status attempt(unit *u, const char *path, gpxi_buffer *dependencies) 
   return add_dependencies(&u->host, dependencies);
 }
 
-/* A header of HIP's stops the compiler with the first of these, unless the source is known to be
- * HIP's. The others are names that need no header. */
-static bool shows_hip_spelling(const char *log) {
-  static const char *const signs[] = {"__gpx_source_is_in_hip_spelling", "'hipThreadIdx_",
-                                      "'hipBlockIdx_", "'hipBlockDim_", "'hipGridDim_",
-                                      "HIP_DYNAMIC_SHARED("};
-  for (size_t i = 0; i < GPXI_COUNT(signs); i++)
-    if (strstr(log, signs[i])) return true;
-  return false;
-}
-
-/* Changes how the source is compiled if its errors call for that. */
-static bool learn(cc_pass *how, const char *log) {
-  if (how->source.language != CC_HIP && shows_hip_spelling(log)) {
-    how->source.language = CC_HIP;
-    return true;
-  }
-  unsigned before = how->leniency;
-  if (strstr(log, " __host__ function") && strstr(log, "/c++/"))
-    how->leniency |= CC_DEVICE_TEMPLATES;
-  if (strstr(log, "alignas")) how->leniency |= CC_LOOSE_ALIGNAS;
-  if (strstr(log, "redefinition") && strstr(log, "/stdint")) how->leniency |= CC_OWN_INTEGERS;
-  if (strstr(log, "requires 128 bit size") || strstr(log, "unsupported libcall legalization"))
-    how->leniency |= CC_SHORT_LONG_DOUBLE;
-  return how->source.language >= CC_CUDA && how->leniency != before;
-}
-
 gpx_status cc_compile(cc_build *build, cc_input source, const char *name, const char *path,
                       gpxi_buffer *dependencies) {
   bool needs_targets = !cc_only_preprocesses(&build->options) || build->options.dependencies;
@@ -196,7 +170,7 @@ gpx_status cc_compile(cc_build *build, cc_input source, const char *name, const 
     if (how.source.language >= CC_CUDA && needs_targets) GPXI_TRY(cc_choose_targets(build));
     unit u = {.host = how};
     gpx_status status = log_failure(&u.host, attempt(&u, path, dependencies));
-    bool is_final = status == GPX_OK || !learn(&how, gpxi_buffer_text(&u.host.log));
+    bool is_final = status == GPX_OK || !cc_learn(&how, gpxi_buffer_text(&u.host.log));
     if (is_final) cc_report(gpxi_buffer_text(&u.host.log));
     free_unit(&u);
     if (is_final) return status;
