@@ -50,19 +50,19 @@ __GPX_BUILT_IN(double, )
 __GPX_BUILT_IN(float, f)
 #undef __GPX_BUILT_IN
 
-// The C library's are calls, which stop vectorisation. A NaN loses, and -0 is less than +0.
-template <class _Real> __GPX_INLINE _Real __lib_fmin(_Real __x, _Real __y) {
-  typedef __bits_of<_Real> _Bits;
-  const _Real __tie = __bit_cast<_Real>(__bit_cast<_Bits>(__x) | __bit_cast<_Bits>(__y));
-  const _Real __best = ((__y < __x) | (__x != __x)) ? __y : __x;
-  return __x == __y ? __tie : __best;
-}
-template <class _Real> __GPX_INLINE _Real __lib_fmax(_Real __x, _Real __y) {
-  typedef __bits_of<_Real> _Bits;
-  const _Real __tie = __bit_cast<_Real>(__bit_cast<_Bits>(__x) & __bit_cast<_Bits>(__y));
-  const _Real __best = ((__y > __x) | (__x != __x)) ? __y : __x;
-  return __x == __y ? __tie : __best;
-}
+// The C library's are calls, which stop vectorisation. A NaN loses, and -0 is less than +0. The two
+// picks differ only in those cases, and each is one instruction where a branch would be a guess.
+#define __GPX_PICK(name, beats, merge)                                                             \
+  template <class _Real> __GPX_INLINE _Real name(_Real __x, _Real __y) {                           \
+    typedef __bits_of<_Real> _Bits;                                                                \
+    const _Real __one = __x beats __y ? __x : __y, __other = __y beats __x ? __y : __x;            \
+    const _Real __best =                                                                           \
+        __bit_cast<_Real>(__bit_cast<_Bits>(__one) merge __bit_cast<_Bits>(__other));              \
+    return __x != __x ? __y : __y != __y ? __x : __best;                                           \
+  }
+__GPX_PICK(__lib_fmin, <, |)
+__GPX_PICK(__lib_fmax, >, &)
+#undef __GPX_PICK
 
 __GPX_BUILTIN float __lib_rsqrt(float __x) { return 1 / __builtin_sqrtf(__x); }
 __GPX_BUILTIN double __lib_rsqrt(double __x) { return 1 / __builtin_sqrt(__x); }
