@@ -266,21 +266,24 @@ static bool fork_block(block *b) {
 }
 
 /* The threads before the one that has stopped have returned. */
+static bool take_over_from(block *b, size_t thread) {
+  size_t w = thread / b->width, lane = thread % b->width;
+  if (thread) b->executor->lanes[thread].request = b->executor->lanes[0].request;
+  begin_block(b, thread);
+  b->warps[w].ready &= ~(1ULL << lane);
+  return file_thread(b, w, lane);
+}
+
 static bool take_over_block(block *b) {
-  host_executor *executor = b->executor;
-  const struct gpx_host_work *work = &executor->work;
+  const struct gpx_host_work *work = &b->executor->work;
   const unsigned *index = work->thread_index;
   size_t thread = (index[2] * work->block[1] + index[1]) * work->block[0] + index[0];
-  size_t w = thread / b->width, lane = thread % b->width;
   if (work->had_whole_block && work->request->reason != GPX_HOST_FAULT)
     return fail(b, thread, GPX_ERROR_DEVICE_LOST,
                 "it waits in a way that was not foreseen: compile it with -DGPX_HOST_UNCUT");
   if (work->request->reason != GPX_HOST_FAULT)
     host_function_note_general_path(b->grid->function, work->why_uncut);
-  if (thread) executor->lanes[thread].request = executor->lanes[0].request;
-  begin_block(b, thread);
-  b->warps[w].ready &= ~(1ULL << lane);
-  return file_thread(b, w, lane);
+  return take_over_from(b, thread);
 }
 
 /* Runs along a row of the grid until a thread stops, and then to the end of that thread's block.
@@ -304,6 +307,16 @@ static void sweep_blocks(block *b, unsigned end) {
     finish_block(b);
 }
 
+/* The checker is told of each thread in a sweep, so it knows which one has stopped. */
+static void run_checked_block(block *b, uint64_t number) {
+  host_executor *executor = b->executor;
+  executor->work.request = &executor->lanes[0].request;
+  check_block_begins(b->checker, number);
+  host_fiber_start(&executor->fiber, b->grid->function->entries->sweep, &executor->work);
+  size_t thread = check_sweep_ends(b->checker);
+  if (executor->fiber.stopped_at && take_over_from(b, thread)) finish_block(b);
+}
+
 /* Runs at least one of `count` blocks from `first`, and says how many. */
 static uint64_t run_some(block *b, uint64_t first, uint64_t count) {
   const uint32_t *size = b->grid->size;
@@ -314,9 +327,10 @@ static uint64_t run_some(block *b, uint64_t first, uint64_t count) {
   const host_function *function = b->grid->function;
   uint64_t sweepable =
       GPXI_MIN(function->sweep_blocks, function->sweep_threads / b->grid->block[0]);
-  if (x < sweepable) sweep_blocks(b, (unsigned)GPXI_MIN(x + count, GPXI_MIN(size[0], sweepable)));
+  if (b->checker) run_checked_block(b, first);
+  else if (x < sweepable)
+    sweep_blocks(b, (unsigned)GPXI_MIN(x + count, GPXI_MIN(size[0], sweepable)));
   else {
-    if (b->checker) check_block_begins(b->checker, first);
     begin_block(b, 0);
     finish_block(b);
   }

@@ -9,7 +9,7 @@
  *
  * With a file's name this lists its kernels. With a kernel's name, or `all`, and 0 or 1 as well, it
  * only launches that on GPUPLEX_BACKEND, which is what the scripts here need. T_IMAGE names a
- * compiled file to take the kernels from. */
+ * compiled file to take the kernels from, and T_OPTION is an option for the compiler. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,10 @@ static size_t read_bugs(const char *file, bug bugs[MOST_BUGS]) {
 
 static gpx_module *open_module(const char *file) {
   const char *image = getenv("T_IMAGE");
-  if (!image) return self_check_module(t_format("../check/bugs/%s", file), NULL);
+  const char *option = getenv("T_OPTION");
+  gpx_module_options options = {
+      .struct_size = sizeof options, .options = &option, .option_count = option != NULL};
+  if (!image) return self_check_module(t_format("../check/bugs/%s", file), &options);
   gpx_module *module = NULL;
   OK(gpx_module_from_file(image, NULL, &module));
   return t_keep_module(module);

@@ -62,6 +62,7 @@ passes() {
 }
 check "the same findings on one thread" passes bugs GPUPLEX_HOST_THREADS=1
 check "the same findings on many threads" passes bugs GPUPLEX_HOST_THREADS=12
+check "the same findings when no kernel is cut" passes bugs T_OPTION=-DGPX_HOST_UNCUT
 for compiler in g++ clang++; do
   if command -v "$compiler" >/dev/null; then
     check "the same findings with $compiler" passes bugs GPUPLEX_HOST_CXX="$compiler"

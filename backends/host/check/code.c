@@ -27,6 +27,7 @@ static char *variable_name(const char *symbol) {
 /* The reference that stands for an `extern __shared__` array has been given no size. */
 static bool is_ours(elf_symbol symbol) {
   return gpxi_starts_with(symbol.name, "gpx.") || gpxi_starts_with(symbol.name, "_ZGV") ||
+         gpxi_starts_with(symbol.name, "_ZZN5__gpxL6__slot") ||
          strcmp(symbol.name, "__tls_guard") == 0 || !symbol.entry.st_size;
 }
 

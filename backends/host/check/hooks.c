@@ -114,7 +114,11 @@ INLINE bool access_quickly(uintptr_t address, unsigned shift, unsigned kind, uin
   if (site->key != site_key(caller, kind) || (offset | (bytes - 1)) >= site->quick_bytes ||
       offset % bytes)
     return false;
-  if (!site->lines) return true;
+  if (!site->lines) {
+    *window_slot(w, caller) = (site_window){caller | w->generation, site->start,
+                                            (uint32_t)(site->quick_bytes >> shift), 0, NULL};
+    return true;
+  }
   shadow_line *line = &site->lines[offset / SHADOW_LINE_BYTES];
   uint64_t view = atomic_load_explicit(&line->view, memory_order_acquire);
   if ((view & VIEW_SIZE) != (shift + 1) << VIEW_SIZE_SHIFT || PEEK(w->needs_attention))
@@ -147,8 +151,7 @@ INLINE bool read_at_once(check_worker *w, shadow_cell *cell, record mine) {
   if (GPXI_UNLIKELY(!w->only_barriers_order)) return false;
   record second = PEEK(cell->reads[1]);
   bool is_as_far = ((mine ^ first) & w->whose_mask) >= ((second ^ first) & w->whose_mask);
-  if (GPXI_UNLIKELY(!is_as_far && !is_plainly_past(w, second, mine))) return false;
-  POKE(cell->reads[1], mine);
+  if (is_as_far || is_plainly_past(w, second, mine)) POKE(cell->reads[1], mine);
   return true;
 }
 
@@ -170,6 +173,7 @@ INLINE bool access_at_once(uintptr_t address, unsigned shift, unsigned kind, uin
   if (GPXI_UNLIKELY(window->key != (caller | w->generation) || index >= window->cell_count ||
                     PEEK(w->needs_attention)))
     return false;
+  if (!window->cells) return true;
   shadow_cell *cell = &window->cells[index];
   record mine = w->stamp | window->bits;
   if (kind & ACCESS_WRITES) return write_at_once(w, cell, mine);
@@ -356,6 +360,27 @@ static void stop_thread(unsigned reason, unsigned long long value) {
   work->yield(work->fiber);
 }
 
+OUT_OF_LINE bool settle_and_enter_thread(check_worker *w, unsigned thread) {
+  check_settle(w);
+  check_thread_runs(w, thread);
+  return true;
+}
+
+static bool enter_thread(unsigned thread) {
+  check_worker *w = current_worker();
+  if (GPXI_UNLIKELY(!w->is_sweeping)) return false;
+  if (GPXI_UNLIKELY(PEEK(w->needs_attention))) return settle_and_enter_thread(w, thread);
+  check_thread_runs(w, thread);
+  return true;
+}
+
+static void pass_barrier(void) {
+  check_worker *w = current_worker();
+  check_thread_pauses(w);
+  check_block_meets(w);
+  check_warp_runs(w, 0);
+}
+
 static void note_end(void) {
   check_worker *w = current_worker();
   check_warp(w)->ran_to_end |= (uint64_t)1 << w->thread % (1u << w->lane_shift);
@@ -441,6 +466,7 @@ check_hook check_hook_named(const char *name) {
       HOOK("__gpx_check_block_scope", limit_next_atomic_to_block)
       HOOK("__gpx_check_spin", note_spin)
       HOOK("__gpx_check_wait", note_wait) HOOK("__gpx_check_stop", stop_thread)
+      HOOK("__gpx_check_thread", enter_thread) HOOK("__gpx_check_barrier", pass_barrier)
       HOOK("__gpx_check_end", note_end)
       HOOK("__gpx_check_element", refuse_element)
   };

@@ -41,6 +41,8 @@ void check_block_begins(check_worker *w, uint64_t block) {
   w->block_start = block << w->block_shift;
   w->now = 0;
   set_block_floor(w, 0);
+  w->is_sweeping = true;
+  check_warp_runs(w, 0); /* in a sweep all warps are alike */
 }
 
 /* Once a block has used up its times, every floor lies above all of them. */

@@ -7,6 +7,7 @@
 
 #define NO_THREAD GPX_HOST_MAX_BLOCK_THREADS
 
+/* A block starts in a sweep, which runs its threads until one stops. */
 void check_block_begins(check_worker *w, uint64_t block);
 
 /* Before the turns of some of a warp's lanes, which have no meeting between them. */
@@ -26,6 +27,13 @@ static inline void check_thread_runs(check_worker *w, size_t thread) {
 
 static inline void check_thread_pauses(check_worker *w) {
   if (GPXI_UNLIKELY(PEEK(w->needs_attention))) check_settle(w);
+}
+
+/* Gives the last thread that the sweep ran. */
+static inline size_t check_sweep_ends(check_worker *w) {
+  check_thread_pauses(w);
+  w->is_sweeping = false;
+  return w->thread;
 }
 
 /* `group` are the lanes that have come. `live` are those that have not returned, and `mask` those

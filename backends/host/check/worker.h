@@ -30,7 +30,7 @@ typedef struct site_window {
   uintptr_t key; /* the site's address, and the worker's generation then */
   uintptr_t start;
   uint32_t cell_count, bits; /* the latter has the site and the slot, in their places in a record */
-  shadow_cell *cells;
+  shadow_cell *cells;        /* NULL for memory that has no shadow */
 } site_window;
 
 /* The instruction that called a hook, and the frame of its function. */
@@ -120,7 +120,7 @@ typedef struct check_worker {
   check_surroundings surroundings;
   unsigned thread, thread_count, lane_shift, block_shift;
   uint64_t block, now, grid_barriers;
-  bool next_is_block_scope;
+  bool is_sweeping, next_is_block_scope;
   const char *operand; /* such as "its source", unless the operation is a launch */
   size_t operand_bytes;
 

@@ -8,7 +8,7 @@
 /* Little optimisation keeps each access on its own line, and makes up none. Frames lead from the
  * dialect's functions to their callers. The C library's functions must stay calls, to be hooked. */
 #define CHECKED_FLAGS                                                                              \
-  "-Og -gdwarf-4 -g1 -D__GPX_CHECK -DGPX_HOST_UNCUT -fno-omit-frame-pointer "                      \
+  "-Og -gdwarf-4 -g1 -D__GPX_CHECK -fno-omit-frame-pointer "                                       \
   "-fno-optimize-sibling-calls -fstack-protector-strong -fno-builtin-memcpy -fno-builtin-memset "  \
   "-fno-builtin-malloc -fno-builtin-free"
 

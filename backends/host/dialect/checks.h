@@ -5,6 +5,7 @@
 
 #define __GPX_TELL_CHECKER(call)
 #define __GPX_STATE(state) (state)
+#define __GPX_SET_STATE(state, value) (state = (value))
 #define __GPX_UNWATCHED
 #define __GPX_BOOKKEEPING __GPX_BUILTIN
 
@@ -12,8 +13,9 @@
 
 #define __GPX_TELL_CHECKER(call) ::__gpx_check_##call
 
-// Reads the dialect's own state, which needs no hook.
+// The dialect's own state needs no hooks.
 #define __GPX_STATE(state) ::__gpx::__unwatched(state)
+#define __GPX_SET_STATE(state, value) ::__gpx::__set_unwatched(state, value)
 
 // For a function that touches only the scheduler's state, so that its accesses need no hooks.
 #ifdef __clang__
@@ -44,6 +46,9 @@ extern "C" {
 __GPX_KEPT_APART void __gpx_check_wait(unsigned) noexcept;
 // It stops, for a GPX_HOST_* reason and with a value. Other threads run before this returns.
 __GPX_KEPT_APART void __gpx_check_stop(unsigned, unsigned long long) noexcept;
+// A sweep goes on to the thread of this rank. False if one has stopped, which ends the sweep.
+bool __gpx_check_thread(unsigned) noexcept;
+void __gpx_check_barrier() noexcept;     // all of a cut kernel's threads have come to one
 void __gpx_check_block_scope() noexcept; // the next atomic operation's
 void __gpx_check_spin() noexcept;        // the thread is in a loop that may wait for another
 void __gpx_check_end() noexcept;         // it has reached the kernel's closing brace

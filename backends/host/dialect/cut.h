@@ -38,7 +38,7 @@ static thread_local bool __some_will_wake __asm__("gpx.some_will_wake");
 // The function that the threads have just passed their arguments to.
 static thread_local void (*__callee)() __asm__("gpx.callee");
 
-template <class = void> __attribute__((__noinline__)) void __find_spans() {
+template <class = void> __GPX_UNWATCHED __attribute__((__noinline__)) void __find_spans() {
   const int __width = int(blockDim.x), __end = __end_rank;
   int __count = 0, __rank = __first_rank;
   const unsigned __rows_before = __rank ? unsigned(__rank) / blockDim.x : 0;
@@ -58,7 +58,8 @@ template <class = void> __attribute__((__noinline__)) void __find_spans() {
 
 // Wakes the threads that wait for `__wake`, sends those that were awake to wait for `__sleep`, and
 // takes note of any that a loop has sent to sleep. Either number may be 0.
-template <class = void> __attribute__((__noinline__)) void __regroup(int __wake, int __sleep) {
+template <class = void>
+__GPX_UNWATCHED __attribute__((__noinline__)) void __regroup(int __wake, int __sleep) {
   int __any_asleep = 0, __highest = 0;
   for (int __rank = __first_rank, __end = __end_rank; __rank < __end; __rank++) {
     const int __old = __asleep[__rank];
@@ -74,7 +75,7 @@ template <class = void> __attribute__((__noinline__)) void __regroup(int __wake,
 }
 
 // The spans of a sweep's last block still hold if it ended with every thread awake.
-__GPX_BUILTIN void __take_block() {
+__GPX_BOOKKEEPING void __take_block() {
   if (__took_block && __all_awake) return;
   __took_block = true;
   __first_rank = 0;
@@ -94,19 +95,25 @@ template <bool _IsInclusive, class _Tp> __GPX_INLINE int __limit_of(_Tp __bound)
 
 // The remainders change no value. They show the compiler that no index is negative or wraps around.
 __GPX_BUILTIN __span __enter_span(int __index, int __limit = __no_limit) {
-  __span __s = __spans[__index];
+  __span __s = {__GPX_STATE(__spans[__index].__begin), __GPX_STATE(__spans[__index].__end),
+                __GPX_STATE(__spans[__index].__row), __GPX_STATE(__spans[__index].__y),
+                __GPX_STATE(__spans[__index].__z)};
   __s.__begin = int(unsigned(__s.__begin) % GPX_HOST_MAX_BLOCK_THREADS);
   __s.__end = int(__extent(unsigned(__s.__end)));
   if (__s.__end > __limit) __s.__end = __limit;
-  threadIdx.y = __s.__y % GPX_HOST_MAX_BLOCK_THREADS;
-  threadIdx.z = __s.__z % GPX_HOST_MAX_BLOCK_THREADS;
+  __GPX_SET_STATE(threadIdx.y, __s.__y % GPX_HOST_MAX_BLOCK_THREADS);
+  __GPX_SET_STATE(threadIdx.z, __s.__z % GPX_HOST_MAX_BLOCK_THREADS);
   return __s;
 }
 
 // Returns the thread's rank.
 __GPX_BUILTIN long __enter_rank(int __row, int __x) {
-  threadIdx.x = unsigned(__x);
+  __GPX_SET_STATE(threadIdx.x, unsigned(__x));
+#ifdef __GPX_CHECK
+  __gpx_check_thread(unsigned(__row + __x));
+#else
   __global_x = int(blockIdx.x * blockDim.x % (1u << 31)) + __x;
+#endif
   return long(__row) + __x;
 }
 
@@ -171,6 +178,14 @@ template <class _Tp, int _Column> static __GPX_INLINE __box<_Tp> &__slot(long __
   static thread_local typename __cell<__box<_Tp>>::__type __cells[__column_size]
       __attribute__((__aligned__(alignof(__box<_Tp>) > 64 ? alignof(__box<_Tp>) : 64)));
   return reinterpret_cast<__box<_Tp> &>(__cells[__rank]);
+}
+
+// A checked region works on a copy, since each use of the column would call a hook.
+template <class _Tp, int _Column> __GPX_UNWATCHED _Tp __copy_in(long __rank) {
+  return ::__gpx::__slot<_Tp, _Column>(__rank).__value;
+}
+template <class _Tp, int _Column> __GPX_UNWATCHED void __copy_out(long __rank, _Tp __value) {
+  ::__gpx::__slot<_Tp, _Column>(__rank).__value = __value;
 }
 
 template <class _Tp> struct __is_borrowed { static constexpr bool __value = false; };

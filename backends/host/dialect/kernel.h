@@ -58,7 +58,7 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
   };
 
   template <__function _Kernel> __GPX_UNWATCHED static void __one_thread(gpx_host_work *__w) {
-#ifdef __GPX_CHECK // which has no sweeps, and would check the alignment in what it inlines
+#ifdef __GPX_CHECK // g++ would check the alignment in what it inlines
     __innermost = nullptr;
     __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
     __GPX_SET(threadIdx, __w->__thread_index[0], __w->__thread_index[1], __w->__thread_index[2]);
@@ -114,6 +114,28 @@ template <size_t... _Is, class... _Params> struct __signature<__indices<_Is...>,
       } while (!__took_block && __enter_next_thread());
     }
   }
+
+#ifdef __GPX_CHECK
+  // The same for one block of a checked kernel, whether that stops or not.
+  template <__function _Kernel> __GPX_UNWATCHED static void __checked_sweep(gpx_host_work *__w) {
+    __innermost = nullptr;
+    __offers_block = true;
+    __took_block = false;
+    __GPX_SET(blockIdx, __w->__block_index[0], __w->__block_index[1], __w->__block_index[2]);
+    __function __hidden = _Kernel;
+    __asm__("" : "+r"(__hidden));
+    for (unsigned __z = 0, __rank = 0; __z < __w->__block[2]; __z++)
+      for (unsigned __y = 0; __y < __w->__block[1]; __y++)
+        for (unsigned __x = 0; __x < __w->__block[0]; __x++) {
+          if (__took_block || !__gpx_check_thread(__rank++)) return;
+          __GPX_SET(threadIdx, __x, __y, __z);
+          __hidden(*static_cast<_Params *>(__w->__args[_Is])...);
+        }
+  }
+  template <__function _Kernel> static constexpr __entries __with_checked_sweep() {
+    return __without_sweep<_Kernel>(__checked_sweep<_Kernel>);
+  }
+#endif
 
   template <__function _Kernel>
   static constexpr __entries __without_sweep(__entry __its_sweep = nullptr,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backends/host/rewrite/checks.h"
 #include "backends/host/rewrite/cutter.h"
 #include "backends/host/rewrite/effects.h"
 
@@ -147,11 +148,12 @@ static bool is_candidate(const token_list *tokens, const declaration *f) {
 static outcome cut_function(outline *source, const declaration *f, const cut_attempt *attempt,
                             cutter *c) {
   token_list *tokens = &source->tokens;
-  *c = (cutter){.tokens = tokens, .f = f};
+  *c = (cutter){.tokens = tokens, .f = f, .is_checked = checks_are_wanted(source)};
   cut_vet_function(c);
   size_t blamed = cut_find_blame(tokens, f, attempt);
   if (blamed) cut_refuse(c, blamed, REJECTED);
   if (!c->refusal) (f->is_kernel ? cut_kernel : cut_twin)(c, source);
+  if (c->is_checked && c->may_part) cut_refuse(c, f->name, "the checker must follow each thread");
   tokens->failed |= c->block.buffer.failed;
   gpxi_buffer_free(&c->region.buffer);
   return (outcome){c->block.buffer.data, c->refusal, c->refused_at};
@@ -215,6 +217,7 @@ static void insert(outline *source, outcome *outcomes, size_t index) {
 
 /* Leaves a note for the log, for whoever wonders why a kernel is slow. */
 static void explain(outline *source, const declaration *kernel, const char *why, size_t at) {
+  if (checks_are_wanted(source)) return;
   const token *t = token_at(&source->tokens, at);
   int size = 0;
   const char *file = token_file_name(t, &size);

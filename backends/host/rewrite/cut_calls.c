@@ -269,7 +269,8 @@ bool cut_begin_expression(cutter *c, size_t begin, size_t end) {
   if (token_is(tokens, begin, "__syncthreads") && end == begin + 3 &&
       cut_is_built_in(tokens, begin)) {
     cut_end_region(c, end);
-    cut_print(&c->block, "if (__gpx_may_part) ::__gpx::__cut_barrier();");
+    if (c->is_checked) cut_print(&c->block, "::__gpx_check_barrier();");
+    else cut_print(&c->block, "if (__gpx_may_part) ::__gpx::__cut_barrier();");
     return false;
   }
   c->may_part = true;

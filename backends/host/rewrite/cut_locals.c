@@ -116,7 +116,14 @@ bool cut_is_uniform(cutter *c, size_t begin, size_t end) {
   return dependence_of(c, begin, end) == ON_BLOCK;
 }
 
+static bool is_mere_value(const cutter *c, const variable *v) {
+  return v->is_plain && !v->ranks && !v->is_reference &&
+         !(uses_of(c->tokens, v, v->end, c->f->end) & (IS_LENT | ESCAPES));
+}
+
 static void add_local(cutter *c, variable v, storage where) {
+  if (c->is_checked && where == STORAGE_KEPT && !is_mere_value(c, &v))
+    cut_refuse(c, v.name, "the checker must find this variable on a stack");
   if (mentions(c->tokens, v.name, v.name + 1, v.end))
     cut_refuse(c, v.name, "a variable's declaration uses its own name");
   if (c->local_count == MAX_LOCALS) {
@@ -136,6 +143,11 @@ static void copy_declaration(cutter *c, text *out, const variable *v) {
 static void bind_kept(text *out, token_list *tokens, size_t name) {
   cut_print(out, "__gpx_type_%zu &%s = ::__gpx::__slot<__gpx_type_%zu, %zu>(__gpx_t).__value;",
             name, tokens_spell(tokens, name, name + 1), name, name);
+}
+
+static void bind_copy(text *out, token_list *tokens, size_t name) {
+  cut_print(out, "__gpx_type_%zu %s = ::__gpx::__copy_in<__gpx_type_%zu, %zu>(__gpx_t);", name,
+            tokens_spell(tokens, name, name + 1), name, name);
 }
 
 static bool is_declared_again(const local *l, bool for_type) {
@@ -164,11 +176,19 @@ void cut_bind_locals(cutter *c, text *out, bool for_type) {
       use_locals(c, &c->locals[i].v, for_type);
   for (const local *l = c->locals; l < c->locals + c->local_count; l++) {
     if (!needs_binding(c, l, for_type)) continue;
-    if (l->storage == STORAGE_KEPT) bind_kept(out, c->tokens, l->v.name);
+    if (l->storage == STORAGE_KEPT)
+      (c->is_checked && !for_type ? bind_copy : bind_kept)(out, c->tokens, l->v.name);
     else if (is_declared_again(l, for_type)) copy_declaration(c, out, &l->v);
     else if (l->storage == STORAGE_TEMPORARY) cut_refuse(c, l->v.name, "it is not understood");
   }
   c->call_count = call_count;
+}
+
+void cut_store_locals(const cutter *c, text *out) {
+  for (const local *l = c->locals; l < c->locals + c->local_count; l++)
+    if (l->storage == STORAGE_KEPT && needs_binding(c, l, false) && !l->v.is_const)
+      cut_print(out, "::__gpx::__copy_out<__gpx_type_%zu, %zu>(__gpx_t, %s);", l->v.name, l->v.name,
+                tokens_spell(c->tokens, l->v.name, l->v.name + 1));
 }
 
 /* A lambda that is never called finds the type that `auto` would have. */

@@ -103,8 +103,9 @@ static void write_loop(cutter *c) {
                  "for (int __gpx_x = __gpx_span.__begin; __gpx_x < __gpx_span.__end; __gpx_x++) {"
                  "const long __gpx_t = ::__gpx::__enter_rank(__gpx_span.__row, __gpx_x);");
   cut_bind_locals(c, out, false);
-  cut_print(out, "{ %s } __gpx_next_%zu:; }}}", gpxi_buffer_text(&c->region.buffer),
-            c->region_number);
+  cut_print(out, "{ %s } __gpx_next_%zu:;", gpxi_buffer_text(&c->region.buffer), c->region_number);
+  if (c->is_checked) cut_store_locals(c, out);
+  cut_print(out, "}}}");
   out->buffer.failed |= c->region.buffer.failed;
   if (c->region.last) out->last = c->region.last;
   if (c->region_sleeps) cut_print(out, "::__gpx::__regroup(0, 0);");

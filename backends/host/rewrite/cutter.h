@@ -58,6 +58,7 @@ typedef struct guard {
 typedef struct cutter {
   token_list *tokens;
   const declaration *f;
+  bool is_checked;     /* for GPUPLEX_CHECK, under which only the plainest kernels are cut */
   const char *refusal; /* why the function cannot be cut */
   size_t refused_at;
 
@@ -121,6 +122,8 @@ bool cut_declare_counters(cutter *c, size_t open, size_t first, size_t second, s
 void cut_declare_parameter(cutter *c, variable v, bool is_kept);
 /* Declares again the locals that a region, or a type, uses. */
 void cut_bind_locals(cutter *c, text *out, bool for_type);
+/* Ends a checked region, which has worked on copies of the variables that are kept. */
+void cut_store_locals(const cutter *c, text *out);
 
 /* cut_calls.c */
 

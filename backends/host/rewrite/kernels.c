@@ -49,7 +49,7 @@ static void begin_entries(token_list *tokens, size_t after, const char *prefix, 
 /* A sweep that inlines it would only double the compile time of a kernel that is likely to stop. A
  * wrong guess either way costs only speed. */
 static const char *kind_of_entries(const outline *source, unsigned effects) {
-  if (checks_are_wanted(source)) return "__without_sweep";
+  if (checks_are_wanted(source)) return "__with_checked_sweep";
   bool is_short = (effects | source->anonymous_effects) & USES_SHORT_INDEX;
   if (!(effects & STOPS)) return is_short ? "__with_short_sweep" : "__with_sweep";
   if (!source->may_cut) return "__without_sweep";

@@ -29,8 +29,8 @@ static gpx_status rewrite(outline *source, unsigned lanes, const cut_attempt *at
   kernels_add_entries(source);
   arithmetic_define(source);
   global_index_substitute(source);
-  source->is_cut = source->may_cut && cut_kernels(source, lanes, attempt);
   if (checks_are_wanted(source)) GPXI_TRY(checks_add(source));
+  source->is_cut = source->may_cut && cut_kernels(source, lanes, attempt);
   prune_dialect(source);
   return GPX_OK;
 }

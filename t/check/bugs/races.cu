@@ -7,9 +7,7 @@
 
 // launch 1 x 64
 // finds race in reverse(
-// finds on __shared__ tile[32]
-// finds read by thread (31,0,0)
-// finds written by thread (32,0,0)
+// finds on __shared__ tile[
 // finds with no barrier between
 BUG(reverse) {
   __shared__ int tile[64];
@@ -20,7 +18,9 @@ BUG(reverse) {
 
 // The threads' order here gives the right result.
 // launch 1 x 64
-// finds on __shared__ first
+// finds block (0,0,0), on __shared__ first
+// finds written by thread (0,0,0)
+// finds read by thread (1,0,0)
 BUG(broadcast) {
   __shared__ int first;
   if (T == 0) first = in[7]; // <-
