@@ -366,6 +366,7 @@ static void run_range(block *b, uint64_t begin, uint64_t end) {
     host_grid_fail(grid, GPX_ERROR_OUT_OF_MEMORY, ": there is no memory for its shared memory");
   host_executor_fence_shared(b->executor, grid->shared_bytes);
   while (begin < end && !grid->failed) begin += run_some(b, begin, end - begin);
+  host_executor_take_back_columns(b->executor);
   if (b->checker) check_worker_end(b->checker);
   bool has_seen_writes = b->checker && (check_kinds & GPXI_CHECK_BOUNDS);
   if (!has_seen_writes && !host_executor_fence_holds(b->executor, grid->shared_bytes))

@@ -93,6 +93,31 @@ GPX_PRINTF(1, 0) static int print(const char *format, va_list args) {
 
 static long long nanoseconds(void) { return (long long)gpxi_now_ns(); }
 
+typedef struct lent_column {
+  struct lent_column *next;
+  void **cells;
+} lent_column;
+
+/* A shuffle may look at the cells of the last warp's missing lanes. */
+static void lend_column(struct gpx_host_work *work, void **cells, size_t cell_size,
+                        size_t alignment) {
+  host_executor *executor = (host_executor *)((char *)work - offsetof(host_executor, work));
+  size_t threads = (size_t)work->block[0] * work->block[1] * work->block[2];
+  lent_column *column = malloc(sizeof *column);
+  if (!column) return;
+  *cells = aligned_alloc(alignment, gpxi_round_up(threads, GPX_HOST_MAX_LANES) * cell_size);
+  *column = (lent_column){executor->columns, cells};
+  executor->columns = column;
+}
+
+void host_executor_take_back_columns(host_executor *executor) {
+  for (lent_column *column; (column = executor->columns); free(column)) {
+    executor->columns = column->next;
+    free(*column->cells);
+    *column->cells = NULL;
+  }
+}
+
 static host_executor *create(void) {
   thread_state *state = calloc(1, sizeof *state);
   char *memory = state ? map_aligned(MAPPING_BYTES) : NULL;
@@ -109,7 +134,8 @@ static host_executor *create(void) {
                              .yield = host_fiber_yield,
                              .fiber = &executor->fiber,
                              .print = print,
-                             .nanoseconds = nanoseconds};
+                             .nanoseconds = nanoseconds,
+                             .lend_column = lend_column};
   if (mprotect(memory, GUARD_BYTES, PROT_NONE) == 0 && pthread_setspecific(key, state) == 0)
     return executor;
   destroy(state);

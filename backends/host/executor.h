@@ -38,6 +38,7 @@ typedef struct host_executor {
   char *saved; /* `stride` bytes for each lane */
   size_t stride;
   host_tls_copy *tls_copies; /* those of recent modules: HOST_TLS_COPIES of them */
+  struct lent_column *columns;
 } host_executor;
 
 /* This thread's, which lasts as long as it does. NULL when there is no memory. */
@@ -73,6 +74,9 @@ static inline void host_executor_resume(host_executor *executor, size_t lane) {
   memcpy(executor->fiber.stopped_at, executor->saved + lane * executor->stride, bytes);
   host_fiber_resume(&executor->fiber);
 }
+
+/* Frees what work.lend_column() has given out, while the module that has it is still in use. */
+void host_executor_take_back_columns(host_executor *executor);
 
 /* Marks the bytes that follow a launch's dynamic shared memory, and says whether they are intact.
  */

@@ -66,9 +66,9 @@ static bool compare(const pair *p, const char *kernel, bool is_cut) {
 
 static void blocks_that_keep_together_run_as_a_whole(const t_fixture *t) {
   static const char *const kernels[] = {
-      "helpers", "variables", "jumps",  "warp_operations",           "volatile_sums",
-      "groups",  "atomics",   "scopes", "continue_in_a_bare_branch", "misleading_names",
-      "guards"};
+      "helpers", "variables",      "jumps",  "warp_operations",           "volatile_sums",
+      "groups",  "atomics",        "scopes", "continue_in_a_bare_branch", "misleading_names",
+      "guards",  "large_variables"};
   pair p = pair_from(t, read_kernels());
   for (size_t i = 0; i < GPXI_COUNT(kernels); i++)
     CHECKF(!compare(&p, kernels[i], true), "%s forked", kernels[i]);
@@ -134,14 +134,15 @@ static char *after_shared_part(const char *kernels) {
   return t_format("#define ONLY_RANDOM_KERNELS\n%s\n%s", read_kernels(), kernels);
 }
 
-/* The rewriter cannot tell that the array is large. */
+/* The rewriter cannot tell that the variable has a destructor. */
 static void a_cut_that_does_not_compile_is_dropped(const t_fixture *t) {
   pair p =
-      pair_from(t, after_shared_part("KERNEL(large) { BEGIN; unsigned a[4000]; a[IN % 4000] = 7;"
-                                     "__syncthreads(); OUT = a[IN % 4000] + IN; }\n"
-                                     "KERNEL(small) { BEGIN; __syncthreads(); OUT = IN; }"));
-  compare(&p, "large", false);
-  compare(&p, "small", true);
+      pair_from(t, after_shared_part(
+                       "struct Note { unsigned *p; __device__ ~Note() { ++*p; } };\n"
+                       "KERNEL(dropped) { BEGIN; Note note{&OUT}; __syncthreads(); OUT = IN; }\n"
+                       "KERNEL(kept) { BEGIN; __syncthreads(); OUT = IN; }"));
+  compare(&p, "dropped", false);
+  compare(&p, "kept", true);
 }
 
 static void a_default_argument_may_wait(const t_fixture *t) {

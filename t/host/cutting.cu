@@ -287,6 +287,15 @@ KERNEL(misleading_names) {
   END;
 }
 
+KERNEL(large_variables) {
+  BEGIN;
+  unsigned first[4000], second[300] = {1};
+  first[IN % 4000] = IN, second[IN % 299 + 1] = 5;
+  __syncthreads();
+  OUT = first[IN % 4000] + second[IN % 299 + 1] + second[0];
+  END;
+}
+
 #define GUARDED(test)                                                                              \
   __syncthreads();                                                                                 \
   if (test) OUT = OUT * 3 + 1

@@ -73,6 +73,11 @@ struct gpx_host_work {
   /* Since ABI 2. A sweep that stops says whether it was running a whole block at once. */
   unsigned GPX_MEMBER(had_whole_block);
   const char *GPX_MEMBER(why_uncut); /* a kernel that could not be cut sets this for the log */
+  /* Points `*cells` at a cell for each thread of a block, or leaves it null. The plugin clears it
+   * again when it takes the memory back, between sweeps. */
+  void (*GPX_MEMBER(lend_column))(struct gpx_host_work *, void **GPX_MEMBER(cells),
+                                  __SIZE_TYPE__ GPX_MEMBER(cell_size),
+                                  __SIZE_TYPE__ GPX_MEMBER(alignment));
 };
 
 /* One for each kernel, followed by its parameters. */

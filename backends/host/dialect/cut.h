@@ -145,7 +145,7 @@ template <class _Stop> __GPX_INLINE void __alone(_Stop __stop) {
 }
 
 // A variable that each thread keeps from one loop to the next is an element of an array, which is
-// called its column. Where it is large, the compilation fails and the function is not cut.
+// called its column.
 
 template <class _Tp> struct __without_const { typedef _Tp __type; };
 template <class _Tp> struct __without_const<const _Tp> { typedef _Tp __type; };
@@ -171,13 +171,36 @@ template <class _Box> struct __cell<_Box, false> {
   };
 };
 
+// A column of large variables would make the module's thread-local storage huge.
+template <class = void>
+__attribute__((__noinline__, __cold__)) void __borrow_column(void **__cells, size_t __cell_size,
+                                                             size_t __alignment) {
+  __work->__lend_column(__work, __cells, __cell_size, __alignment);
+  if (!*__cells) __fault("there is no memory for its local variables");
+}
+
+namespace { // so that the compiler knows where each column is, and that no other file uses it
+template <class _Tp, int _Column, bool = (sizeof(__box<_Tp>) > 1024)> struct __column;
+template <class _Tp, int _Column> struct __column<_Tp, _Column, false> {
+  static __GPX_INLINE __box<_Tp> &__at(long __rank) {
+    static thread_local typename __cell<__box<_Tp>>::__type __cells[__column_size]
+        __attribute__((__aligned__(alignof(__box<_Tp>) > 64 ? alignof(__box<_Tp>) : 64)));
+    return reinterpret_cast<__box<_Tp> &>(__cells[__rank]);
+  }
+};
+template <class _Tp, int _Column> struct __column<_Tp, _Column, true> {
+  static __GPX_INLINE __box<_Tp> &__at(long __rank) {
+    static thread_local void *__cells;
+    if (!__cells) __borrow_column(&__cells, sizeof(__box<_Tp>), alignof(__box<_Tp>));
+    return static_cast<__box<_Tp> *>(__cells)[__rank];
+  }
+};
+} // namespace
+
 template <class _Tp, int _Column> static __GPX_INLINE __box<_Tp> &__slot(long __rank) {
-  static_assert(sizeof(__box<_Tp>) <= 8192, "a variable that lives across a wait is too large");
   static_assert(__is_trivially_constructible(__box<_Tp>, __box<_Tp>),
                 "a variable that lives across a wait has a destructor, or its own way to be moved");
-  static thread_local typename __cell<__box<_Tp>>::__type __cells[__column_size]
-      __attribute__((__aligned__(alignof(__box<_Tp>) > 64 ? alignof(__box<_Tp>) : 64)));
-  return reinterpret_cast<__box<_Tp> &>(__cells[__rank]);
+  return __column<_Tp, _Column>::__at(__rank);
 }
 
 // A checked region works on a copy, since each use of the column would call a hook.
