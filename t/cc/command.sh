@@ -8,6 +8,7 @@
 mkdir "$T_TEMP/tmp" "$T_TEMP/work" && cd "$T_TEMP/work" || exit 1
 export TMPDIR="$T_TEMP/tmp" GPUPLEX_CC_TARGETS=host:portable
 echo '__global__ void k(float *x) { x[0] = x[1] * x[2] + __sinf(x[3]) / x[4]; }' >k.cu
+echo 'static_assert(sizeof(long double) == 16, "as on the host");' >>k.cu
 is_tidy() { [ -z "$(ls -A "$TMPDIR")" ] && [ -z "$(find . -name '*.tmp')" ]; }
 
 # refuses TEXT OPTION...
@@ -110,6 +111,13 @@ refuses_device_links() {
     refuses "far(int)" -dc far.cu && said "with -rdc too"
 }
 check "device code that another file defines is refused by name" refuses_device_links
+
+refuses_launches_from_kernels() {
+  printf '__global__ void child() {}\n__global__ void k() { child<<<1, 1>>>(); }\n' >parent.cu &&
+    refuses "cannot launch another" -c parent.cu && said_once "parent.cu:2: error" &&
+    [ "$(wc -l <"$T_TEMP/said")" -eq 1 ]
+}
+check "a launch from a kernel is refused in one line" refuses_launches_from_kernels
 
 refuses_shared_definitions() {
   printf 'inline __device__ int &one() { static int n; return n; }\n' >one.cu &&

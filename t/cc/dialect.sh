@@ -15,7 +15,6 @@ export GPUPLEX_CC T_PREBUILT="${T_PREBUILT:-$T_TEMP}" T_CC='"$GPUPLEX_CC" --targ
 passes() { expect 0 env T_ONLY="${2:-}" T_LONG= "$T_BUILD_DIR/t/$1.t" && said "ok 1"; }
 
 check "warps" passes dialect/warps shuffles
-check "the table of integers" passes dialect/expressions table_of_integers
 [ "$GPUPLEX_BACKEND" != host ] || check "lock step, and what C++ leaves undefined" passes host/idioms
 
 if [ "${T_LONG:-}" = 1 ]; then

@@ -10,12 +10,19 @@ choose_device
 cd "$T_TEMP" || exit 1
 
 # This one is built for every target that has tools here.
-has_the_language() {
-  gpuplex_cc -O2 -arch=sm_60 ${AMDSIM_PROCESSOR:+--offload-arch="$AMDSIM_PROCESSOR"} \
-    "$T_SOURCE_DIR/t/cc/language.cu" -o language &&
-    expect 0 env PATH=/nonexistent ./language && said "15 checks, 0 failed"
+follows_the_guide() {
+  sed -n '/^```cuda/,/^```$/{/^```/!p;}' "$T_SOURCE_DIR/docs/guide/whole-programs.md" >squares.cu &&
+    gpuplex_cc -O3 ${AMDSIM_PROCESSOR:+--offload-arch="$AMDSIM_PROCESSOR"} squares.cu -o squares &&
+    expect 0 env PATH=/nonexistent ./squares && said 998001 &&
+    expect 0 env PATH=/nonexistent GPUPLEX_BACKEND=host ./squares && said 998001
 }
-check "kernels have the language and the C++ library, and need no compiler to run" has_the_language
+check "the guide's program runs here and on the host, and needs no compiler" follows_the_guide
+
+has_the_language() {
+  gpuplex_cc -O2 --target "$target" "$T_SOURCE_DIR/t/cc/language.cu" -o language &&
+    expect 0 ./language && said "15 checks, 0 failed"
+}
+check "kernels have the language and the C++ library" has_the_language
 
 has_one_layout() {
   gpuplex_cc --target "$target" "$T_SOURCE_DIR/t/cc/layouts.cu" -o layouts &&
@@ -30,6 +37,28 @@ follows_hipcc() {
     expect 0 ./in_hip && said "own warps, 108, rounded twice"
 }
 check "a program for hipcc, with threads, virtual calls and pointers to functions" follows_hipcc
+
+# A Makefile for nvcc names GCC's library, which would not know of clang's threads.
+has_openmp() {
+  cat >threads.cu <<'END'
+#include <omp.h>
+__global__ void add(int *sum, int n) { atomicAdd(sum, n); }
+int main() {
+  int *sum;
+  cudaMallocManaged(&sum, sizeof *sum);
+  *sum = 0;
+#pragma omp parallel num_threads(3)
+  add<<<1, 1>>>(sum, 1 << omp_get_thread_num());
+  return cudaDeviceSynchronize() || *sum != 7 || cudaFree(sum);
+}
+END
+  gpuplex_cc --target "$target" -Xcompiler -fopenmp -c threads.cu &&
+    gpuplex_cc threads.o -lgomp -o threads && ./threads
+}
+case $cc_sanitizers in
+*thread*) skip "host code has OpenMP" "ThreadSanitizer cannot see how its threads wait" ;;
+*) check "host code has OpenMP" has_openmp ;;
+esac
 
 # Each load of the plugin starts from its variable's first value.
 links_parts() {

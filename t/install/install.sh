@@ -93,7 +93,7 @@ builds_a_cuda_project() {
   export GPUPLEX_CC_TARGETS=host:portable GPUPLEX_BACKEND=host
   LDFLAGS=$sanitizers CXX=$(make_variable CXX) cmake -S "$T_SOURCE_DIR/t/cc/cmake" -B cuda-project \
     --toolchain "$libdir/cmake/gpuplex/cc/toolchain.cmake" && cmake --build cuda-project &&
-    expect 0 cuda-project/parts && said "21 cudaSuccess"
+    expect 0 cuda-project/parts cuda-project/libplugin.so && said "10 10 21 cudaSuccess"
 }
 name="a CUDA project builds with CMake and the moved gpuplex-cc"
 if command -v cmake >/dev/null && make_variable SHELL_TESTS | grep -q t/cc/; then

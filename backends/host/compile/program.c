@@ -69,6 +69,8 @@ static void add_rewritten_source(job *j, const gpxi_strings *arguments) {
     for (size_t k = 0; k < GPXI_COUNT(kept); k++)
       if (gpxi_starts_with(argument, kept[k])) gpxi_strings_add(&j->command, argument);
   }
+  /* Its lines are numbered as the user's are, but are no longer fit to be quoted. */
+  gpxi_strings_split(&j->command, "-fno-caret-diagnostics -fno-show-column", ' ');
   gpxi_strings_add(&j->command, "-undef"); /* clang takes preprocessed HIP to be a bundle */
   gpxi_strings_addf(&j->command, "%s/kernels.ii", j->folder);
 }

@@ -142,12 +142,21 @@ static gpx_status add_inputs(cc_build *build, const char *name, gpxi_strings *co
   return GPX_OK;
 }
 
+/* clang's library serves GCC's objects too. With both libraries in a program, each would count its
+ * own threads. */
+static void add_openmp(const cc_toolchain *tools, gpxi_strings *command) {
+  const char *folder = cc_text("%s/../lib", cc_real_folder(tools->clang));
+  const char *words[] = {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-lomp"};
+  gpxi_strings_add_all(command, words, GPXI_COUNT(words));
+}
+
 /* The run path lets the program start without LD_LIBRARY_PATH. The C++ library is named because
  * -ccbin may be a C compiler. */
 static void add_link_options(const cc_build *build, gpxi_strings *command) {
   const char *folder = build->tools.libraries;
   if (build->tools.host_compiler == build->tools.clang) cc_add_leniency(command);
   if (build->options.shared_library) gpxi_strings_add(command, "-shared");
+  if (build->options.links_openmp) add_openmp(&build->tools, command);
   cc_add_list(command, &build->options.host);
   const char *search[] = {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder};
   gpxi_strings_add_all(command, search, GPXI_COUNT(search));

@@ -171,7 +171,8 @@ static gpx_status add_library(cc_options *options, const char *name) {
       "hipsolver hipsparse MIOpen rccl rocblas rocfft rocrand rocsolver rocsparse";
   int length = (int)(strlen(name) - (gpxi_ends_with(name, "_static") ? strlen("_static") : 0));
   const char *library = cc_text("%.*s", length, name);
-  if (is_among(library, lacked)) gpxi_strings_add(&options->lacked_libraries, name);
+  if (is_among(library, "gomp omp")) options->links_openmp = true;
+  else if (is_among(library, lacked)) gpxi_strings_add(&options->lacked_libraries, name);
   else if (!is_among(library, ours))
     return add_input(options, cc_text("-l%s", name), CC_LINKER_OPTION);
   return GPX_OK;
@@ -298,6 +299,14 @@ static gpx_status set_and_pass_to_host(cc_options *options, given option) {
   return set_flag(options, option);
 }
 
+/* clang would make no parallel code for -fopenmp=libgomp. */
+static gpx_status use_openmp(cc_options *options, given option) {
+  (void)option;
+  gpxi_strings_add(&options->host, "-fopenmp");
+  options->openmp = options->links_openmp = true;
+  return GPX_OK;
+}
+
 static gpx_status refuse(cc_options *options, given option) {
   (void)options;
   return gpx_fail(GPX_ERROR_UNSUPPORTED, "%s is not supported: %s",
@@ -413,7 +422,7 @@ static const rule rules[] = {
     {"-g", PREFIX, set_and_pass_to_host, NULL, FIELD(line_info)},
     {"-w --disable-warnings", FLAG, pass_on, "-w", FIELD(host)},
     {"--Werror", VALUE, CALL(treat_as_errors)},
-    {"-fopenmp -fopenmp=libomp -fopenmp=libgomp", FLAG, set_and_pass_to_host, NULL, FIELD(openmp)},
+    {"-fopenmp -fopenmp=libomp -fopenmp=libgomp", FLAG, CALL(use_openmp)},
     {"-l --library", JOINED, CALL(add_libraries)},
     {"-L --library-path", JOINED, add_link_option, "-L", 0},
     {"-Wl, -fuse-ld= -static-lib", PREFIX, CALL(add_link_option)},

@@ -62,7 +62,8 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
    * freely, as nvcc lets them, and have no library for complex products. */
   cc_add_words(command,
                "-w -fno-strict-aliasing -fno-threadsafe-statics -fcomplex-arithmetic=improved");
-  if (options->openmp) gpxi_strings_add(command, "-D_OPENMP=202011");
+  /* For a version after 4.5, <omp.h> needs the pragmas that only the host pass reads. */
+  if (options->openmp) gpxi_strings_add(command, "-D_OPENMP=201511");
   cc_add_list(command, &options->device);
 }
 

@@ -40,7 +40,7 @@ static const struct cause {
     {{"Producer: 'LLVM"},
      "ROCm's device libraries are newer than this clang. Name a later clang in GPUPLEX_CC_CLANG, or "
      "leave out hip with --target."},
-    {{"'omp.h' file not found", "-lomp"},
+    {{"'omp.h' file not found"},
      "OpenMP needs clang's library for it (Debian's libomp-19-dev)."},
 };
 
@@ -69,9 +69,13 @@ static bool is_shown(const struct cause *cause, const char *log) {
   return false;
 }
 
+/* Code that was inlined twice repeats its error. */
 static void add_without_noise(gpxi_buffer *shown, const char *log) {
-  for (const char *line = log; *line; line = after(line))
-    if (!is_noise(line)) gpxi_buffer_printf(shown, "%.*s\n", (int)strcspn(line, "\n"), line);
+  for (const char *line = log; *line; line = after(line)) {
+    const char *whole = cc_text("%.*s\n", (int)strcspn(line, "\n"), line);
+    bool is_repeat = line_has(line, "error: ") && gpxi_ends_with(gpxi_buffer_text(shown), whole);
+    if (!is_noise(line) && !is_repeat) gpxi_buffer_add_text(shown, whole);
+  }
 }
 
 void cc_report(const char *log) {

@@ -26,10 +26,15 @@ if(NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")
 endif()
 
+# CMake reads the headers' folder and the command that links from what `nvcc -v` would print.
+set(CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT "
+#$ INCLUDES=\"-I${GPUPLEX_LIBRARY_DIR}/gpuplex/include\"
+#$ LIBRARIES=-lcudart
+#$ \"${GPUPLEX_CC}\" -lcudart
+")
+
 # A target with C++ sources is linked by the C++ compiler, which has to be told of the runtime.
-set(CMAKE_CUDA_HOST_LINK_LAUNCHER "${GPUPLEX_CC}")
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
-set(CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES "${GPUPLEX_LIBRARY_DIR}/gpuplex/include")
 set(CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES "${GPUPLEX_LIBRARY_DIR}/libgpuplex-cudart.so" stdc++ m)
 list(APPEND CMAKE_BUILD_RPATH "${GPUPLEX_LIBRARY_DIR}")
 

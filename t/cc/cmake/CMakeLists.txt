@@ -9,3 +9,5 @@ set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCH
 
 add_executable(parts ../parts/main.cpp ../parts/count.c)
 target_link_libraries(parts PRIVATE kernels CUDA::cudart ${CMAKE_DL_LIBS})
+
+add_library(plugin MODULE ../parts/plugin.cu)
