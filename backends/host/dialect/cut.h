@@ -90,7 +90,7 @@ __GPX_BOOKKEEPING void __take_block() {
 enum { __no_limit = GPX_HOST_MAX_BLOCK_THREADS };
 template <bool _IsInclusive, class _Tp> __GPX_INLINE int __limit_of(_Tp __bound) {
   if (!(__bound >= 0 && __bound < __no_limit)) return __no_limit;
-  return int(__bound) + (_IsInclusive || int(__bound) < __bound);
+  return int(__bound) + (_IsInclusive || !__category<_Tp>::__integer);
 }
 
 // The remainders change no value. They show the compiler that no index is negative or wraps around.
