@@ -100,6 +100,7 @@ has_implicit_headers() {
 #include <cooperative_groups.h>
 #include <cub/cub.cuh>
 __half zero;
+double zeta = std::riemann_zeta(2.0);
 void show() { std::cout << std::chrono::steady_clock::now().time_since_epoch().count(); }
 END
   "$GPUPLEX_CC" -c implicit.cu

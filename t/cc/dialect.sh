@@ -9,7 +9,7 @@
 choose_device
 [ "$target" != host:portable ] || target=host:native
 # shellcheck disable=SC2016 # the tests' own shell expands these
-export GPUPLEX_CC T_PREBUILT="${T_PREBUILT:-$T_TEMP}" T_CC='"$GPUPLEX_CC" --target '"$target"
+export T_PREBUILT="${T_PREBUILT:-$T_TEMP}" T_COMMAND="$GPUPLEX_CC" T_CC='"$T_COMMAND" --target '"$target"
 
 # passes TEST [CASES]
 passes() { expect 0 env T_ONLY="${2:-}" T_LONG= "$T_BUILD_DIR/t/$1.t" && said "ok 1"; }

@@ -14,6 +14,7 @@ static char *preprocessed_headers(void) {
   const char *folder = t_temp_dir();
   t_write_file(folder, "all.c",
                "#define __GPX_HIP_SPELLING\n"
+               "#define __GPX_LANES 32\n"
                "#include <gpuplex/hip_spelling.h>\n"
                "#define __GPX_DEFINE_BUILTINS 1\n"
                "#define __GPX_INLINE " MARK "\n"

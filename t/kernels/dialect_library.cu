@@ -250,9 +250,11 @@ template <class T> __device__ void check_complex(Report *report) {
 
   const T huge = Limits<T>::max() / 8, infinity = opaque(Limits<T>::infinity());
   EXPECT(near(Complex(huge, huge) / Complex(opaque(huge), -huge), 0, 1));
+#if defined IN_CUDA_STD || !defined __GPX_CC // see docs/cc.md for a whole program's std::complex
   EXPECT(isinf((Complex(infinity, infinity) * Complex(0, 1)).imag()));
   EXPECT(isinf((z / Complex(opaque<T>(0))).real()) && z / Complex(infinity, infinity) == T(0));
   EXPECT(lib::sqrt(Complex(opaque<T>(-4), -T(0))).imag() == -2);
+#endif
 }
 
 CASE(complex_numbers) {

@@ -15,7 +15,9 @@
 namespace __gpx {
 // Clamp to [0, 1], where NaN gives 0, and to at least 0, where NaN stays.
 __GPX_OF_ONE(__clamped, __GPX_SINGLE, __GPX_SINGLE, __GPX_FROM_FLOAT(::__saturatef(__GPX_WIDE_A)))
-__GPX_OF_ONE(__rectified, __GPX_SINGLE, __GPX_SINGLE, __GPX_WIDE_A <= 0 ? __GPX_FROM_BITS(0) : __a)
+// Given a comparison with 0, ptxas 13.0 would spread a bfloat16's NaN to the other half of a pair.
+__GPX_OF_ONE(__rectified, __GPX_SINGLE, __GPX_SINGLE,
+             __a.__x >> 15 && __GPX_WIDE_A == __GPX_WIDE_A ? __GPX_FROM_BITS(0) : __a)
 __GPX_EACH_OF_ONE(__clamped, __clamped)
 __GPX_EACH_OF_ONE(__rectified, __rectified)
 } // namespace __gpx

@@ -89,20 +89,6 @@ template <class _Real> __GPX_HD_INLINE _Real __round_to_real(__unrounded __x, __
   return __bit_cast<_Real>(__round_to_bits<__format_of<_Real>>(__x, __mode));
 }
 
-// Truncates and saturates. NVIDIA's NaN is 0 between types of up to 32 bits, and else the top bit.
-template <class _Int, class _Real> __GPX_HD_INLINE _Int __saturate(_Real __x) {
-#ifdef __GPX_CLANG_PTX
-  if (sizeof(_Int) >= 4 && !__builtin_constant_p(__x)) return _Int(__x);
-#endif
-  const int __width = 8 * sizeof(_Int), __signedness = _Int(-1) < _Int(1);
-  const _Int __most = _Int(~0ull >> (64 - __width + __signedness)), __least = _Int(~__most);
-  const _Int __for_nan = _Int(sizeof(_Int) == 8 || sizeof(_Real) == 8 ? 1ull << (__width - 1) : 0);
-  return __x >= _Real(__most)   ? __most
-         : __x > _Real(__least) ? _Int(__x)
-         : __x == __x           ? __least
-                                : __for_nan;
-}
-
 // Hides where a value came from, so that the operation that made it is not fused with the next.
 #ifndef __GPX_NVRTC
 template <class _Tp> __GPX_HD_INLINE _Tp __opaque(_Tp __x) {
@@ -121,6 +107,21 @@ template <class _Tp> __GPX_HD_INLINE _Tp __opaque(_Tp __x) {
   return __x;
 }
 #endif
+
+// Truncates and saturates. NVIDIA's NaN is 0 between types of up to 32 bits, and else the top bit.
+template <class _Int, class _Real> __GPX_HD_INLINE _Int __saturate(_Real __x) {
+#ifdef __GPX_CLANG_PTX
+  // The instruction does just that, if the compiler cannot see that a value is out of range.
+  if (sizeof(_Int) >= 4 && !__builtin_constant_p(__x)) return _Int(__opaque(__x));
+#endif
+  const int __width = 8 * sizeof(_Int), __signedness = _Int(-1) < _Int(1);
+  const _Int __most = _Int(~0ull >> (64 - __width + __signedness)), __least = _Int(~__most);
+  const _Int __for_nan = _Int(sizeof(_Int) == 8 || sizeof(_Real) == 8 ? 1ull << (__width - 1) : 0);
+  return __x >= _Real(__most)   ? __most
+         : __x > _Real(__least) ? _Int(__x)
+         : __x == __x           ? __least
+                                : __for_nan;
+}
 
 } // namespace __gpx
 

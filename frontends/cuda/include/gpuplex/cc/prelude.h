@@ -10,6 +10,15 @@
 
 #include <gpuplex/cc/device_library.h>
 
+// The special functions of C++17 would be a third of a small file's compile time, so only a source
+// that fails to compile without them gets them. Many rely on the headers that come with them.
+#if __cplusplus >= 201703L && !defined __GPX_IMPLICIT_HEADERS
+#define _GLIBCXX_BITS_SPECFUN_H
+#include <bits/stl_algobase.h>
+#include <limits>
+#include <type_traits>
+#endif
+
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
