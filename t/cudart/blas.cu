@@ -147,7 +147,7 @@ template <class T, class Gemv> static void try_gemv(Gemv gemv) {
   const T alpha = make<T>({2, -1}), beta = make<T>({3, 1});
   operand<T> a(SIZE), x(SIZE);
   for (cublasOperation_t op : ops)
-    for (int step : {1, 2, -3}) {
+    for (int step : {1, 2, -3, 0}) {
       operand<T> y(SIZE);
       int rows = op == CUBLAS_OP_N ? M : N, columns = M + N - rows, y_step = step == 1 ? 1 : 3;
       BLAS(gemv(blas, op, M, N, &alpha, a, LD, x, step, &beta, y, y_step));
@@ -195,7 +195,7 @@ static void batches_of_vectors() {
 }
 
 static void vectors() {
-  const int n = 700;
+  const int n = 2500;
   const cuComplex alpha = {2, -1};
   const float half = 0.5f;
   operand<cuComplex> x(2 * n), y(n), z(n);
@@ -247,7 +247,16 @@ static void reductions() {
   BLAS(cublasIsamax(blas, 0, v, 1, &most));
   BLAS(cublasSdot(blas, 0, v, 1, v, 1, &dot));
   CHECK(most == 0 && dot == 0);
-  for (double scale : {1e-200, 1e200}) {
+  BLAS(cublasSnrm2(blas, 2, v, -1, &dot));
+  CHECK(dot == 0);
+  BLAS(cublasSnrm2(blas, 25, v, 1, &dot));
+  CHECK(dot == 10);
+  BLAS(cublasSasum(blas, n, v, 1, &dot));
+  CHECK(dot == 2 * n + 8);
+  array<double> with_nan({NAN, -3, 2});
+  BLAS(cublasIdamax(blas, 3, with_nan, 1, &most));
+  CHECK(most == 2);
+  for (double scale : {1e-200, 1.0, 1e200}) {
     array<double> extreme({3 * scale, 4 * scale});
     BLAS(cublasDnrm2(blas, 2, extreme, 1, &norm));
     CHECK(fabs(norm / (5 * scale) - 1) < 1e-14);
@@ -344,7 +353,7 @@ static void transfers_and_refusals() {
         cublasSgemm(blas, n, n, -1, 1, 1, &one, a, 1, a, 1, &one, a, 1));
   GIVES(CUBLAS_STATUS_INVALID_VALUE,
         cublasSgemm(blas, n, n, 2, 1, 1, &one, a, 1, a, 1, &one, a, 2));
-  GIVES(CUBLAS_STATUS_INVALID_VALUE, cublasSgemv(blas, n, 1, 1, &one, a, 1, a, 0, &one, a, 1));
+  GIVES(CUBLAS_STATUS_INVALID_VALUE, cublasSgemv(blas, n, 2, 1, &one, a, 1, a, 1, &one, a + 4, 1));
   GIVES(CUBLAS_STATUS_NOT_SUPPORTED,
         cublasGemmEx(blas, n, n, 1, 1, 1, &one, a, CUDA_R_32F, 1, a, CUDA_R_16F, 1, &one, a + 4,
                      CUDA_R_32F, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));

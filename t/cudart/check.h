@@ -33,6 +33,13 @@ static void expect(cudaError_t got, cudaError_t wanted, const char *what, int li
 #define FAILS(error, ...) expect(__VA_ARGS__, error, #__VA_ARGS__, __LINE__)
 #define OK(...) FAILS(cudaSuccess, __VA_ARGS__)
 
+// CUDA 13 reports a bad grid or block as cudaErrorInvalidValue, though its manual does not.
+#if CUDART_VERSION >= 13000
+#define BAD_SHAPE cudaErrorInvalidValue
+#else
+#define BAD_SHAPE cudaErrorInvalidConfiguration
+#endif
+
 struct test_case {
   const char *name;
   void (*run)();

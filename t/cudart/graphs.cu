@@ -156,6 +156,11 @@ static void forbidden_calls() {
   SPOILS(cudaErrorStreamCaptureUnsupported, cudaStreamQuery(s));
   SPOILS(cudaErrorStreamCaptureUnsupported, cudaDeviceSynchronize());
   SPOILS(cudaErrorStreamCaptureUnsupported, cudaMalloc(&memory, 4));
+  SPOILS(cudaErrorStreamCaptureUnsupported, cudaFree(nullptr));
+  SPOILS(cudaErrorStreamCaptureUnsupported, cudaStreamSynchronize(branch));
+  SPOILS(cudaErrorStreamCaptureUnsupported, cudaEventQuery(outside));
+  SPOILS(cudaErrorStreamCaptureUnsupported, cudaEventSynchronize(outside));
+  SPOILS(BAD_SHAPE, (append<<<0, 1, 0, s>>>(number, 2), cudaPeekAtLastError()));
   SPOILS(cudaErrorStreamCaptureImplicit, cudaMemsetAsync(number, 0, 4, cudaStreamLegacy));
   SPOILS(cudaErrorStreamCaptureIsolation, cudaStreamWaitEvent(s, outside));
   SPOILS(cudaErrorCapturedEvent, (cudaEventRecord(inside, s), cudaEventSynchronize(inside)));

@@ -8,14 +8,14 @@
 
 __global__ void insist(int value) { assert(value); }
 
-// A kernel's fault is the result of every later call that uses the device.
+// A kernel's fault is the result of every later call that uses the device, and of no other.
 static void fault() {
   stream &other = *new stream(cudaStreamNonBlocking);
   void *memory;
   int number;
   insist<<<1, 1>>>(0);
   FAILS(cudaErrorAssert, cudaDeviceSynchronize());
-  CHECK(cudaGetLastError() == cudaErrorAssert);
+  CHECK(cudaGetLastError() == cudaSuccess);
   FAILS(cudaErrorAssert, cudaMalloc(&memory, 4));
   FAILS(cudaErrorAssert, cudaStreamSynchronize(other));
   insist<<<1, 1>>>(1);

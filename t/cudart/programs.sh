@@ -29,6 +29,14 @@ check "stream capture and graphs" builds_and_passes graphs.cu --default-stream p
 check "cuBLAS" builds_and_passes blas.cu -lcublas
 check "HIP's spelling, and the headers in C" builds_and_passes hip.hip "$sources/plain.c" -lhipblas
 
+# shellcheck disable=SC2046 # the compiler and its flags are words
+with_a_c_compiler() {
+  $(make_variable CC) $(make_variable CFLAGS) -DALONE -I"$T_SOURCE_DIR/frontends/cuda/include" \
+    "$sources/plain.c" -L"$T_BUILD_DIR/.libs" -Wl,-rpath,"$T_BUILD_DIR/.libs" -lgpuplex-cudart \
+    -o plain && ./plain
+}
+check "without gpuplex-cc, the kernels of BLAS are compiled at run time" with_a_c_compiler
+
 build process.cu
 if [ -z "$AMDSIM_PROCESSOR" ]; then
   check "a kernel's fault is the result of later calls" passes ./process fault

@@ -3,13 +3,6 @@
 
 #include "check.h"
 
-// CUDA 13 reports a bad grid or block as cudaErrorInvalidValue, though its manual does not.
-#if CUDART_VERSION >= 13000
-#define BAD_SHAPE cudaErrorInvalidValue
-#else
-#define BAD_SHAPE cudaErrorInvalidConfiguration
-#endif
-
 __device__ int table[4] = {1, 2, 3, 4};
 __constant__ int factor;
 
@@ -79,7 +72,8 @@ static void devices() {
   FAILS(cudaErrorInvalidValue, cudaSetDeviceFlags(0x4000));
   OK(cudaDeviceCanAccessPeer(&number, 0, 0));
   CHECK(number == 0);
-  FAILS(cudaErrorInvalidDevice, cudaDeviceEnablePeerAccess(0, 0));
+  FAILS(cudaErrorPeerAccessUnsupported, cudaDeviceEnablePeerAccess(0, 0));
+  FAILS(cudaErrorInvalidValue, cudaDeviceSetLimit(cudaLimit(77), 1));
 }
 
 static void choosing_devices() {
@@ -239,7 +233,10 @@ static void copies() {
   CHECK(b.read() == ints{9, 1, 2, 4});
   OK(cudaMemcpyAsync(other, host, 8, cudaMemcpyHostToHost));
   CHECK(other[0] == 7 && other[1] == 8);
-  OK(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyHostToDevice));
+  OK(cudaMemcpy(a, a + 1, 12, cudaMemcpyDeviceToDevice));
+  OK(cudaMemcpy(host + 1, host, 8, cudaMemcpyHostToHost));
+  CHECK(a.read() == ints{2, 3, 4, 4} && ints(host, host + 3) == ints{7, 7, 8});
+  OK(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyKind(7)));
   FAILS(cudaErrorInvalidValue, cudaMemcpy(nullptr, host, 4, cudaMemcpyHostToDevice));
   FAILS(cudaErrorInvalidMemcpyDirection, cudaMemcpy(a, host, 4, cudaMemcpyKind(7)));
   FAILS(cudaErrorInvalidDevice, cudaMemcpyPeer(b, 99, a, 0, 4));
@@ -292,7 +289,7 @@ static void boxes() {
       }
   CHECK(wrong == 0);
   copy.extent.height++;
-  FAILS(cudaErrorInvalidValue, cudaMemcpy3D(&copy));
+  FAILS(cudaErrorInvalidPitchValue, cudaMemcpy3D(&copy));
   OK(cudaFree(box.ptr));
 }
 
@@ -354,6 +351,7 @@ static void symbols() {
   OK(cudaMemcpyFromSymbol(values, table, 8, 4));
   CHECK(values[0] == 0 && values[1] == 9);
   FAILS(cudaErrorInvalidValue, cudaMemcpyToSymbol(table, values, 16, 4));
+  OK(cudaMemcpyToSymbol(table, values, 0, 99));
   FAILS(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(three, values, 4));
   FAILS(cudaErrorInvalidMemcpyDirection,
         cudaMemcpyToSymbol(table, values, 4, 0, cudaMemcpyDeviceToHost));

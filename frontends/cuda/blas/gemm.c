@@ -146,9 +146,9 @@ static cudaError_t run_gemv(gpx_type type, bool has_pointers, __GPX_GEMV_STRIDED
                         .operation = GPX_BLAS_PRODUCT,
                         .has_pointers = has_pointers};
   RT_TRY(blas_matrix(__a, type, __op, rows, depth, __lda, &task.x));
-  if (!__incx || !__incy) return rt_fail(cudaErrorInvalidValue, "an increment is 0");
+  if (!__incy) return rt_fail(cudaErrorInvalidValue, "the increment of y is 0");
   if (has_pointers && (__incx < 0 || __incy < 0))
-    return rt_fail(cudaErrorNotSupported, "with arrays of pointers, increments must be positive");
+    return rt_fail(cudaErrorNotSupported, "with arrays of pointers, no increment may be negative");
   if (!rows || !depth || !__count) return cudaSuccess;
   task.x.batch = __stride_a;
   task.y.batch = __stride_x;

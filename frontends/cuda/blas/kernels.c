@@ -80,8 +80,10 @@ static gpx_dims dims_for(const gpx_blas_task *task) {
     uint64_t blocks = task->is_last_stage || !rows ? 1 : gpxi_ceil_div(rows, GPX_BLAS_CHUNK);
     return gpx_dims_1d(blocks * GPX_BLAS_THREADS, GPX_BLAS_THREADS);
   }
-  gpx_dims dims = gpx_dims_1d(rows, (uint32_t)GPXI_MIN(gpxi_round_up(rows, 32), GPX_BLAS_THREADS));
-  bool multiplies = task->operation == GPX_BLAS_PRODUCT;
+  const bool multiplies = task->operation == GPX_BLAS_PRODUCT;
+  const uint64_t threads = gpxi_ceil_div(rows, multiplies ? 1 : GPX_BLAS_AT_ONCE);
+  gpx_dims dims =
+      gpx_dims_1d(threads, (uint32_t)GPXI_MIN(gpxi_round_up(threads, 32), GPX_BLAS_THREADS));
   dims.grid[1] = GPXI_MIN(gpxi_ceil_div(columns, multiplies ? GPX_BLAS_COLUMNS : 1), most);
   dims.grid[2] = multiplies ? GPXI_MIN((uint64_t)task->batches, most) : 1;
   return dims;

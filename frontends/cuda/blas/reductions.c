@@ -39,8 +39,7 @@ static cudaError_t reduce(cublasHandle_t handle, gpx_blas_task task, int n) {
   rt_stream *stream;
   RT_TRY(blas_stream(handle, &stream));
   const bool is_dot = task.operation == GPX_BLAS_DOT;
-  const bool takes_any_increment = is_dot || task.operation == GPX_BLAS_NORM;
-  task.rows = n > 0 && (takes_any_increment || task.x.row > 0) ? n : 0;
+  task.rows = n > 0 && (is_dot || task.x.row > 0) ? n : 0;
   RT_REQUIRE(task.out.data);
   RT_REQUIRE(!task.rows || (task.x.data && (task.y.data || !is_dot)));
   const bool waits = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;

@@ -27,7 +27,7 @@ cudaError_t rt_capture_wait(rt_stream *stream, const rt_capture_point *point);
 /* Waiting for the stream; for the legacy stream, any use of it. */
 cudaError_t rt_capture_allow_wait(rt_stream *stream);
 cudaError_t rt_capture_allow_device_wait(const rt_device *device);
-/* Allocating or freeing at once, which a graph would not repeat. The capture's mode decides. */
+/* Allocating, freeing or waiting, which a graph would not repeat. The capture's mode decides. */
 cudaError_t rt_capture_allow_unsafe_call(void);
 
 /* These always fail. */

@@ -27,22 +27,38 @@ static gpx_status queue_copy(gpx_stream *stream, const void *payload) {
   return gpx_copy_3d(stream, c->to, c->from, &c->box);
 }
 
+/* CUDA leaves the result of such a copy undefined, but does it, and programs shift arrays so. */
+static bool overlaps(const copy *c) {
+  const uintptr_t to = (uintptr_t)c->to, from = (uintptr_t)c->from;
+  return to != from && (to > from ? to - from : from - to) < c->box.row_bytes;
+}
+
+static gpx_status queue_move(gpx_stream *stream, const void *payload) {
+  const copy *c = payload;
+  void *between;
+  GPXI_TRY(gpx_alloc(stream, c->box.row_bytes, &between));
+  gpx_status status = gpx_copy(stream, between, c->from, c->box.row_bytes);
+  if (status == GPX_OK) status = gpx_copy(stream, c->to, between, c->box.row_bytes);
+  gpx_status freed = gpx_free(stream, between);
+  return status != GPX_OK ? status : freed;
+}
+
 /* For an empty copy, `work->queue` is NULL. */
 static cudaError_t prepare(copy *c, enum cudaMemcpyKind kind, rt_work *work) {
   const gpx_copy_box *box = &c->box;
   const struct cudaExtent extent = {box->row_bytes, box->rows, box->slices};
   *work = (rt_work){cudaGraphNodeTypeMemcpy, NULL, c, .payload_bytes = sizeof *c};
+  if (rt_extent_is_empty(extent)) return cudaSuccess;
   if ((unsigned)kind > cudaMemcpyDefault)
     return rt_fail(cudaErrorInvalidMemcpyDirection, "%d is not a cudaMemcpyKind", (int)kind);
-  if (rt_extent_is_empty(extent)) return cudaSuccess;
   bool has_rows = box->rows > 1 || box->slices > 1;
   if (has_rows && box->row_bytes > GPXI_MIN(box->to_row_pitch, box->from_row_pitch))
     return rt_fail(cudaErrorInvalidPitchValue, "a pitch is less than the width, %zu", extent.width);
   RT_TRY(rt_check_box(c->to, extent, box->to_row_pitch, box->to_slice_pitch, &c->to_kind));
   RT_TRY(rt_check_box(c->from, extent, box->from_row_pitch, box->from_slice_pitch, &c->from_kind));
-  work->queue = queue_copy;
-  work->can_be_recorded =
-      !has_rows && c->to_kind && c->from_kind && (c->to_kind | c->from_kind) & RT_ON_DEVICE;
+  work->queue = !has_rows && overlaps(c) ? queue_move : queue_copy;
+  work->can_be_recorded = !has_rows && work->queue == queue_copy && c->to_kind && c->from_kind &&
+                          (c->to_kind | c->from_kind) & RT_ON_DEVICE;
   return cudaSuccess;
 }
 
@@ -116,8 +132,8 @@ static cudaError_t locate(struct cudaPitchedPtr side, struct cudaPos at, struct 
   RT_REQUIRE(side.ptr);
   if ((extent.height > 1 || extent.depth > 1) && extent.width > side.pitch)
     return rt_fail(cudaErrorInvalidPitchValue, "a pitch is less than the width, %zu", extent.width);
-  if (extent.depth > 1 || at.z)
-    RT_REQUIRE(at.y <= side.ysize && extent.height <= side.ysize - at.y);
+  if ((extent.depth > 1 || at.z) && (at.y > side.ysize || extent.height > side.ysize - at.y))
+    return rt_fail(cudaErrorInvalidPitchValue, "a slice has only %zu rows", side.ysize);
   RT_REQUIRE(!__builtin_mul_overflow(side.pitch, side.ysize, slice_pitch));
   *start = (char *)side.ptr + at.z * *slice_pitch + at.y * side.pitch + at.x;
   return cudaSuccess;

@@ -108,7 +108,7 @@ static bool is_reserve(enum cudaLimit limit) { return (unsigned)limit <= cudaLim
 static cudaError_t device_for_limit(enum cudaLimit limit, rt_device **device) {
   if (!is_reserve(limit) && limit != cudaLimitMaxL2FetchGranularity &&
       limit != cudaLimitPersistingL2CacheSize)
-    return rt_fail(cudaErrorUnsupportedLimit, "%d is not a limit that gpuplex has", (int)limit);
+    return rt_fail(cudaErrorInvalidValue, "%d is not a limit that gpuplex has", (int)limit);
   return rt_current_device(device);
 }
 
@@ -170,7 +170,6 @@ static cudaError_t enable_peer(int number, unsigned flags) {
   rt_device *device, *peer;
   RT_TRY(rt_current_device(&device));
   RT_TRY(rt_device_numbered(number, &peer));
-  if (device == peer) return rt_fail(cudaErrorInvalidDevice, "a device is not its own peer");
   gpx_status status = gpx_device_reach(device->core, peer->core);
   if (status == GPX_ERROR_UNSUPPORTED) return cudaErrorPeerAccessUnsupported;
   RT_TRY(rt_check(device, status));

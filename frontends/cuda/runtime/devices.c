@@ -134,7 +134,7 @@ cudaError_t rt_device_repeat_fault(const rt_device *device) {
 }
 
 /* Many programs ignore errors, so a fault is also written to the log, once. So is an argument that
- * only the core refuses, such as a copy onto its own source, which CUDA may have taken. */
+ * only the core refuses, which CUDA might have taken. */
 cudaError_t rt_device_fail(rt_device *device, gpx_status status) {
   cudaError_t error = rt_error_of(status), earlier = cudaSuccess;
   if (status == GPX_ERROR_INVALID_ARGUMENT) gpx_log(GPX_LOG_WARNING, gpx_last_error());
@@ -175,13 +175,3 @@ static cudaError_t get_current(int *number) {
 RT_DEFINE(cudaGetDeviceCount, (int *count), get_count(count))
 RT_DEFINE(cudaSetDevice, (int device), set_current(device))
 RT_DEFINE(cudaGetDevice, (int *device), get_current(device))
-
-/* A sticky error cannot be cleared. */
-static cudaError_t last_error(bool clear) {
-  cudaError_t error = rt_last_error(clear);
-  const rt_device *device = devices[current];
-  return error || !device ? error : device->fault;
-}
-
-cudaError_t cudaGetLastError(void) { return last_error(true); }
-cudaError_t cudaPeekAtLastError(void) { return last_error(false); }

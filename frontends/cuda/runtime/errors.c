@@ -60,11 +60,14 @@ void rt_note_error(const char *function, cudaError_t error) {
   free(text);
 }
 
-cudaError_t rt_last_error(bool clear) {
+/* This clears even a kernel's fault, which the next call that uses the device then gives again. */
+cudaError_t cudaGetLastError(void) {
   cudaError_t error = last_error;
-  if (clear) last_error = cudaSuccess;
+  last_error = cudaSuccess;
   return error;
 }
+
+cudaError_t cudaPeekAtLastError(void) { return last_error; }
 
 static const char unrecognized[] = "unrecognized error code";
 

@@ -35,9 +35,6 @@ static inline cudaError_t rt_result(const char *function, cudaError_t error) {
   return error;
 }
 
-/* Gives this thread's last error, and with `clear` forgets it. */
-cudaError_t rt_last_error(bool clear);
-
 /* Defines a public function, whose result is the expression `call`. */
 #define RT_DEFINE(name, parameters, call)                                                          \
   cudaError_t name parameters { return rt_result(#name, call); }

@@ -94,15 +94,21 @@ static cudaError_t check_observable(const rt_event *event) {
   return event->captured.capture ? rt_capture_refuse_event(&event->captured) : cudaSuccess;
 }
 
-static cudaError_t query(rt_event *event) {
+static cudaError_t check_done(rt_event *event) {
   bool done = false;
-  RT_TRY(check_observable(event));
   RT_TRY(rt_check_wait(event->device, gpx_event_query(event->core, &done)));
   return done ? cudaSuccess : cudaErrorNotReady;
 }
 
+static cudaError_t query(rt_event *event) {
+  RT_TRY(check_observable(event));
+  RT_TRY(rt_capture_allow_unsafe_call());
+  return check_done(event);
+}
+
 static cudaError_t synchronize(rt_event *event) {
   RT_TRY(check_observable(event));
+  RT_TRY(rt_capture_allow_unsafe_call());
   return rt_check_wait(event->device, gpx_event_sync(event->core));
 }
 
@@ -119,8 +125,8 @@ static cudaError_t elapsed(float *milliseconds, rt_event *start, rt_event *end) 
   RT_TRY(check_timed(end));
   if (start->device != end->device)
     return rt_fail(cudaErrorInvalidResourceHandle, "the events are of different devices");
-  RT_TRY(query(start));
-  RT_TRY(query(end));
+  RT_TRY(check_done(start));
+  RT_TRY(check_done(end));
   double seconds;
   RT_TRY(rt_check(end->device, gpx_event_elapsed(start->core, end->core, &seconds)));
   *milliseconds = (float)(seconds * 1000);

@@ -109,7 +109,8 @@ static cudaError_t keep(const launch *l, rt_kept_work **kept) {
 static cudaError_t run(launch *l, cudaStream_t handle) {
   rt_stream *stream;
   RT_TRY(rt_stream_of(handle, &stream));
-  RT_TRY(check(l));
+  const cudaError_t error = check(l);
+  if (GPXI_UNLIKELY(error)) return stream->capture ? rt_capture_spoil(stream, error) : error;
   if (GPXI_UNLIKELY(stream->device != l->kernel.device))
     return rt_fail(cudaErrorInvalidResourceHandle,
                    "the stream is of device %d, which is not current", stream->device->number);

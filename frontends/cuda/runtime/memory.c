@@ -64,8 +64,8 @@ static cudaError_t allocate_managed(void **pointer, size_t bytes, unsigned flags
 static cudaError_t release(void *pointer, unsigned kinds, cudaError_t if_unknown) {
   rt_stream *stream;
   RT_TRY(rt_stream_of(cudaStreamLegacy, &stream));
-  if (!pointer) return cudaSuccess;
   RT_TRY(rt_capture_allow_unsafe_call());
+  if (!pointer) return cudaSuccess;
   rt_allocation taken;
   if (rt_allocation_take(pointer, kinds, &taken)) return rt_allocation_dispose(&taken);
   return rt_fail(if_unknown, "%p is not the start of live memory of the kind that this call takes",

@@ -114,6 +114,8 @@ cudaError_t rt_streams_sync(rt_device *device) {
 static cudaError_t synchronize(cudaStream_t handle) {
   rt_stream *stream;
   RT_TRY(rt_stream_of(handle, &stream));
+  RT_TRY(rt_capture_allow_wait(stream));
+  RT_TRY(rt_capture_allow_unsafe_call());
   return rt_stream_sync(stream);
 }
 

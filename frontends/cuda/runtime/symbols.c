@@ -33,6 +33,7 @@ static cudaError_t find_part(const void *symbol, size_t bytes, size_t offset,
                              enum cudaMemcpyKind kind, enum cudaMemcpyKind direction, char **part) {
   size_t size;
   RT_TRY(find(symbol, part, &size));
+  if (!bytes) return cudaSuccess;
   if (offset > size || bytes > size - offset)
     return rt_fail(cudaErrorInvalidValue, "a variable of %zu bytes has no %zu from offset %zu",
                    size, bytes, offset);

@@ -100,10 +100,23 @@ INLINE index place(const operand &o, index row, index column) {
   return row * o.row + column * o.column;
 }
 
-// Each thread takes one row.
+// A thread takes GPX_BLAS_AT_ONCE rows, a block's width apart, so that several loads are under way.
+template <class T>
+INLINE void load_rows(const task &t, const operand &o, index row, index column, T *values) {
+#pragma unroll
+  for (int i = 0; i < GPX_BLAS_AT_ONCE; i++, row += blockDim.x)
+    if (row < t.rows) values[i] = elements<T>::load(o, place(o, row, column));
+}
+
+template <class T>
+INLINE void store_rows(const task &t, const operand &o, index row, index column, const T *values) {
+#pragma unroll
+  for (int i = 0; i < GPX_BLAS_AT_ONCE; i++, row += blockDim.x)
+    if (row < t.rows) elements<T>::store(o, place(o, row, column), values[i]);
+}
+
 template <class T> INLINE void map(const task &t) {
-  typedef elements<T> E;
-  const index row = index(blockIdx.x) * blockDim.x + threadIdx.x;
+  const index row = index(blockIdx.x) * blockDim.x * GPX_BLAS_AT_ONCE + threadIdx.x;
   if (row >= t.rows) return;
   const T alpha = value_of<T>(t.alpha), beta = value_of<T>(t.beta);
   const int operation = t.operation;
@@ -112,16 +125,21 @@ template <class T> INLINE void map(const task &t) {
   const bool reads_y = combines ? !is_zero(beta) : t.y.data != nullptr;
 #pragma unroll 1
   for (index column = blockIdx.y; column < t.columns; column += gridDim.y) {
-    const T x = reads_x ? E::load(t.x, place(t.x, row, column)) : T{};
-    const T y = reads_y ? E::load(t.y, place(t.y, row, column)) : T{};
-    T out = x, new_x = y;
-    if (operation == GPX_BLAS_SCALE) out = scale(alpha, x);
-    else if (operation == GPX_BLAS_ADD) out = scale(alpha, x) + y;
-    else if (combines) out = reads_y ? scale(alpha, x) + scale(beta, y) : scale(alpha, x);
-    else if (operation == GPX_BLAS_ROTATE) out = alpha * y - beta * x, new_x = alpha * x + beta * y;
-    E::store(t.out, place(t.out, row, column), out);
+    T xs[GPX_BLAS_AT_ONCE] = {}, ys[GPX_BLAS_AT_ONCE] = {}; // they become the new out and x
+    if (reads_x) load_rows(t, t.x, row, column, xs);
+    if (reads_y) load_rows(t, t.y, row, column, ys);
+#pragma unroll
+    for (int i = 0; i < GPX_BLAS_AT_ONCE; i++) {
+      const T x = xs[i], y = ys[i];
+      if (operation == GPX_BLAS_SCALE || (combines && !reads_y)) xs[i] = scale(alpha, x);
+      else if (operation == GPX_BLAS_ADD) xs[i] = scale(alpha, x) + y;
+      else if (combines) xs[i] = scale(alpha, x) + scale(beta, y);
+      else if (operation == GPX_BLAS_ROTATE)
+        xs[i] = alpha * y - beta * x, ys[i] = alpha * x + beta * y;
+    }
+    store_rows(t, t.out, row, column, xs);
     if (operation == GPX_BLAS_SWAP || operation == GPX_BLAS_ROTATE)
-      E::store(t.x, place(t.x, row, column), new_x);
+      store_rows(t, t.x, row, column, ys);
   }
 }
 
@@ -168,10 +186,9 @@ template <class T> INLINE void product(const task &t) {
 }
 
 // Reductions are in double, and in an order that depends only on the length. A partial holds:
-//   a dot product:  its real and imaginary parts;
-//   a norm:         the sums of the squares of middling, tiny and huge numbers, the last two
-//   scaled; a place:        the size, negated to find the least, and the place from 1, or 0 for
-//   none.
+// - for a dot product, its real and imaginary parts;
+// - for a norm, the sums of the squares of middling, tiny and huge numbers, the last two scaled;
+// - for a place, the size, negated to find the least, and the place from 1, or 0 for none.
 constexpr double TINY = 0x1p-511, TINY_SCALE = 0x1p537, HUGE_SIZE = 0x1p486, HUGE_SCALE = 0x1p-538;
 
 INLINE partial square(double x) {
@@ -194,6 +211,13 @@ INLINE partial merge(int operation, partial a, partial b) {
   return b.second != 0 && (a.second == 0 || wins) ? b : a;
 }
 
+// A NaN is the most or the least only if all the elements are.
+INLINE partial term_of_size(int operation, double size, index i) {
+  if (operation == GPX_BLAS_SUM_OF_SIZES) return {size, 0, 0};
+  if (size != size) return {-__builtin_huge_val(), double(i + 1), 0};
+  return {operation == GPX_BLAS_PLACE_OF_LEAST ? -size : size, double(i + 1), 0};
+}
+
 INLINE partial term(const task &t, index i) {
   if (t.is_last_stage) return t.partials[i];
   const wide x = load_wide(t.x, i * t.x.row);
@@ -204,17 +228,41 @@ INLINE partial term(const task &t, index i) {
   if (t.operation == GPX_BLAS_NORM) return merge(GPX_BLAS_NORM, square(x.real), square(x.imag));
   double size = fabs(x.real) + fabs(x.imag);
   if (t.x.type == GPX_BLAS_CF32 && t.operation != GPX_BLAS_SUM_OF_SIZES) size = float(size);
-  return {t.operation == GPX_BLAS_PLACE_OF_LEAST ? -size : size, double(i + 1), 0};
+  return term_of_size(t.operation, size, i);
 }
 
-// The commonest case has a loop of its own, in which several loads can be under way.
-template <class R> INLINE partial real_dot(const task &t, index begin, index end) {
-  const R *x = static_cast<const R *>(t.x.data), *y = static_cast<const R *>(t.y.data);
+// Floats and doubles have loops of their own, in which several loads can be under way.
+template <class R>
+INLINE partial real_dot(const operand &a, const operand &b, index begin, index end) {
+  const R *x = static_cast<const R *>(a.data), *y = static_cast<const R *>(b.data);
   double sum = 0;
 #pragma unroll 4
   for (index i = begin; i < end; i += GPX_BLAS_THREADS)
-    sum += double(x[i * t.x.row]) * double(y[i * t.y.row]);
+    sum += double(x[i * a.row]) * double(y[i * b.row]);
   return {sum, 0, 0};
+}
+
+template <class R> INLINE partial reduce_reals(const task &t, index begin, index end) {
+  const int operation = t.operation;
+  // The square of a float needs no scaling in a double.
+  if (operation == GPX_BLAS_DOT || (operation == GPX_BLAS_NORM && sizeof(R) == sizeof(float)))
+    return real_dot<R>(t.x, operation == GPX_BLAS_DOT ? t.y : t.x, begin, end);
+  partial own = {0, 0, 0};
+#pragma unroll 1
+  for (index first = begin; first < end; first += GPX_BLAS_AT_ONCE * GPX_BLAS_THREADS) {
+    R values[GPX_BLAS_AT_ONCE];
+#pragma unroll
+    for (index j = 0, i = first; j < GPX_BLAS_AT_ONCE; j++, i += GPX_BLAS_THREADS)
+      values[j] = i < end ? static_cast<const R *>(t.x.data)[i * t.x.row] : 0;
+#pragma unroll
+    for (index j = 0, i = first; j < GPX_BLAS_AT_ONCE; j++, i += GPX_BLAS_THREADS) {
+      const double size = fabs(double(values[j]));
+      if (i < end)
+        own = merge(operation, own,
+                    operation == GPX_BLAS_NORM ? square(size) : term_of_size(operation, size, i));
+    }
+  }
+  return own;
 }
 
 INLINE void finish(const task &t, partial p) {
@@ -231,10 +279,9 @@ INLINE void reduce(const task &t) {
   __shared__ partial all[GPX_BLAS_THREADS];
   const index start = index(blockIdx.x) * GPX_BLAS_CHUNK, begin = start + threadIdx.x;
   const index end = blockIdx.x + 1 == gridDim.x ? t.rows : start + GPX_BLAS_CHUNK;
-  const bool is_dot = t.operation == GPX_BLAS_DOT && !t.is_last_stage;
   partial own = {0, 0, 0};
-  if (is_dot && t.x.type == GPX_BLAS_F32) own = real_dot<float>(t, begin, end);
-  else if (is_dot && t.x.type == GPX_BLAS_F64) own = real_dot<double>(t, begin, end);
+  if (!t.is_last_stage && t.x.type == GPX_BLAS_F32) own = reduce_reals<float>(t, begin, end);
+  else if (!t.is_last_stage && t.x.type == GPX_BLAS_F64) own = reduce_reals<double>(t, begin, end);
   else {
 #pragma unroll 1
     for (index i = begin; i < end; i += GPX_BLAS_THREADS) own = merge(t.operation, own, term(t, i));

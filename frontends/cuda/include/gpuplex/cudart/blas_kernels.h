@@ -62,9 +62,12 @@ typedef struct gpx_blas_task {
   int unused;
 } gpx_blas_task;
 
-/* A block of the reduction takes this many elements, and a thread of a product this many columns.
- */
-enum { GPX_BLAS_THREADS = 256, GPX_BLAS_CHUNK = 8192, GPX_BLAS_COLUMNS = 4 };
+enum {
+  GPX_BLAS_THREADS = 256, /* the most in a block */
+  GPX_BLAS_CHUNK = 8192,  /* the elements that a block of a reduction takes */
+  GPX_BLAS_COLUMNS = 4,   /* those that a thread of a product takes */
+  GPX_BLAS_AT_ONCE = 4    /* the elements that any other thread loads before it uses one */
+};
 
 /* KERNEL(name, function that it calls) */
 #define GPX_BLAS_KERNELS(KERNEL)                                                                   \
@@ -93,7 +96,7 @@ typedef struct gpx_blas_linked {
 
 /* Programs keep the kernels that they were linked with, so a change to anything above needs a new
  * number. The library passes over kernels of any other. */
-enum { GPX_BLAS_VERSION = 1 };
+enum { GPX_BLAS_VERSION = 2 };
 
 #if defined __GPX_CC || !defined __cplusplus
 #include <gpuplex/cudart/linkage.h>
