@@ -164,6 +164,16 @@ static void a_system_function_may_change_its_argument(const t_fixture *t) {
   compare(&p, "k", true);
 }
 
+static void vectors_and_references_hide_in_types(const t_fixture *t) {
+  pair p = pair_from(
+      t, after_shared_part("typedef unsigned four __attribute__((vector_size(16))); __constant__ "
+                           "four ones = {1, 1, 1, 1};"
+                           "template <class T> __device__ void add(T x) { x += threadIdx.x; }"
+                           "KERNEL(k) { BEGIN; four v = ones; v[1] = IN; unsigned x = 1;"
+                           "  add<unsigned &>(x); __syncthreads(); OUT = v[1] + x; }"));
+  compare(&p, "k", true);
+}
+
 /* The operator is not commutative. Only the second of the shapes is the class's own. */
 static void cub_reduces_whole_blocks(const t_fixture *t) {
   pair p = pair_from(
@@ -218,11 +228,12 @@ int main(void) {
                                  T_CASE(a_default_argument_may_wait),
                                  T_CASE(a_system_function_may_change_its_argument),
                                  T_CASE(cub_reduces_whole_blocks),
+                                 T_CASE(vectors_and_references_hide_in_types),
                                  T_CASE(faults_are_the_same),
                                  T_CASE(a_cut_that_does_not_compile_is_dropped),
                                  T_CASE(shared_memory_is_counted_once),
                                  T_CASE(random_kernels_agree)};
-  setenv("GPUPLEX_CHECK", "off", 1); /* checked kernels are never cut */
+  setenv("GPUPLEX_CHECK", "off", 1); /* few checked kernels are cut */
   t_run_on_host(cases, GPXI_COUNT(cases));
   return t_done();
 }

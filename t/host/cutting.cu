@@ -107,6 +107,7 @@ KERNEL(variables) {
   const word &temporary = IN + 1;
   __align__(16) word aligned[4] = {1, 2, 3, IN};
   auto deduced = list[0] * 2ull;
+  word behind_a_list[2] = {1, IN}, &second = behind_a_list[1];
   Pair pair(IN);
   word(*rows)[1024] = tables;
   __syncthreads();
@@ -119,8 +120,8 @@ KERNEL(variables) {
   __syncthreads();
   OUT = list[0] + 3 * list[1] + 5 * list[2] + 7 * *hidden + 11 * changed + 13 * by_call +
         17 * by_cast + 19 * by_choice + 23 * by_lambda + 29 * shadowed + 31 * temporary +
-        (deduced >> 3) + pair.rest[1] + unsized[0] + ((uint4 *)aligned)->w + n + sizeof list +
-        rows[1][threads() - 1 - rank()];
+        (deduced >> 3) + second + pair.rest[1] + unsized[0] + ((uint4 *)aligned)->w + n +
+        sizeof list + rows[1][threads() - 1 - rank()];
   END;
 }
 

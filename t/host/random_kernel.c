@@ -167,9 +167,22 @@ static void accumulation(writer *w) {
   PUT(";\n");
 }
 
+/* Between two stops, such a branch ends the loop over the threads early. */
+static void guarded(writer *w) {
+  static const char *const comparisons[] = {"<", "<=", "=="};
+  stop(w);
+  PUT(";\nif (threadIdx.x %s ", comparisons[pick(w, GPXI_COUNT(comparisons))]);
+  value(w, true);
+  PUT(" %% 40) ");
+  accumulation(w);
+  stop(w);
+  PUT(";\n");
+}
+
 static void statements(writer *w, unsigned count) {
-  static void (*const kinds[])(writer *) = {
-      declaration, declaration, assignment, assignment, accumulation, jump, branch, loop, branch};
+  static void (*const kinds[])(writer *) = {declaration,  declaration, assignment, assignment,
+                                            accumulation, guarded,     jump,       branch,
+                                            loop,         branch};
   while (count--) kinds[pick(w, GPXI_COUNT(kinds) - (w->depth < MAX_DEPTH ? 0 : 3))](w);
 }
 

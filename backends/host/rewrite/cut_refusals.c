@@ -37,6 +37,7 @@ static const char *refusal_at(const token_list *tokens, const declaration *f, si
   if (has_pragma(gap, (size_t)(t->text - gap))) return "it has a pragma that a copy would lose";
   if (jumps_within_expression(tokens, at)) return "it jumps out of an expression";
   if (!t->name || cut_is_name_in_assertion(tokens, at)) return NULL;
+  if (token_is_any(tokens, at, VECTOR_ATTRIBUTES)) return "it declares a GNU vector";
   if (refers_to_base(tokens, at)) return "it has a reference to a base class";
   if ((effects_of_call(tokens, at) & NAPS) && !cut_find_stop(tokens, at, at + 1) &&
       !token_is(tokens, at, "tiled_partition"))

@@ -121,7 +121,8 @@ static bool survey_alias(const token_list *tokens, size_t at) {
   if (!is_typedef && !token_is(tokens, at + 2, "=")) return false;
   for (variable v = variable_first(tokens, is_typedef ? at : at + 3); v.specifiers;
        v = variable_next(tokens, &v)) {
-    bool is_plain = is_plain_value(&v) && !v.initializer && token_is_any(tokens, v.end, ", ;");
+    bool is_plain = is_plain_value(&v) && !v.initializer && token_is_any(tokens, v.end, ", ;") &&
+                    !tokens_find(tokens, at, v.end, VECTOR_ATTRIBUTES);
     add_trait(tokens, is_typedef ? v.name : at + 1, is_plain ? IS_PLAIN_TYPE : IS_OTHER_TYPE);
     is_reference |= v.is_reference;
   }

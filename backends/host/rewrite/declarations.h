@@ -20,6 +20,9 @@ enum {
   IS_BASE_CLASS = 1 << 10     /* of one of the user's */
 };
 
+/* The attributes that turn a number into a vector, whose elements a subscript can change. */
+#define VECTOR_ATTRIBUTES "vector_size __vector_size__ ext_vector_type __ext_vector_type__"
+
 /* Sets the traits of all names. */
 void declarations_survey(const outline *source);
 

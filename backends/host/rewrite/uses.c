@@ -72,8 +72,8 @@ static unsigned use_as_argument(const token_list *tokens, size_t open, unsigned 
   size_t callee = callee_of(tokens, open);
   if (token_is_any(tokens, callee, "if while switch sizeof") || is_plain_type(tokens, callee))
     return as_value;
-  if (token_is_any(tokens, callee, CASTS))
-    return tokens_find(tokens, callee, open, "&") ? ESCAPES : as_value;
+  if (tokens_find(tokens, callee, open, "&")) return ESCAPES; /* among a template's arguments */
+  if (token_is_any(tokens, callee, CASTS)) return as_value;
   if (token_is(tokens, callee, ")")) /* a cast, or the call of a function that has no name */
     return is_plain_type(tokens, callee - 1) || token_is(tokens, callee - 1, "*") ? as_value
                                                                                   : ESCAPES;
@@ -81,6 +81,21 @@ static unsigned use_as_argument(const token_list *tokens, size_t open, unsigned 
       (token_at(tokens, callee - 1)->name && !token_is_any(tokens, callee - 1, BEFORE_OPERANDS)))
     return ESCAPES;
   return has_trait(tokens, callee, BORROWS_ARGUMENTS, 0) ? IS_LENT : as_value;
+}
+
+/* Whether the brace opens statements, rather than a list of initialisers. */
+static bool opens_statements(const token_list *tokens, size_t open) {
+  for (; token_is(tokens, open, "{"); open--)
+    if (token_at(tokens, open)->opens_function || token_is_any(tokens, open - 1, ") ; } : else do"))
+      return true;
+  return false;
+}
+
+/* Whether the brace at `close` ends a statement, rather than a list or a lambda within one. */
+static bool ends_statement(const token_list *tokens, size_t close) {
+  size_t open = token_at(tokens, close)->partner;
+  return opens_statements(tokens, open) && !token_at(tokens, open)->opens_function &&
+         !token_is(tokens, close + 1, ",");
 }
 
 /* Whether the innermost function around `at` is a lambda whose result may be a reference. */
@@ -97,6 +112,7 @@ static unsigned use_in_statement(const token_list *tokens, size_t at, unsigned a
   size_t begin = at;
   while (!token_is_edge(tokens, begin - 1) && !token_is_any(tokens, begin - 1, "; { } ("))
     begin = token_previous(tokens, begin - 1) + 1;
+  if (token_is(tokens, begin - 1, "}") && !ends_statement(tokens, begin - 1)) return ESCAPES;
   if (tokens_find(tokens, begin, at, "return") && may_return_reference(tokens, at)) return ESCAPES;
   if (token_is_any(tokens, begin, "if else for while do return case default"))
     return tokens_find(tokens, begin, at, "case default") ? ESCAPES : as_value;
@@ -104,14 +120,6 @@ static unsigned use_in_statement(const token_list *tokens, size_t at, unsigned a
   for (variable v = variable_first(tokens, begin); v.name; v = variable_next(tokens, &v))
     if (at < v.end) return (v.is_plain || v.is_deduced) && !v.is_reference ? as_value : ESCAPES;
   return ESCAPES;
-}
-
-/* Whether the brace opens statements, rather than a list of initialisers. */
-static bool opens_statements(const token_list *tokens, size_t open) {
-  for (; token_is(tokens, open, "{"); open--)
-    if (token_at(tokens, open)->opens_function || token_is_any(tokens, open - 1, ") ; } : else do"))
-      return true;
-  return false;
 }
 
 static unsigned use_beside_operator(const token_list *tokens, operand o, unsigned as_value) {
