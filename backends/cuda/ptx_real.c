@@ -60,9 +60,10 @@ static bool convert(ptx_span from, uint64_t bits, double *value) {
 
 static bool calculate(ptx_span name, const double in[2], size_t count, double *result) {
   double a = in[0], b = in[1];
-  if (count == 1 && ptx_is(name, "neg")) *result = -a;
-  else if (count == 1 && ptx_is(name, "rcp.rn") && a != 0) *result = 1 / a;
-  else if (count != 2) return false;
+  bool is_unary = ptx_is(name, "neg") || ptx_is(name, "rcp.rn");
+  if (count != (is_unary ? 1 : 2)) return false;
+  if (ptx_is(name, "neg")) *result = -a;
+  else if (ptx_is(name, "rcp.rn") && a != 0) *result = 1 / a;
   else if (ptx_is(name, "add") || ptx_is(name, "add.rn")) *result = a + b;
   else if (ptx_is(name, "sub") || ptx_is(name, "sub.rn")) *result = a - b;
   else if (ptx_is(name, "mul") || ptx_is(name, "mul.rn")) *result = a * b;

@@ -1,7 +1,8 @@
 /* Blocks are written in order, each with the merged states of the branches that reach it. A block
  * that none reaches is dropped. PTX's registers may be assigned many times, so a copy of a loop's
  * body needs only new labels. A loop is first written round after round, on trial. If that does not
- * end soon enough, it is written once instead, with all that it changes taken as unknown. */
+ * end soon enough, it stays a loop, with all that it changes taken as unknown. If its rounds can
+ * still be counted, that loop does several of them between two tests of its end. */
 #include "backends/cuda/ptx_unroll.h"
 
 #include <stdlib.h>
@@ -13,11 +14,20 @@ enum {
   MOST_LOOP_COST = 2500,
   MOST_COST = 20000,
   MOST_ROUNDS = 256,
+  /* For the rounds that share one test, and for the text that is written to count a loop's. */
+  MOST_GROUP_COST = 640,
+  MOST_GROUP_ROUNDS = 16,
+  MOST_COUNTING_BYTES = 1 << 20,
   /* For a loop that may end early, or that is marked "nounroll", as the compilers mark the loops
    * that finish what their own unrolling has left over. */
   MOST_DOUBTFUL_ROUNDS = 8,
   MOST_STATE_VALUES = 1 << 23 /* registers times blocks, which bounds the time and the memory */
 };
+
+/* What has been tried in vain for a loop, and is not tried again for another copy of it. */
+typedef struct failures {
+  bool unrolling, counting;
+} failures;
 
 typedef struct walker {
   ptx_values *values;
@@ -25,10 +35,11 @@ typedef struct walker {
   const void *user;
   gpxi_buffer *out;
   ptx_flow flow;
-  size_t *copies;     /* for each block, the number in the label of its next copy */
-  bool *stays_rolled; /* for each header */
+  size_t *copies;   /* for each block, the number in the label of its next copy */
+  failures *failed; /* for each header */
   size_t cost, rolled_loops;
   size_t unrolled; /* the loop whose round is being written; none inside a loop that stays */
+  size_t closed;   /* a loop that no thread leaves in the round that is being written */
 } walker;
 
 /* For each block, the state in which its next copy starts, or NULL while no branch leads there. */
@@ -87,6 +98,15 @@ static void write_step(walker *w, const ptx_step *step, bool is_unrolled) {
   }
 }
 
+static ptx_range is_branch_taken(const walker *w, const ptx_block *block) {
+  if (!block->branch.opcode.begin) return ptx_exactly(0);
+  if (w->closed != PTX_NO_BLOCK && block->next != PTX_NO_BLOCK) {
+    if (!ptx_loop_contains(&w->flow, w->closed, block->target)) return ptx_exactly(0);
+    if (!ptx_loop_contains(&w->flow, w->closed, block->next)) return ptx_exactly(1);
+  }
+  return ptx_guard_of(w->values, &block->branch);
+}
+
 /* Takes `state`. */
 static void write_block(walker *w, arrivals at, size_t number, ptx_value *state) {
   const ptx_block *block = &w->flow.blocks[number];
@@ -94,7 +114,7 @@ static void write_block(walker *w, arrivals at, size_t number, ptx_value *state)
   bool is_unrolled = block->loop != PTX_NO_BLOCK && block->loop == w->unrolled;
   w->values->now = state;
   for (size_t i = block->first; i < block->end; i++) write_step(w, &w->flow.steps[i], is_unrolled);
-  ptx_range is_taken = branch->opcode.begin ? ptx_guard_of(w->values, branch) : ptx_exactly(0);
+  ptx_range is_taken = is_branch_taken(w, block);
   if (!ptx_is_exact(is_taken))
     write_branch(w, at, (ptx_span){branch->guard.begin, branch->opcode.end}, block->target);
   write_branch(w, at, ptx_span_of("bra"), is_taken.low ? block->target : block->next);
@@ -129,6 +149,14 @@ static bool is_doubtful(const walker *w, arrivals at, size_t header) {
   return false;
 }
 
+static void write_round(walker *w, arrivals at, size_t header) {
+  w->unrolled = header;
+  begin_copy(w, header);
+  w->copies[header]++;
+  write_block(w, at, header, take(at, header));
+  write_rest(w, at, header, header);
+}
+
 /* Returns whether the loop ended. Repeating a loop that stays inside it would gain nothing. */
 static bool write_rounds(walker *w, arrivals at, size_t header) {
   size_t limit = GPXI_MIN(w->cost + MOST_LOOP_COST, MOST_COST), rolled_loops = w->rolled_loops;
@@ -136,11 +164,7 @@ static bool write_rounds(walker *w, arrivals at, size_t header) {
     if (round && (w->cost > limit || w->rolled_loops != rolled_loops || round == MOST_ROUNDS ||
                   (round >= MOST_DOUBTFUL_ROUNDS && is_doubtful(w, at, header))))
       return false;
-    w->unrolled = header;
-    begin_copy(w, header);
-    w->copies[header]++;
-    write_block(w, at, header, take(at, header));
-    write_rest(w, at, header, header);
+    write_round(w, at, header);
   }
   return true;
 }
@@ -164,6 +188,28 @@ static bool try_unrolling(walker *w, arrivals at, size_t header, const ptx_value
   return false;
 }
 
+/* How many rounds may share one test. That divides the number of rounds, and is 1 unless every
+ * thread that enters in `state` and leaves does so in the last round. Nothing stays written. */
+static size_t find_group(walker *w, size_t header, const ptx_value *state) {
+  arrivals own = calloc(w->flow.block_count, sizeof *own);
+  if (!own) return 1;
+  const walker before = *w;
+  size_t size = w->out->size, rounds = 0;
+  arrive(w, own, header, state);
+  for (; own[header] && !is_doubtful(w, own, header) && w->rolled_loops == before.rolled_loops &&
+         !w->out->failed && w->out->size - size < MOST_COUNTING_BYTES;
+       rounds++)
+    write_round(w, own, header);
+  size_t group = own[header] || w->rolled_loops != before.rolled_loops ? 1 : MOST_GROUP_ROUNDS;
+  size_t room = before.cost < MOST_COST ? MOST_GROUP_COST : 0;
+  while (group > 1 && (rounds % group || (w->cost - before.cost) * group > room * rounds)) group--;
+  for (size_t number = 0; number < w->flow.block_count; number++) free(own[number]);
+  free(own);
+  *w = before;
+  gpxi_buffer_truncate(w->out, size);
+  return group;
+}
+
 static void forget_loops_writes(const walker *w, size_t header, ptx_value *state) {
   w->values->now = state;
   for (size_t number = 0; number < w->flow.block_count; number++) {
@@ -174,23 +220,40 @@ static void forget_loops_writes(const walker *w, size_t header, ptx_value *state
   }
 }
 
+/* Takes `state`. The last round of the group branches back to the label of the first. */
+static void write_rolled(walker *w, arrivals at, size_t header, ptx_value *state, size_t group) {
+  size_t top = w->copies[header], around = w->closed;
+  w->rolled_loops++;
+  forget_loops_writes(w, header, state);
+  at[header] = state;
+  w->closed = header;
+  while (--group && at[header]) write_round(w, at, header);
+  w->closed = around;
+  if (!at[header]) return;
+  begin_copy(w, header);
+  size_t last = w->copies[header];
+  w->copies[header] = top;
+  w->unrolled = PTX_NO_BLOCK;
+  write_block(w, at, header, take(at, header));
+  write_rest(w, at, header, header);
+  w->copies[header] = last + 1;
+  free(take(at, header));
+}
+
 static void write_loop(walker *w, arrivals at, size_t header) {
   size_t around = w->unrolled;
+  failures *failed = &w->failed[header];
   ptx_value *state = take(at, header);
   begin_copy(w, header);
   w->copies[header]++;
-  w->stays_rolled[header] = w->stays_rolled[header] || !try_unrolling(w, at, header, state);
-  if (w->stays_rolled[header]) {
-    w->rolled_loops++;
-    w->unrolled = PTX_NO_BLOCK;
-    forget_loops_writes(w, header, state);
-    begin_copy(w, header);
-    write_block(w, at, header, state);
-    write_rest(w, at, header, header);
-    w->copies[header]++;
-    state = take(at, header);
+  failed->unrolling = failed->unrolling || !try_unrolling(w, at, header, state);
+  if (failed->unrolling) {
+    size_t group = failed->counting ? 1 : find_group(w, header, state);
+    failed->counting = group == 1;
+    write_rolled(w, at, header, state, group);
+  } else {
+    free(state);
   }
-  free(state);
   w->unrolled = around;
 }
 
@@ -199,8 +262,8 @@ static void write_all(walker *w) {
   arrivals at = calloc(count, sizeof *at);
   ptx_value *state = ptx_state_new(w->values, NULL);
   w->copies = calloc(count, sizeof *w->copies);
-  w->stays_rolled = calloc(count, sizeof *w->stays_rolled);
-  if (at && state && w->copies && w->stays_rolled) {
+  w->failed = calloc(count, sizeof *w->failed);
+  if (at && state && w->copies && w->failed) {
     for (const ptx_step *step = w->flow.steps; step < w->flow.steps + w->flow.step_count; step++)
       if (is_declaration(step)) w->write(w->user, &step->statement);
     write_block(w, at, 0, state);
@@ -211,11 +274,12 @@ static void write_all(walker *w) {
   }
   free(at);
   free(w->copies);
-  free(w->stays_rolled);
+  free(w->failed);
 }
 
 bool ptx_unroll(ptx_values *values, ptx_write_fn write, const void *user, gpxi_buffer *out) {
-  walker w = {.values = values, .write = write, .user = user, .out = out, .unrolled = PTX_NO_BLOCK};
+  walker w = {.values = values, .write = write, .user = user, .out = out};
+  w.unrolled = w.closed = PTX_NO_BLOCK;
   gpx_status status = ptx_flow_read(values->kernel->body, &w.flow);
   bool is_understood =
       status == GPX_OK && values->numbers.count * w.flow.block_count <= MOST_STATE_VALUES;

@@ -72,6 +72,18 @@ static void loops_of_known_length_are_unrolled(const t_fixture *t) {
   CHECK(count_of(text, "st.global.u32") == 1 && strstr(text, "nounroll"));
 }
 
+static void long_loops_do_several_rounds_for_each_test(const t_fixture *t) {
+  (void)t;
+  static const uint32_t groups[][2] = {{320, 16}, {343, 7}, {331, 1}};
+  for (size_t i = 0; i < GPXI_COUNT(groups); i++) {
+    const char *text = variant_of_loop("%tid.x", "", groups[i][0]);
+    CHECK_EQ(count_of(text, "st.global.u32"), groups[i][1]);
+    CHECK_EQ(count_of(text, "@%p"), 1);
+  }
+  CHECK_EQ(count_of(variant_of_loop("0", "@%p2 bra $end;", 320), "st.global.u32"), 1);
+  CHECK_EQ(count_of(variant_of_loop("0", ".pragma \"nounroll\";", 320), "st.global.u32"), 1);
+}
+
 static void flow_that_is_not_understood_is_left_alone(const t_fixture *t) {
   (void)t;
   CHECK_CONTAINS(variant_of_loop("0", "{\n@%p2 bra $end;\n}", 3), "$top:");
@@ -109,6 +121,7 @@ typedef struct author {
   gpxi_buffer text;
   uint64_t seed;
   unsigned labels, loop_end; /* the label after the innermost loop, or 0 */
+  bool has_long_loop;
 } author;
 
 static unsigned pick(author *a, size_t count) { return (unsigned)(t_random(&a->seed) % count); }
@@ -188,12 +201,17 @@ static void add_branch(author *a, unsigned label) {
   SAY(a, ";\n@%s%%p%u bra $L%u;\n", ONE_OF(a, "", "!"), predicate, label);
 }
 
-/* Its count is the low bits of a register. Half are entered at the bottom, as clang lays them out.
- */
+/* Its count is the low bits of a register, or one that is too large to unroll. Half are entered at
+ * the bottom, as clang lays them out. */
 static void add_loop(author *a, unsigned loops, unsigned depth) {
   unsigned top = ++a->labels, test = ++a->labels, around = a->loop_end;
   a->loop_end = ++a->labels;
-  SAY(a, "and.b32 %%i%u, %%r%u, 3;\n", loops, pick(a, REGISTERS));
+  if (a->has_long_loop || pick(a, 8)) {
+    SAY(a, "and.b32 %%i%u, %%r%u, 3;\n", loops, pick(a, REGISTERS));
+  } else {
+    SAY(a, "mov.b32 %%i%u, %u;\n", loops, 257 + pick(a, 16));
+    a->has_long_loop = true;
+  }
   if (pick(a, 2)) SAY(a, "bra.uni $L%u;\n", test);
   SAY(a, "$L%u:\n", top);
   add_statements(a, loops + 1, depth + 1);
@@ -263,6 +281,7 @@ static void random_kernels_compute_the_same(const t_fixture *t) {
 int main(void) {
   static const t_case cases[] = {
       T_CASE(loops_of_known_length_are_unrolled),
+      T_CASE(long_loops_do_several_rounds_for_each_test),
       T_CASE(flow_that_is_not_understood_is_left_alone),
       T_CASE(only_ordinary_quotients_are_folded),
       T_CASE(random_kernels_compute_the_same),
