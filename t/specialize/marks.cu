@@ -17,7 +17,7 @@ extern "C" __global__ JIT(1, 2, 3) void plain(int *out, int count, Line line, in
 }
 
 template <class T, int MARKED> __global__ JIT(MARKED) void divide(int *out, T a, T b) {
-  *out += int(a / b);
+  *out += int(a / b) + int(a * b);
 }
 
 static __global__ __attribute__((annotate("jit"), annotate("other", 9))) void block(int *out) {

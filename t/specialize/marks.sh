@@ -20,13 +20,16 @@ marks_are_embedded() {
     marked _Z6divideIiLi3EEvPiT_S1_ 4 && marked _Z6divideIfLi2EEvPiT_S1_ 2 && marked _ZL5blockPi 0
 }
 
+# The assembler may fuse only operations that name no rounding.
+nothing_is_left_to_fuse() { grep -aq 'mul\.rn\.f32' marks && ! grep -aq 'mul\.f32' marks; }
+
 runs_quietly_on_host() {
-  [ "$(GPUPLEX_BACKEND=host ./marks 2>&1)" = "the sum is 1637" ]
+  [ "$(GPUPLEX_BACKEND=host ./marks 2>&1)" = "the sum is 2355" ]
 }
 
 runs_variants() {
   expect 0 env GPUPLEX_BACKEND=cuda GPUPLEX_STATS=1 ./marks &&
-    said "the sum is 1637" "variants=4 variant_launches=6"
+    said "the sum is 2355" "variants=4 variant_launches=6"
 }
 
 # refused ARGUMENTS MESSAGE
@@ -45,7 +48,8 @@ if [ -z "$(make_variable CUDA_ROOT)" ]; then
   skip "marks in the source" "the cuda target needs NVIDIA's toolkit"
 else
   check "marks are embedded, for each instance of a template" marks_are_embedded
-  check "they change nothing on the host backend" runs_quietly_on_host
+  check "a variant cannot fuse other operations than its kernel" nothing_is_left_to_fuse
+  check "marks change nothing on the host backend" runs_quietly_on_host
   check "bad marks are refused, once and at their line" bad_marks_are_refused
   if nvidia-smi -L >/dev/null 2>&1; then
     check "NVIDIA runs variants" runs_variants

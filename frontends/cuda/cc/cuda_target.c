@@ -6,7 +6,8 @@
 #include "frontends/cuda/cc/marks.h"
 #include "frontends/cuda/cc/report.h"
 
-#define OPTIMISATION "-O3"
+/* By itself LLVM unrolls only the smallest loops of unknown length, and nvcc far larger ones. */
+#define OPTIMISATION "-O3 -mllvm -unroll-partial-threshold=250 -mllvm -unroll-max-count=2"
 
 /* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. PTX 8.0
  * is what the first driver for CUDA 12 reads. ptxas would refuse a comment that is not ASCII. */
@@ -61,8 +62,11 @@ static void add_macros(const cc_pass *pass, gpxi_strings *command) {
   cc_pass_add_target_macros(pass, command, "GPX_BACKEND_CUDA", 10 * number, 32);
 }
 
+/* With plain "fast", the PTX would let the assembler fuse more operations, and other ones in a
+ * variant than in its generic kernel. */
 static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
-  gpxi_strings_add(command, options->no_contract ? "-ffp-contract=off" : "-ffp-contract=fast");
+  gpxi_strings_addf(command, "-ffp-contract=%s",
+                    options->no_contract ? "off" : "fast-honor-pragmas");
   if (cc_is_chosen(options, options->flush_subnormals))
     gpxi_strings_add(command, "-fgpu-flush-denormals-to-zero");
   if (cc_is_chosen(options, options->approximate_division))
