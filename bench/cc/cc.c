@@ -79,15 +79,15 @@ static void finish(process *p) {
 static void measure(process sides[SIDES], double medians[SIDES]) {
   double seconds[SIDES][ROUNDS];
   for (int side = 0; side < SIDES; side++) start(&sides[side], side);
-  for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-    for (int side = 0; side < SIDES; side++) give_turn(&sides[side]);
-    for (int side = 0; side < SIDES; side++) read_seconds(&sides[side]);
-  }
-  for (int round = 0; round < ROUNDS; round++)
+  /* The first round includes starting up, which they may do side by side. */
+  for (int side = 0; side < SIDES; side++) give_turn(&sides[side]);
+  for (int side = 0; side < SIDES; side++) read_seconds(&sides[side]);
+  for (int round = 1; round < WARM_UP_ROUNDS + ROUNDS; round++)
     for (int turn = 0; turn < SIDES; turn++) {
       int side = (round + turn) % SIDES;
       give_turn(&sides[side]);
-      seconds[side][round] = read_seconds(&sides[side]);
+      double taken = read_seconds(&sides[side]);
+      if (round >= WARM_UP_ROUNDS) seconds[side][round - WARM_UP_ROUNDS] = taken;
     }
   for (int side = 0; side < SIDES; side++) close(sides[side].turns);
   for (int side = 0; side < SIDES; side++) {
