@@ -206,7 +206,7 @@ static void add_branch(author *a, unsigned label) {
 static void add_loop(author *a, unsigned loops, unsigned depth) {
   unsigned top = ++a->labels, test = ++a->labels, around = a->loop_end;
   a->loop_end = ++a->labels;
-  if (a->has_long_loop || pick(a, 8)) {
+  if (a->has_long_loop || pick(a, 32)) {
     SAY(a, "and.b32 %%i%u, %%r%u, 3;\n", loops, pick(a, REGISTERS));
   } else {
     SAY(a, "mov.b32 %%i%u, %u;\n", loops, 257 + pick(a, 16));
