@@ -144,6 +144,12 @@ static bool may_store_the_same(const visit *v, record racing, record write) {
          (racing == write || (write & RECORD_REPEATED));
 }
 
+/* A read that is kept after a write stands for that too. */
+static void keep_if_room(shadow_cell *cell, record write) {
+  if (!PEEK(cell->reads[0])) POKE(cell->reads[0], write);
+  else if (!PEEK(cell->reads[1])) POKE(cell->reads[1], write);
+}
+
 static void visit_write(const visit *v, const check_access *part, shadow_cell *cell) {
   record write = PEEK(cell->write);
   relation with_write = relate(v, write, true);
@@ -159,7 +165,7 @@ static void visit_write(const visit *v, const check_access *part, shadow_cell *c
   if (racing && may_store_the_same(v, racing, write)) compare_later(v, part, racing);
   else if (racing) findings_note_race(v->w, v->access, part->address, rival_of(v, racing));
   if (with_write != ORDERED) remember_read(v, cell, write & ~(record)RECORD_REPEATED);
-  else if (must_outlast(v, write)) POKE(cell->reads[0], write & ~(record)RECORD_REPEATED);
+  else if (must_outlast(v, write)) keep_if_room(cell, write & ~(record)RECORD_REPEATED);
   POKE(cell->write, v->mine | (is_repeated ? RECORD_REPEATED : 0));
 }
 

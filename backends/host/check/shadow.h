@@ -4,7 +4,8 @@
  * smallest access that the line has seen. So memory that is only copied needs one cell a line. A
  * cell holds a record of the last write and of two reads. Two are enough: they are kept as far
  * apart as possible, among threads, warps, blocks and operations, so a write that races with any
- * read races with one of them.
+ * read races with one of them. That can fail where parts of a warp meet, or where atomic operations
+ * need those places too. A race may then be missed, but none is made up.
  *
  * Only the worker that owns a line changes it. It keeps the line until another worker asks. */
 #ifndef GPX_BACKENDS_HOST_CHECK_SHADOW_H
