@@ -94,19 +94,39 @@ static void remember_read(const visit *v, shadow_cell *cell, record r) {
     POKE(cell->reads[1], r);
 }
 
-/* Of threads that all store one value, each may read it back. Only some of their records are kept,
- * but a block's threads run in order, so one that comes after the last writer is none of them. */
-static bool may_have_stored_too(const visit *v, record write) {
+/* A bit for warp_facts.repeated_stores. */
+static uint64_t filter_bit(uintptr_t address) {
+  return UINT64_C(1) << (address / 16 * UINT64_C(0x9e3779b97f4a7c15) >> 58);
+}
+
+/* Whether the running thread's warp, or its block, may be among those that have stored there. The
+ * first to do so did not know of the others, but its record is kept. */
+static bool may_have_stored(const visit *v, const check_access *part, shadow_cell *cell,
+                            bool is_in(const visit *, record)) {
+  uint64_t filter = check_warp(v->w)->repeated_stores;
+  for (size_t i = 0; is_in == is_in_block && i < MAX_WARPS; i++)
+    filter |= v->w->warps[i].repeated_stores;
+  return (filter & filter_bit(part->address)) || is_in(v, PEEK(cell->reads[0])) ||
+         is_in(v, PEEK(cell->reads[1]));
+}
+
+/* Where threads all store one value, each may read it back, and so may those that have met one of
+ * them. A block's threads run in order, so one that comes after the last writer is none of them. */
+static bool may_read_back(const visit *v, const check_access *part, shadow_cell *cell,
+                          record racing) {
+  record write = PEEK(cell->write);
   if (!(write & RECORD_REPEATED) || (kind_of(v->w, rival_of(v, write), true) & ACCESS_ATOMIC))
     return false;
-  return !is_in_block(v, write) || record_thread(v->mine) <= record_thread(write);
+  if (!is_in_block(v, racing)) return may_have_stored(v, part, cell, is_in_block);
+  return may_have_stored(v, part, cell, is_in_warp) &&
+         (racing != write || record_thread(v->mine) <= record_thread(write));
 }
 
 static void visit_read(const visit *v, const check_access *part, shadow_cell *cell) {
   record write = PEEK(cell->write), racing = relate(v, write, true) == RACING ? write : 0;
   for (size_t i = 0; !racing && (write & RECORD_REPEATED) && i < GPXI_COUNT(cell->reads); i++)
     if (relate(v, PEEK(cell->reads[i]), false) == RACING) racing = PEEK(cell->reads[i]);
-  if (racing && !may_have_stored_too(v, write))
+  if (racing && !may_read_back(v, part, cell, racing))
     findings_note_race(v->w, v->access, part->address, rival_of(v, racing));
   remember_read(v, cell, v->mine);
 }
@@ -166,6 +186,7 @@ static void visit_write(const visit *v, const check_access *part, shadow_cell *c
   else if (racing) findings_note_race(v->w, v->access, part->address, rival_of(v, racing));
   if (with_write != ORDERED) remember_read(v, cell, write & ~(record)RECORD_REPEATED);
   else if (must_outlast(v, write)) keep_if_room(cell, write & ~(record)RECORD_REPEATED);
+  if (is_repeated) check_warp(v->w)->repeated_stores |= filter_bit(part->address);
   POKE(cell->write, v->mine | (is_repeated ? RECORD_REPEATED : 0));
 }
 

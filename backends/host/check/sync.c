@@ -36,7 +36,7 @@ void check_block_begins(check_worker *w, uint64_t block) {
   }
   check_worker_close_windows(w);
   if (w->has_handoffs) handoff_forget_block(w);
-  for (size_t i = 0; i < warp_count(w); i++) w->warps[i].ran_to_end = 0;
+  for (size_t i = 0; i < warp_count(w); i++) w->warps[i].ran_to_end = w->warps[i].repeated_stores = 0;
   w->block = block;
   w->block_start = block << w->block_shift;
   w->now = 0;

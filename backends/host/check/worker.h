@@ -77,6 +77,7 @@ typedef struct warp_facts {
   bool has_lane_times; /* some of its lanes have met by themselves since the last barrier */
   uint64_t ran_to_end; /* lanes that have left the kernel, but not by `return` */
   uint64_t undefined;  /* lanes that may hold the result of a bad shuffle */
+  uint64_t repeated_stores; /* a Bloom filter of where its stores have met others' */
   bool has_stored;     /* a lane that holds none has stored something since */
   bad_shuffle shuffle;
   acquisitions acquired;

@@ -125,6 +125,24 @@ BUG(different_values) {
   out[GLOBAL] = chosen;
 }
 
+// Threads may all store one value, but the other blocks must not count on it.
+// launch 4 x 64
+// finds of block (
+BUG(same_value_from_another_block) {
+  if (T < 2 && (!bug || blockIdx.x == 0)) other[0] = in[7]; // <-
+  __syncthreads();
+  out[GLOBAL] = other[0]; // <-
+}
+
+// launch 1 x 96
+// finds on __shared__ chosen
+BUG(same_value_from_another_warp) {
+  __shared__ int chosen;
+  if (T % 32 == 5 && (!bug || T < 64)) chosen = in[7]; // <-
+  __syncwarp();
+  out[T] = chosen; // <-
+}
+
 // launch 1 x 32
 // finds no barrier or __syncwarp()
 BUG(warp_without_syncwarp) {
