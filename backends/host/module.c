@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/host/check/allocation.h"
+#include "backends/host/check/check.h"
 #include "backends/host/device.h"
 #include "core/base/log.h"
 
@@ -15,6 +17,7 @@ struct host_module {
   host_function *functions;
   host_library library;
   check_code *checked;
+  size_t registered_variables;
 };
 
 /* Modules that were unloaded with launches still queued. They are closed by a later load or
@@ -23,6 +26,8 @@ static pthread_mutex_t unloaded_lock = PTHREAD_MUTEX_INITIALIZER;
 static host_module *unloaded;
 
 static void destroy(host_module *module) {
+  for (size_t i = 0; i < module->registered_variables; i++)
+    check_unregister(module->library.base + module->image.variables[i].address);
   check_code_close(module->checked);
   host_library_close(&module->library);
   host_image_free(&module->image);
@@ -73,6 +78,16 @@ static gpx_status connect_checker(host_module *module) {
   return GPX_OK;
 }
 
+/* Copies and checked kernels may use the variables of code that is not checked. */
+static gpx_status register_variables(host_module *module) {
+  for (size_t *i = &module->registered_variables; *i < module->image.variable_count; ++*i) {
+    const host_variable *variable = &module->image.variables[*i];
+    gpx_status status = check_register(module->library.base + variable->address, variable->size);
+    if (status != GPX_OK && status != GPX_ERROR_ALREADY_EXISTS) return status;
+  }
+  return GPX_OK;
+}
+
 static gpx_status load(const gpx_backend_device *device, host_module *module, gpx_image image) {
   module->bytes = gpxi_duplicate(image.data, image.size);
   if (!module->bytes) return gpxi_no_memory();
@@ -84,7 +99,8 @@ static gpx_status load(const gpx_backend_device *device, host_module *module, gp
     module->functions[i] = function_of(module, &module->image.kernels[i], device->warp_size);
   host_target target;
   GPXI_TRY(host_target_parse(module->image.target, &target));
-  return target.is_checked ? connect_checker(module) : GPX_OK;
+  if (target.is_checked) return connect_checker(module);
+  return check_kinds ? register_variables(module) : GPX_OK;
 }
 
 gpx_status host_module_load(gpx_backend_device *device, gpx_image image, void **module) {

@@ -24,6 +24,7 @@ static gpx_status try_to_open(const void *data, size_t size) {
 }
 
 static void a_stored_bundle_runs(const t_fixture *t) {
+  t_need_no_checks(t);
   size_t size, count = 0;
   const char *data = stored(&size), *source;
   gpxi_reader entries;

@@ -1,60 +1,50 @@
 #!/bin/sh
-# Prints what NVIDIA's compute-sanitizer says of each kernel in bugs/, for the table in
-# docs/checking.md. Run it in a build folder on a machine with an NVIDIA GPU, after
-# `make t/check/bugs.t`. A line gives the first of its tools that has found something, or "missed".
-# T_VERBOSE=1 adds what the tool said.
+# Usage: compare.sh [FILE...]
+# Prints which of compute-sanitizer's tools report each kernel of those files in bugs/, for the table
+# in docs/checking.md. Run it in a build folder on a machine with an NVIDIA GPU, after
+# `make t/check/bugs.t`. T_VERBOSE=1 adds what the tools said.
 set -eu
 export GPUPLEX_BACKEND=cuda
+tools="memcheck racecheck initcheck synccheck"
 
-# verdict NUMBER TOOL FILE KERNEL HAS_BUG: "found", "missed", or "none" if it crashes or hangs.
-verdict() {
-  more=
-  if [ "$2" = initcheck ] && compute-sanitizer --help | grep -q initcheck-address-space; then
-    more="--initcheck-address-space all"
+# sanitize NUMBER TOOL FILE KERNEL HAS_BUG: prints the kernels that the tool reports. With padding,
+# memcheck also sees overruns that would land in the next allocation.
+sanitize() {
+  output=$(mktemp) padding=
+  [ "$2" != memcheck ] || padding="--padding 4096"
+  # shellcheck disable=SC2086 # `padding` is words
+  timeout -s KILL 25 ./libtool --mode=execute compute-sanitizer --tool "$2" $padding \
+    --report-api-errors no --print-limit 0 --show-backtrace device --port $((40000 + 16 * $1)) \
+    --max-connections 8 t/check/bugs.t "$3" "$4" "$5" >"$output" 2>&1 || true
+  if ! grep -q '^=========.* SUMMARY: ' "$output"; then
+    echo "$3 $4 bug=$5: $2 gives no verdict"
+  elif grep -q '^=========.* SUMMARY: 0 ' "$output"; then
+    echo "$3 $4 bug=$5: $2 finds nothing"
+  elif [ "$4" != all ]; then
+    echo "$3 $4 bug=$5: $2 reports it"
+  else
+    sed -n "s/^=========.* \([a-z_]*\)(const int \*, int \*, int \*, int).*/$3 \1 bug=$5: $2 reports it/p" \
+      "$output" | sort -u
   fi
-  output=$(mktemp)
-  # shellcheck disable=SC2086 # `more` is words
-  timeout -s KILL 20 ./libtool --mode=execute compute-sanitizer --tool "$2" $more \
-    --report-api-errors no --show-backtrace no --port $((40000 + 16 * $1)) --max-connections 8 \
-    t/check/bugs.t "$3" "$4" "$5" >"$output" 2>&1 || true
-  case $(cat "$output") in
-  *"ERROR SUMMARY: 0 errors"* | *"RACECHECK SUMMARY: 0 hazards"*) echo missed ;;
-  *"SUMMARY: "*) echo found ;;
-  *) echo none ;;
-  esac
-  [ -z "${T_VERBOSE:-}" ] || head -n 8 "$output" | sed "s/^/# $4 $2: /" >&2
+  [ -z "${T_VERBOSE:-}" ] || uniq "$output" | head -n 100 | sed "s/^/# $3 $4 $5 $2: /" >&2
   rm "$output"
 }
 
-# judge NUMBER FILE KERNEL HAS_BUG TOOL...
-judge() {
-  number=$1 file=$2 kernel=$3 has_bug=$4 result=missed
-  shift 4
-  for tool; do
-    case $(verdict "$number" "$tool" "$file" "$kernel" "$has_bug") in
-    found) result=$tool && break ;;
-    none) result="$result, but $tool gave no verdict" ;;
-    esac
-  done
-  echo "$file $kernel bug=$has_bug $result"
+# A fault or a hang would hide the later kernels, so where they are likely each has its own run.
+list_runs() {
+  t/check/bugs.t "$1" all 0 >/dev/null
+  case $1 in
+  bounds.cu) t/check/bugs.t "$1" | sed -n "s/^kernel \(.*\)/memcheck $1 \1 1/p" ;;
+  sync.cu) t/check/bugs.t "$1" | sed -n "s/^kernel \(.*\)/synccheck $1 \1 1/p" ;;
+  *) for tool in $tools; do echo "$tool $1 all 1"; done ;;
+  esac
+  for tool in $tools; do echo "$tool $1 all 0"; done
 }
 
-# cases FILE TOOL...: the likeliest tool comes first.
-cases() {
-  file=$1
+if [ "${1:-}" = --one ]; then
   shift
-  t/check/bugs.t "$file" all 0 >/dev/null
-  t/check/bugs.t "$file" | sed -n "s/^kernel \(.*\)/$file \1 1 $*/p"
-  echo "$file all 0 $*"
-}
-
-if [ $# -gt 0 ]; then
-  judge "$@"
+  sanitize "$@"
   exit
 fi
-{
-  cases sync.cu synccheck memcheck racecheck initcheck
-  cases bounds.cu memcheck initcheck racecheck synccheck
-  cases races.cu racecheck memcheck initcheck synccheck
-  cases uninitialised.cu initcheck memcheck racecheck synccheck
-} | nl | xargs -L 1 -P "$(nproc)" "$0"
+[ $# -gt 0 ] || set -- sync.cu races.cu uninitialised.cu bounds.cu
+for file; do list_runs "$file"; done | nl | xargs -L 1 -P "$(nproc)" "$0" --one

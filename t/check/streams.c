@@ -221,6 +221,21 @@ static void registered_memory_has_bounds_and_an_end(const t_fixture *t) {
   CHECK_EQ(ordinary[0], 3);
 }
 
+static void code_that_is_not_checked_shares_its_variables(const t_fixture *t) {
+  scene s = set_scene(t);
+  void *image = NULL, *table = NULL;
+  size_t size = 0;
+  gpx_module *unchecked = NULL;
+  OK(gpx_module_save(t_module_from("__device__ int table[32];", NULL),
+                     (const char *[]){"host:portable"}, 1, &image, &size));
+  OK(gpx_module_from_image(t_defer(free, image), size, &unchecked));
+  OK(gpx_module_variable(t_keep_module(unchecked), t->device, "table", &table, NULL));
+  OK(gpx_fill(s.first, table, &(int){7}, sizeof(int), THREADS));
+  LAUNCH(s, first, "get", table, s.y);
+  CHECK_CLEAN(s);
+  CHECK_EQ(*(int *)t_download(t, s.y, sizeof(int)), 7);
+}
+
 /* f32 goes to OpenBLAS where that is installed, and f16 to a kernel of gpuplex's own. */
 static void gemms_are_checked(const t_fixture *t) {
   scene s = set_scene(t);
@@ -281,7 +296,8 @@ int main(void) {
                                  T_CASE(a_copy_needs_something_to_copy),
                                  T_CASE(the_hosts_own_writes_count),
                                  T_CASE(registered_memory_has_bounds_and_an_end),
-                                 T_CASE(gemms_are_checked),
+                                 T_CASE(code_that_is_not_checked_shares_its_variables),
+ T_CASE(gemms_are_checked),
                                  T_CASE(repeats_are_counted_but_each_wait_fails),
                                  T_CASE(blocks_that_run_at_once)};
   t_run_checked(cases, GPXI_COUNT(cases));

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../harness/tap.sh"
 
 cd "$T_TEMP" || exit 1
-unset GPUPLEX_CACHE_SIZE GPUPLEX_COMPILE_JOBS GPUPLEX_LOG
+unset GPUPLEX_CACHE_SIZE GPUPLEX_CHECK GPUPLEX_COMPILE_JOBS GPUPLEX_LOG
 export GPUPLEX_CACHE_DIR="$T_TEMP/the cache" GPUPLEX_STATS=1 GPUPLEX_BACKEND=host
 mkdir include
 echo '#define OFFSET 1' >include/offset.h

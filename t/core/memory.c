@@ -243,6 +243,7 @@ static void other_sources_are_copied_without_waiting(const t_fixture *t) {
   atomic_bool *released = t_malloc(sizeof *released);
   bool done = true;
   OK(gpx_alloc_kind(t->stream, GPX_MEMORY_PINNED, 256, &pinned));
+  memset(pinned, 1, 256);
   OK(gpx_stream_callback(t->stream, hold_until_set, released));
   CHECK_OK(gpx_copy(t->stream, memory, pinned + 255, 1));
   CHECK_OK(gpx_copy(t->stream, memory + 1, memory + 255, 1));

@@ -181,6 +181,7 @@ static void a_programs_kernels_are_timed_one_by_one(const t_fixture *t) {
 }
 
 static void work_that_never_ends_does_not_hold_up_the_exit(const t_fixture *t) {
+  t_need_no_checks(t);
   if (!(t->info->capabilities & GPX_IS_CPU)) t_skip("a GPU's driver waits for callbacks at exit");
   const char *table = run_app(t, "app_stuck", true, false).output;
   CHECK_EQ(calls_of(table, "add<int>(int*, int)"), 1);

@@ -67,7 +67,7 @@ static void cycle_modules(const t_fixture *t, const char *source, float *out, in
 }
 
 static void ten_thousand_modules(const t_fixture *t) {
-  enum { WARM_UP = 500, CYCLES = 10000 };
+  enum { WARM_UP = 1200, CYCLES = 10000 }; /* GPUPLEX_CHECK remembers the last 1024 launches */
   need_plain_malloc();
   const char *source = t_read_file(t_source_path("t/kernels/variables.cu"), NULL);
   float *out = t_upload(t, NULL, sizeof(float));

@@ -11,6 +11,7 @@ static bool is_covered(const gpx_device_info *info) {
 }
 
 static void a_first_version_package_runs(const t_fixture *t) {
+  t_need_no_checks(t);
   gpx_module *module;
   OK(gpx_module_from_file(t_source_path("t/core/version1.gpxm"), NULL, &module));
   t_keep_module(module);
@@ -24,6 +25,7 @@ static void a_first_version_package_runs(const t_fixture *t) {
 static void release_executable(void *executable) { gpx_executable_release(executable); }
 
 static void a_first_version_executable_runs(const t_fixture *t) {
+  t_need_no_checks(t);
   gpx_executable *executable;
   gpx_entry *entry;
   OK(gpx_executable_from_file(t_source_path("t/core/version1.gpxe"), &executable));

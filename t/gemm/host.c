@@ -10,7 +10,7 @@ enum { SIDE = 512, CELLS = SIDE * SIDE };
 /* Multiplies `diagonal` times the identity by a matrix full of `other`. All are the bits of floats.
  */
 static void check_product(const t_fixture *t, uint32_t diagonal, uint32_t other, uint32_t want) {
-  uint32_t(*cells)[CELLS] = t_malloc(3 * sizeof *cells);
+  uint32_t(*cells)[CELLS] = t_registered(t, 3 * sizeof *cells);
   for (int i = 0; i < CELLS; i++) cells[0][i] = i % (SIDE + 1) ? 0 : diagonal, cells[1][i] = other;
   OK(gpx_gemm(t->stream, &TRIAL_DESC(.type = GPX_F32, .m = SIDE, .n = SIDE, .k = SIDE), cells[0],
               cells[1], cells[2]));
@@ -60,7 +60,8 @@ static void any_number_of_streams_may_multiply_at_once(const t_fixture *unused) 
   (void)unused;
   enum { STREAMS = 700, M = 104, AREA = M * M };
   t_fixture t = t_open("host");
-  float *ones = t_malloc(sizeof(float[AREA])), (*out)[AREA] = t_malloc(STREAMS * sizeof *out);
+  float *ones = t_registered(&t, sizeof(float[AREA]));
+  float(*out)[AREA] = t_registered(&t, STREAMS * sizeof *out);
   for (int i = 0; i < AREA; i++) ones[i] = 1;
   for (int i = 0; i < STREAMS; i++)
     OK(gpx_gemm(t_stream(&t), &TRIAL_DESC(.type = GPX_F32, .m = M, .n = M, .k = M), ones, ones,

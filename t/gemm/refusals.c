@@ -147,7 +147,8 @@ static void overlaps_behind_pointers_are_refused_on_host(const t_fixture *t) {
       {{0, 4}, {30, 30}, {12, 9}, "d points to matrices that overlap"},
       {{0, -1}, {8, 16}, {8, 16}, "a[1] is NULL"},
   };
-  float *cells = t_malloc(sizeof(float[64])), *arrays[4][2];
+  float *cells = t_registered(t, sizeof(float[64]));
+  float *(*arrays)[2] = t_registered(t, sizeof(float *[4][2]));
   for (const layout *l = layouts; l < layouts + GPXI_COUNT(layouts); l++) {
     gpx_status status = multiply_by_pointers(t->stream, cells, l, arrays);
     if (l->refusal) CHECK_FAILS(status, GPX_ERROR_INVALID_ARGUMENT, l->refusal);

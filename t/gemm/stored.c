@@ -196,6 +196,7 @@ static uint64_t compiler_requests(void) {
 }
 
 static void a_saved_executable_runs_on_its_own_kernels(const t_fixture *t) {
+  t_need_no_checks(t);
   const char *target = t->info->target;
   if (strcmp(target, "sm_90") != 0 && !gpxi_starts_with(target, "gfx90a") &&
       !(gpxi_starts_with(target, "x86-64") && t->info->warp_size == 32))

@@ -150,6 +150,20 @@ void *t_upload(const t_fixture *t, const void *data, size_t bytes) {
   return uploaded->memory;
 }
 
+static void unregister(void *subject) {
+  const upload *registered = subject;
+  CHECK_OK(gpx_memory_unregister(gpx_stream_device(registered->stream), registered->memory));
+}
+
+void *t_registered(const t_fixture *t, size_t bytes) {
+  upload *registered = t_malloc(sizeof *registered);
+  registered->stream = t->stream;
+  registered->memory = t_malloc(bytes);
+  OK(gpx_memory_register(t->device, registered->memory, bytes, NULL));
+  t_defer(unregister, registered);
+  return registered->memory;
+}
+
 void *t_download(const t_fixture *t, const void *device_data, size_t bytes) {
   void *data = t_malloc(bytes);
   OK(gpx_copy(t->stream, data, device_data, bytes));

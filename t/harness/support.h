@@ -33,6 +33,8 @@ gpx_kernel *t_kernel(gpx_module *module, const char *name);
 
 /* Device memory that holds a copy of `data`, or bytes of 0xff (NaN, -1) if that is NULL. */
 void *t_upload(const t_fixture *t, const void *data, size_t bytes);
+/* Ordinary memory, zeroed, that the device may use. */
+void *t_registered(const t_fixture *t, size_t bytes);
 /* Waits for the stream. */
 void *t_download(const t_fixture *t, const void *device_data, size_t bytes);
 

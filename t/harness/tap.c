@@ -100,6 +100,10 @@ void t_need_speed(const t_fixture *t) {
     t_skip("on a simulated GPU it runs only with T_LONG=1");
 }
 
+void t_need_no_checks(const t_fixture *t) {
+  if (t->info->capabilities & GPX_IS_CHECKING) t_skip("it is not for GPUPLEX_CHECK");
+}
+
 void t_skip(const char *format, ...) {
   va_list args;
   va_start(args, format);

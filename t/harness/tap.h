@@ -59,6 +59,9 @@ bool t_long(void);
 /* For a case with billions of threads: on the simulated AMD GPU it runs only if t_long(). */
 void t_need_speed(const t_fixture *t);
 
+/* For a case that errs on purpose, or runs stored code: it is skipped under GPUPLEX_CHECK. */
+void t_need_no_checks(const t_fixture *t);
+
 /* Ends the case. Only for what the machine lacks, never for what fails. */
 _Noreturn void t_skip(const char *format, ...) GPX_PRINTF(1, 2);
 void t_note(const char *format, ...) GPX_PRINTF(1, 2);

@@ -145,6 +145,7 @@ int main(void) {
                                  T_CASE(twenty_thousand_modules_are_held_at_once),
                                  T_CASE(line_information_goes_through_the_systems_loader),
                                  T_CASE(a_portable_image_runs_without_a_compiler)};
+  unsetenv("GPUPLEX_CHECK"); /* these images are not compiled for it */
   t_run_on_host(cases, GPXI_COUNT(cases));
   return t_done();
 }

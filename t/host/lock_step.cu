@@ -160,7 +160,7 @@ CASE(warp_operations_without_a_name) {
 
 // The host is kinder here than nvcc, which does keep the value.
 __device__ int pass_on(int *__restrict__ cells, int value) {
-  cells[0] = 0;
+  cells[0] = cells[1] = 0;
   __syncthreads();
   if (threadIdx.x == 127) cells[0] = value;
   const int before = cells[1];

@@ -84,6 +84,7 @@ static gpx_status run_on(gpx_stream *stream, const self_check *check, const char
               __VA_ARGS__)
 
 static void faults_say_what_and_where(const t_fixture *t) {
+  t_need_no_checks(t);
   self_check check = self_check_open(t, KERNELS);
   CHECK_FAULT("traps", FULL_WARPS, "block (2,0,0), thread (5,0,0)", "__trap()");
   CHECK_FAULT("asserts", FULL_WARPS, "thread (7,0,0)", "scheduling.cu:", "`threadIdx.x < 7`");

@@ -54,7 +54,7 @@ BUG(negative_as_unsigned) {
 // finds wild access
 // finds address 0x0
 BUG(null_pointer) {
-  int *maybe = bug ? nullptr : other;
+  int *volatile maybe = bug ? nullptr : other;
   out[0] = maybe[in[0]]; // <-
 }
 
