@@ -73,6 +73,7 @@ static const char unrecognized[] = "unrecognized error code";
 
 const char *cudaGetErrorName(cudaError_t error) {
   switch (error) {
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the header's name
 #define __GPX_ERROR(name, number, description)                                                     \
   case name:                                                                                       \
     return #name;
@@ -84,6 +85,7 @@ const char *cudaGetErrorName(cudaError_t error) {
 
 const char *cudaGetErrorString(cudaError_t error) {
   switch (error) {
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the header's name
 #define __GPX_ERROR(name, number, description)                                                     \
   case name:                                                                                       \
     return description;

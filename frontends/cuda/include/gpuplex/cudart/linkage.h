@@ -2,6 +2,7 @@
  * gpuplex_cudaMalloc, so that a real libcudart or libcublas can be in the same process. */
 #pragma once
 
+// NOLINTBEGIN(bugprone-reserved-identifier): no name of a user's may be the same
 #ifdef __cplusplus
 #define __GPX_CUDART extern "C" __attribute__((__visibility__("default")))
 #define __GPX_DEFAULT(value) = value
@@ -23,3 +24,4 @@
 #define __GPX_CALL(name, ...) __GPX_CUDART cudaError_t name(__VA_ARGS__) __GPX_SYMBOL(name)
 #define __GPX_STREAM_CALL(name, ...)                                                               \
   __GPX_CUDART cudaError_t name(__VA_ARGS__) __GPX_STREAM_SYMBOL(name)
+// NOLINTEND(bugprone-reserved-identifier)
