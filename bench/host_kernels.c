@@ -50,8 +50,8 @@ static double scan(const float *a, size_t n, size_t i) {
 static double softmax(const float *a, size_t n, size_t i) {
   (void)n;
   double sum = 0;
-  for (size_t k = 0; k < 1024; k++) sum += exp(a[i - i % 1024 + k]);
-  return exp(a[i]) / sum;
+  for (size_t k = 0; k < 1024; k++) sum += exp((double)a[i - i % 1024 + k]);
+  return exp((double)a[i]) / sum;
 }
 
 static const struct kernel_case {
@@ -233,8 +233,8 @@ int main(int argc, char **argv) {
   const char *pocl = open_pocl();
   printf("%s, %u workers, %s\n%s\n", b.info->name, b.info->multiprocessors, b.info->target,
          pocl ? pocl : "host_kernels is skipped: install PoCL (pocl-opencl-icd)");
-  const double count = (double)GPXI_COUNT(cases);
-  for (size_t i = 0; i < GPXI_COUNT(cases); i++) {
+  const size_t count = GPXI_COUNT(cases);
+  for (size_t i = 0; i < count; i++) {
     run r = begin_run(&b, module, i, scale);
     r.checker = checker;
     printf("%-10s %5zu x %-5zu", r.what->name, r.n, r.n);
@@ -246,8 +246,8 @@ int main(int argc, char **argv) {
   }
   gpx_module_release(module);
   if (checker < 0) return 0;
-  if (pocl) bench_report_ratio("host_kernels", exp(pocl_logs / count));
-  bench_report_ratio("check_cost", exp(checked_logs / count));
+  if (pocl) bench_report_ratio("host_kernels", exp(pocl_logs / (double)count));
+  bench_report_ratio("check_cost", exp(checked_logs / (double)count));
   close(checker);
   int status = 0;
   bench_require(wait(&status) > 0 && status == 0, "the checked process failed");
