@@ -154,9 +154,9 @@ static bool check_task(check_worker *w, const void *payload) {
       matrices_of(g, t->call.a, turns_a ? g->k : g->m, turns_a ? g->m : g->k, g->lda, g->stride_a),
       matrices_of(g, t->call.b, turns_b ? g->n : g->k, turns_b ? g->k : g->n, g->ldb, g->stride_b),
       matrices_of(g, t->call.d, g->m, g->n, g->ldd, g->stride_d)};
-  given[2].name = "its output";
-  given[2].kind =
-      ACCESS_WRITES | (t->call.beta.real != 0 || t->call.beta.imag != 0 ? ACCESS_READS : 0);
+  bool adds = t->call.beta.real != 0 || t->call.beta.imag != 0;
+  given[2].name = adds ? "the matrix that beta scales" : "its output";
+  given[2].kind = ACCESS_WRITES | (adds ? ACCESS_READS : 0);
   enum { COUNT = GPXI_COUNT(given) };
   if (g->batching != GPX_BATCH_POINTERS) return check_operands(w, given, COUNT);
 

@@ -61,6 +61,10 @@ static bool file_thread(block *b, size_t w, size_t lane) {
     return true;
   }
   const struct gpx_host_request *request = request_of(b, w, lane);
+  if (request->reason == GPX_HOST_FAULT && b->checker && b->checker->has_stopped_kernel) {
+    host_grid_fail(b->grid, GPX_ERROR_DEVICE_LOST, ": %s", request->fault);
+    return false;
+  }
   if (request->reason == GPX_HOST_FAULT)
     return fail(b, thread, GPX_ERROR_DEVICE_LOST, request->fault);
   if (request->reason == GPX_HOST_WAIT_LANES && !(request->mask & bit))

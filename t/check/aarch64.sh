@@ -33,7 +33,7 @@ passes() {
     GPUPLEX_PLUGIN_PATH="$folder/.libs" "$@" qemu-aarch64 -L /usr/$machine \
     -E LD_LIBRARY_PATH="$folder/.libs" "t/${program%/*}/.libs/${program#*/}.t"
 }
-printf '#!/bin/sh\nexec clang++ --target=%s "$@"\n' $machine >clang++ && chmod +x clang++
+printf '#!/bin/sh\nexec clang++-19 --target=%s "$@"\n' $machine >clang++ && chmod +x clang++
 check "the bugs, with g++" passes check/bugs $machine-g++
 check "the bugs, with clang++" passes check/bugs "$folder/clang++"
 check "streams, copies and GEMMs" passes check/streams $machine-g++

@@ -297,7 +297,7 @@ int main(void) {
                                  T_CASE(the_hosts_own_writes_count),
                                  T_CASE(registered_memory_has_bounds_and_an_end),
                                  T_CASE(code_that_is_not_checked_shares_its_variables),
- T_CASE(gemms_are_checked),
+                                 T_CASE(gemms_are_checked),
                                  T_CASE(repeats_are_counted_but_each_wait_fails),
                                  T_CASE(blocks_that_run_at_once)};
   t_run_checked(cases, GPXI_COUNT(cases));

@@ -57,8 +57,16 @@ void check_trace_access(check_worker *w, const check_access *access, unwritten_p
   }
 }
 
+static bool assigns_bit_field(const check_worker *w, const check_access *access) {
+  if (!w->bit_field_site) return false;
+  source_place a = check_kernel_site(w->operation->kernel, w->bit_field_site)->place;
+  source_place b = check_kernel_site(w->operation->kernel, access->site)->place;
+  return a.file == b.file && a.line == b.line;
+}
+
 void check_judge_read(check_worker *w, const check_access *access, unwritten_part unwritten) {
-  if (!unwritten.first || !(check_kinds & GPXI_CHECK_UNINITIALISED)) return;
+  if (!unwritten.first || !(check_kinds & GPXI_CHECK_UNINITIALISED) || assigns_bit_field(w, access))
+    return;
   if (!(access->kind & ACCESS_AGGREGATE) || !unwritten.has_written)
     findings_note_unwritten(w, access, unwritten.first);
 }

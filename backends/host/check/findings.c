@@ -156,7 +156,9 @@ void findings_note_unwritten(check_worker *w, const check_access *access, uintpt
           &d))
     return;
   add_location(w, &d, access, address);
-  add_own_access(w, &d, access);
+  check_access read = *access;
+  read.kind &= ~(unsigned)ACCESS_WRITES;
+  add_own_access(w, &d, &read);
   gpxi_buffer_add_text(&d.text, ", but nothing has written it");
   end(w, &d);
 }

@@ -25,7 +25,8 @@ INLINE check_worker *current_worker(void) {
 
 /* Never returns. The frames that it abandons must have no local variable whose address is taken,
  * since AddressSanitizer would go on guarding it. So the work is done in functions that return. */
-static void stop_kernel(const check_worker *w) {
+static void stop_kernel(check_worker *w) {
+  w->has_stopped_kernel = true;
   struct gpx_host_work *work = w->surroundings.work;
   work->request->reason = GPX_HOST_FAULT;
   work->request->fault = findings_fatal_text(w);
@@ -319,6 +320,13 @@ static void fence_device(void) {
 
 static void limit_next_atomic_to_block(void) { current_worker()->next_is_block_scope = true; }
 
+static void note_used_shuffle(void) { current_worker()->next_shuffle_is_used = true; }
+
+static void note_bit_field(void) {
+  check_worker *w = current_worker();
+  w->bit_field_site = site_of(w, CALLER);
+}
+
 static void note_spin(void) {
   check_operation *operation = current_worker()->operation;
   if (!PEEK(operation->has_flags)) POKE(operation->has_flags, true);
@@ -464,6 +472,7 @@ check_hook check_hook_named(const char *name) {
       HOOK("__ubsan_handle_type_mismatch_v1", refuse_misaligned)
       HOOK("__ubsan_handle_builtin_unreachable", refuse_unreachable)
       HOOK("__gpx_check_block_scope", limit_next_atomic_to_block)
+      HOOK("__gpx_check_shuffle", note_used_shuffle) HOOK("__gpx_check_bit_field", note_bit_field)
       HOOK("__gpx_check_spin", note_spin)
       HOOK("__gpx_check_wait", note_wait) HOOK("__gpx_check_stop", stop_thread)
       HOOK("__gpx_check_thread", enter_thread) HOOK("__gpx_check_barrier", pass_barrier)

@@ -20,6 +20,7 @@ typedef struct visit {
   const check_access *access;
   const shadow_line *line;
   record mine;
+  bool follows_atomics; /* see follows_atomics() */
 } visit;
 
 const check_operation *races_operation_of(check_worker *w, check_rival rival) {
@@ -63,6 +64,7 @@ static relation relate(const visit *v, record r, bool is_write) {
   if (is_before(v, r, is_write)) return ORDERED;
   unsigned theirs = kind_of(v->w, rival_of(v, r), is_write), ours = v->access->kind;
   if (!((theirs | ours) & ACCESS_WRITES)) return TOLERATED;
+  if (v->follows_atomics && (theirs & ACCESS_ATOMIC)) return ORDERED;
   if (((theirs | ours) & ACCESS_VOLATILE) && is_in_warp(v, r)) return ORDERED;
   bool is_in_scope = is_in_block(v, r) || !((theirs | ours) & ACCESS_BLOCK_SCOPE);
   if ((theirs & STRONG) && (ours & STRONG) && is_in_scope) {
@@ -204,9 +206,21 @@ static void note_guesses(const visit *v, shadow_cell *cell) {
   }
 }
 
+/* An atomic operation has seen the earlier ones on its word, so the thread that drew the last
+ * ticket may reset the counter. A read of a running total looks the same, and is excused only by a
+ * fence. */
+static bool follows_atomics(const visit *v, record write) {
+  unsigned kind = v->access->kind;
+  return (write & RECORD_REPEATED) && !(kind & ACCESS_ATOMIC) &&
+         ((kind & ACCESS_WRITES) || v->w->has_fenced[SCOPE_BLOCK]) && is_in_block(v, write) &&
+         is_before(v, write, true) && (kind_of(v->w, rival_of(v, write), true) & ACCESS_ATOMIC);
+}
+
 void races_visit_cell(check_worker *w, const check_access *access, const check_access *part,
                       shadow_line *line, shadow_cell *cell) {
-  visit v = {w, access, line, w->stamp | (record)access->site << RECORD_SITE_SHIFT | line->slot};
+  visit v = {w, access, line, w->stamp | (record)access->site << RECORD_SITE_SHIFT | line->slot,
+             false};
+  v.follows_atomics = follows_atomics(&v, PEEK(cell->write));
   if (access->kind & ACCESS_ATOMIC) note_guesses(&v, cell);
   else if (!(access->kind & ACCESS_WRITES)) {
     w->last_read_address = access->address;

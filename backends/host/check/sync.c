@@ -36,7 +36,8 @@ void check_block_begins(check_worker *w, uint64_t block) {
   }
   check_worker_close_windows(w);
   if (w->has_handoffs) handoff_forget_block(w);
-  for (size_t i = 0; i < warp_count(w); i++) w->warps[i].ran_to_end = w->warps[i].repeated_stores = 0;
+  for (size_t i = 0; i < warp_count(w); i++)
+    w->warps[i].ran_to_end = w->warps[i].repeated_stores = 0;
   w->block = block;
   w->block_start = block << w->block_shift;
   w->now = 0;
@@ -60,6 +61,8 @@ static bool is_same_place(const check_worker *w, unsigned site, unsigned other) 
 }
 
 void sync_note_wait(check_worker *w, unsigned site, unsigned wait) {
+  if (wait < GPX_HOST_MAX_LANES && !w->next_shuffle_is_used) wait = GPX_HOST_CHECK_VOTE;
+  w->next_shuffle_is_used = false;
   w->threads[w->thread] = (thread_facts){(uint16_t)site, (uint8_t)wait};
   if (wait != GPX_HOST_CHECK_BARRIER) return;
   if (w->first_at_barrier == NO_THREAD) w->first_at_barrier = w->thread;

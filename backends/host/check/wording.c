@@ -46,7 +46,7 @@ void wording_add_location(gpxi_buffer *text, const check_operation *operation,
     return;
   }
   int64_t offset = (int64_t)(address - region->start), size = (int64_t)bytes;
-  const char *space = region->kind == REGION_SHARED ? "__shared__" : "__device__";
+  const char *space = region->kind == REGION_SHARED ? "__shared__" : "the variable";
   if (!region->name || offset % size || region->bytes % bytes) {
     gpxi_buffer_printf(text, "byte %" PRId64 " of ", offset);
     if (region->name) gpxi_buffer_printf(text, "%s ", space);

@@ -74,11 +74,11 @@ typedef struct warp_facts {
   uint64_t met_at;    /* the last operation among all its lanes, which orders earlier reads */
   uint64_t synced_at; /* the last such that orders writes too */
   uint64_t some_met_at;
-  bool has_lane_times; /* some of its lanes have met by themselves since the last barrier */
-  uint64_t ran_to_end; /* lanes that have left the kernel, but not by `return` */
-  uint64_t undefined;  /* lanes that may hold the result of a bad shuffle */
+  bool has_lane_times;      /* some of its lanes have met by themselves since the last barrier */
+  uint64_t ran_to_end;      /* lanes that have left the kernel, but not by `return` */
+  uint64_t undefined;       /* lanes that may hold the result of a bad shuffle */
   uint64_t repeated_stores; /* a Bloom filter of where its stores have met others' */
-  bool has_stored;     /* a lane that holds none has stored something since */
+  bool has_stored;          /* a lane that holds none has stored something since */
   bad_shuffle shuffle;
   acquisitions acquired;
 } warp_facts;
@@ -121,8 +121,9 @@ typedef struct check_worker {
   check_surroundings surroundings;
   unsigned thread, thread_count, lane_shift, block_shift;
   uint64_t block, now, grid_barriers;
-  bool is_sweeping, next_is_block_scope;
-  const char *operand; /* such as "its source", unless the operation is a launch */
+  bool is_sweeping, has_stopped_kernel, next_is_block_scope, next_shuffle_is_used;
+  unsigned bit_field_site; /* on the line of the last assignment to one, or 0 */
+  const char *operand;     /* such as "its source", unless the operation is a launch */
   size_t operand_bytes;
 
   shadow_line *owned_lines, *shared_lines;

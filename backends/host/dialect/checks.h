@@ -49,6 +49,8 @@ __GPX_KEPT_APART void __gpx_check_stop(unsigned, unsigned long long) noexcept;
 // A sweep goes on to the thread of this rank. False if one has stopped, which ends the sweep.
 bool __gpx_check_thread(unsigned) noexcept;
 void __gpx_check_barrier() noexcept;     // all of a cut kernel's threads have come to one
+void __gpx_check_shuffle() noexcept;     // the result of its next shuffle is sure to be used
+void __gpx_check_bit_field() noexcept;   // this line assigns to one
 void __gpx_check_block_scope() noexcept; // the next atomic operation's
 void __gpx_check_spin() noexcept;        // the thread is in a loop that may wait for another
 void __gpx_check_end() noexcept;         // it has reached the kernel's closing brace
@@ -76,6 +78,18 @@ template <class _Tp> __GPX_INLINE void __set_unwatched(_Tp &__to, _Tp __value) {
 #undef __GPX_MOVE
 
 // rewrite/checks.c puts the rest into the source.
+
+// One of these and `->*` can go before an expression, wherever that ends.
+struct __used_shuffle {
+  template <class _Tp> __GPX_INLINE _Tp operator->*(_Tp __first_argument) const {
+    return __gpx_check_shuffle(), __first_argument;
+  }
+};
+struct __for_bit_field {
+  template <class _Tp> __GPX_INLINE constexpr _Tp operator->*(_Tp __value) const {
+    return __builtin_is_constant_evaluated() ? void() : __gpx_check_bit_field(), __value;
+  }
+};
 
 template <class _Tp> struct __axes_of { static constexpr size_t __value = 0; };
 template <class _Tp, size_t _Count> struct __axes_of<_Tp[_Count]> {

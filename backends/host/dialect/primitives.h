@@ -1,6 +1,11 @@
 // The dialect's primitives on the CPU. dialect/README.md says what each one does.
 #pragma once
 
+// Such a clang keeps the condition flags across the lookup of a thread-local variable.
+#if defined __aarch64__ && defined __clang__ && __clang_major__ < 17
+#error "on AArch64, clang before 17 miscompiles kernels: set GPUPLEX_HOST_CXX to g++ or a later one"
+#endif
+
 // In a whole program the compiler tells device code from host code. These lines spare each
 // declaration in these headers a qualifier.
 #ifdef __GPX_CC

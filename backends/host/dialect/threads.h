@@ -95,9 +95,6 @@ __GPX_BUILTIN void __nap() {
 
 // The plugin puts this in each loop that may wait for another thread.
 template <bool _IsLikelyWait> __GPX_INLINE void __spin(unsigned &__rounds) {
-  if (_IsLikelyWait) {
-    __GPX_TELL_CHECKER(spin());
-  }
   if (__builtin_expect(++__rounds % (_IsLikelyWait ? 16 : 256) == 0, false))
     __stop_for(GPX_HOST_NAP, _IsLikelyWait ? 16 : 4);
 }

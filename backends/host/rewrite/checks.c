@@ -4,6 +4,7 @@
 
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/statements.h"
+#include "backends/host/rewrite/uses.h"
 
 #define INDICES "threadIdx blockIdx blockDim gridDim"
 #define SHARED "shared __shared__"
@@ -130,6 +131,41 @@ static void hide_index(token_list *tokens, size_t at) {
   close_after(tokens, at + 2, ")");
 }
 
+static bool is_shuffle(const token_list *tokens, size_t at) {
+  return token_is_any(tokens, at, token_is(tokens, at - 1, ".") ? "shfl*" : "__shfl*") &&
+         !token_at(tokens, at)->name->is_user_function && token_is(tokens, at + 1, "(");
+}
+
+static bool has_choice(const token_list *tokens, size_t begin, size_t end) {
+  for (size_t at = begin; at < end; at++)
+    if (token_is_any(tokens, at, "if ? and or") || is_doubled(tokens, at, "& |")) return true;
+  return false;
+}
+
+/* A lane may shuffle from an absent one and drop the result, as in `u = __shfl_down_sync(...);
+ * if (lane + step < n) sum += u;`. So a shuffle counts only if no choice can come before its use.
+ */
+static void mark_shuffle(token_list *tokens, size_t at) {
+  size_t begin = at, after = token_next(tokens, at + 1), end = after;
+  while (!token_is_edge(tokens, begin - 1) && !token_is_any(tokens, begin - 1, "; { }")) begin--;
+  while (!token_is_edge(tokens, end) && !token_is_any(tokens, end, "; { }")) end++;
+  size_t equals = tokens_find(tokens, begin, at, "=");
+  bool is_saved = equals && token_at(tokens, equals - 1)->name &&
+                  !tokens_find(tokens, equals, at, "(") && end == after;
+  if (is_saved) end = token_at(tokens, token_at(tokens, begin)->parent)->partner;
+  if (!tokens_find(tokens, begin, at, "return") &&
+      !has_choice(tokens, equals ? equals : begin, at) && !has_choice(tokens, after, end))
+    token_insert_after(tokens, at + 1, "::__gpx::__used_shuffle()->*");
+}
+
+/* A store to a bit-field reads its neighbours, which need not have been written. */
+static void mark_bit_field(token_list *tokens, size_t at) {
+  if (token_at(tokens, at)->name && token_at(tokens, at)->name->is_bit_field &&
+      token_is_any(tokens, at - 1, ". -> ; { } )") && token_is(tokens, at + 1, "=") &&
+      !token_is_any(tokens, at + 2, "{ [") && !token_is_any(tokens, at - 2, "{ ,"))
+    token_insert_after(tokens, at + 1, "::__gpx::__for_bit_field()->*");
+}
+
 static bool has_users_token(const token_list *tokens, const char *texts, const char *unless_next) {
   for (size_t at = 1; at < tokens->count; at++)
     if (tokens->items[at].origin == FROM_USER && token_is_any(tokens, at, texts) &&
@@ -147,6 +183,8 @@ static void edit_functions(outline *source, const arrays *found) {
     if (!f->is_users || !f->body) continue;
     for (size_t at = f->body + 1; at < f->end; at = next_in_function(tokens, at)) {
       const token *t = token_at(tokens, at);
+      if (is_shuffle(tokens, at)) mark_shuffle(tokens, at);
+      mark_bit_field(tokens, at);
       if (found->is_declared_at[at] || !stands_alone(tokens, at)) continue;
       if (found->wants_pointers) check_cast(tokens, at);
       if (!has_vectors && gpxi_map_get(&found->names, t->text, t->size))

@@ -1,7 +1,9 @@
 #include "backends/host/rewrite/progress.h"
 
+#include "backends/host/rewrite/checks.h"
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/statements.h"
+#include "backends/host/rewrite/uses.h"
 
 /* Whether a statement such as `atomicAdd(p, 1);` is at `at`. */
 static bool discards_atomic(const token_list *tokens, size_t at) {
@@ -53,6 +55,20 @@ static bool retries_swap(const outline *source, const statement *loop, const sta
          !polls(source, a, swap) && !polls(source, swap + 1, s->test);
 }
 
+/* Whether the test is of a variable that the loop steps, as in `for (k = 64; k; k /= 2)`. */
+static bool steps_its_test(const outline *source, const statement *loop, const statement *s) {
+  const token_list *tokens = &source->tokens;
+  if (polls(source, s->test, s->test_end)) return false;
+  for (size_t at = loop->begin, end = loop_end(tokens, loop); at < end; at++) {
+    if (!is_same_name(tokens, at, s->test)) continue;
+    size_t value = token_is(tokens, at + 1, "=") ? 0 : skip_assignment(tokens, at + 1);
+    if (is_increment(tokens, at + 1) || is_increment(tokens, at - 2) ||
+        (value && !polls(source, value, expression_end(tokens, value))))
+      return true;
+  }
+  return false;
+}
+
 /* A loop that only compares counters is likely to be at work. It naps seldom if it is a `while`
  * loop, and never if it is a `for` loop. */
 static void add_nap(outline *source, declaration *f, const statement *loop) {
@@ -67,6 +83,8 @@ static void add_nap(outline *source, declaration *f, const statement *loop) {
   f->effects |= NAPS;
   token_at(tokens, loop->begin)->naps = true;
   loop_declare(tokens, loop, "unsigned __gpx_spins = 0");
+  if (checks_are_wanted(source) && !counts && !steps_its_test(source, loop, &s))
+    token_insert_after(tokens, s.test - 1, "::__gpx_check_spin(),");
   token_insert_after(tokens, s.test - 1, "::__gpx::__spin<%s>(__gpx_spins),%s",
                      counts ? "false" : "true", s.test == s.test_end ? "true" : "");
 }

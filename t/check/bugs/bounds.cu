@@ -107,7 +107,7 @@ BUG(dynamic_shared_too_small) {
 }
 
 // launch 1 x 64
-// finds on __device__ counts[64] (of 64)
+// finds on the variable counts[64] (of 64)
 BUG(variable_overrun) {
   counts[T + bug] = in[T]; // <-
 }

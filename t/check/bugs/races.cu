@@ -192,6 +192,19 @@ BUG(volatile_between_warps) {
   if (T == 0) out[0] = sums[0];
 }
 
+// launch 1 x 128
+// finds on __shared__ sums
+BUG(volatile_loop_between_warps) {
+  __shared__ volatile int sums[128];
+  sums[T] = in[T];
+  __syncthreads();
+  for (unsigned half = 64; half; half /= 2) {
+    if (T < half) sums[T] += sums[T + half]; // <-
+    BARRIER_IF_MENDED;
+  }
+  if (T == 0) out[0] = sums[0];
+}
+
 // launch 1 x 64
 // finds on __shared__ bytes[
 BUG(neighbouring_bytes) {
@@ -279,6 +292,15 @@ BUG(last_block_without_fence) {
   if (T == 0) is_last = atomicAdd(out, 1) == gridDim.x - 1;
   __syncthreads();
   if (is_last && T < gridDim.x) out[1 + T] = other[T]; // <-
+}
+
+// launch 16 x 32
+// finds used atomically
+BUG(counter_reset_too_soon) {
+  __shared__ bool is_last;
+  if (T == 0) is_last = atomicAdd(out, 1) == (bug ? 0 : gridDim.x - 1); // <-
+  __syncthreads();
+  if (is_last && T == 7) *out = -100; // <-
 }
 
 // launch 2 x 1, cooperative

@@ -90,6 +90,18 @@ BUG(reduction_over_a_short_warp) {
   }
 }
 
+// launch 1 x 20
+// finds shuffle from an absent lane
+BUG(unguarded_partial_sum) {
+  int sum = in[T];
+  for (unsigned step = 16; step && bug; step /= 2) sum += __shfl_down_sync(0xfffff, sum, step); // <-
+  for (unsigned step = 16; step && !bug; step /= 2) {
+    int above = __shfl_down_sync(0xfffff, sum, step);
+    if (T + step < 20) sum += above;
+  }
+  if (T == 0) out[0] = sum;
+}
+
 // Without the bug, the threads that return are excused from the barrier.
 // launch 1 x 32
 // finds from lane 31

@@ -84,6 +84,20 @@ BUG(fresh_from_the_heap) {
   free(items);
 }
 
+struct Flags {
+  unsigned kind : 3, count : 5;
+};
+
+// launch 1 x 32
+// finds on __shared__ flags
+BUG(bit_field_not_set) {
+  __shared__ Flags flags[32];
+  if (!bug) flags[T].count = in[T] % 4;
+  flags[T].count++; // <-
+  __syncthreads();
+  out[T] = flags[31 - T].count;
+}
+
 // launch 1 x 1, unwritten
 BUG(vector_partly_written) {
   other[in[0]] = 1;
