@@ -6,6 +6,12 @@
 # shellcheck source=t/cc/support.sh
 . "$(dirname "$0")/support.sh"
 
+if [ -n "$cc_sanitizers" ] && [ "${T_LONG:-}" != 1 ]; then
+  skip "the dialect" "sanitizers do not see the kernels that it tests"
+  done_testing
+  exit
+fi
+
 choose_device
 [ "$target" != host:portable ] || target=host:native
 # shellcheck disable=SC2016 # the tests' own shell expands these

@@ -22,6 +22,10 @@ __assert_fail(const char *__test, const char *__file, unsigned __line, const cha
 #ifdef GPX_BACKEND_CUDA
   __assertfail(__test, __file, __line, __function, sizeof(char));
   __builtin_unreachable();
+#elif defined GPX_BACKEND_HOST
+  char __text[1024];
+  __builtin_snprintf(__text, sizeof __text, "%s:%u: assertion `%s` failed", __file, __line, __test);
+  __gpx::__fault(__text);
 #else
   printf("%s:%u: %s: Assertion `%s' failed.\n", __file, __line, __function, __test);
   __gpx::__fault("an assertion failed");
