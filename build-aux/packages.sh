@@ -5,7 +5,7 @@ packages_for() {
   echo gcc g++ make autoconf automake libtool libxxhash-dev libopenblas-dev
   case $1 in
   demo) ;;
-  bench) echo pocl-opencl-icd ;;
+  bench) echo pocl-opencl-icd clang-19 lld-19 ;;
   check | sanitize | distcheck)
     echo clang-19 lld-19 libomp-19-dev
     echo clang pkg-config cmake python3-numpy libopenmpi-dev openmpi-bin libzstd1 liblz4-1
@@ -20,7 +20,10 @@ packages_for() {
     echo clang-15 clang-tools-15 lld-15 llvm-15
     ;;
   check-cuda12) echo python3-pip ;;
-  check-long) packages_for check-hip && packages_for lint ;;
+  check-long)
+    packages_for check-hip && packages_for lint
+    echo qemu-user g++-aarch64-linux-gnu
+    ;;
   lint)
     packages_for check
     echo bear clang-format clang-tidy shellcheck mypy python3-pip abigail-tools git

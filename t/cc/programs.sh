@@ -11,6 +11,7 @@ cd "$T_TEMP" || exit 1
 
 # This one is built for every target that has tools here.
 follows_the_guide() {
+  # shellcheck disable=SC2016 # these are Markdown's fences
   sed -n '/^```cuda/,/^```$/{/^```/!p;}' "$T_SOURCE_DIR/docs/guide/whole-programs.md" >squares.cu &&
     gpuplex_cc -O3 ${AMDSIM_PROCESSOR:+--offload-arch="$AMDSIM_PROCESSOR"} squares.cu -o squares &&
     expect 0 env PATH=/nonexistent ./squares && said 998001 &&

@@ -5,8 +5,8 @@
 #include "gpuplex/launch.h"
 
 /* The kernel that host code calls `function`, loaded on `device`, and what is known of it there.
- * GPX_ERROR_NOT_FOUND if `function` is no kernel; GPX_ERROR_INVALID_IMAGE if the program has no code
- * for the device. After the first call it takes no lock and allocates nothing. */
+ * GPX_ERROR_NOT_FOUND if `function` is no kernel; GPX_ERROR_INVALID_IMAGE if the program has no
+ * code for the device. After the first call it takes no lock and allocates nothing. */
 gpx_status binaries_find_kernel(const void *function, gpx_device *device, gpx_kernel **kernel,
                                 const gpx_kernel_info **info);
 

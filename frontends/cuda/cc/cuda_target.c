@@ -111,8 +111,8 @@ static gpx_status add_marks(cc_pass *pass, const char *ptx) {
   return status;
 }
 
-/* clang calls a managed variable's initial value NAME.managed, but PTX has no dots in names. Nor can
- * the name of a file hold a quote or a backslash. */
+/* clang calls a managed variable's initial value NAME.managed, but PTX has no dots in names. Nor
+ * can the name of a file hold a quote or a backslash. */
 static void mend_names(gpxi_buffer *ptx) {
   for (char *at = ptx->data; at && (at = strstr(at, "\n\t.file\t"));)
     for (at++; *at && *at != '\n'; at++)

@@ -6,12 +6,13 @@
 #include "frontends/cuda/cc/pass.h"
 
 static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
-  const char *found = cc_search(
-      options->rocm_path, "$HIP_DEVICE_LIB_PATH $ROCM_PATH /opt/rocm /usr",
-      "ocml.bc amdgcn/bitcode/ocml.bc lib/amdgcn/bitcode/ocml.bc "
-      "lib/llvm-19/lib/clang/19/amdgcn/bitcode/ocml.bc lib/llvm-17/lib/clang/17/amdgcn/bitcode/ocml.bc "
-      "lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc "
-      "lib/aarch64-linux-gnu/amdgcn/bitcode/ocml.bc");
+  const char *found =
+      cc_search(options->rocm_path, "$HIP_DEVICE_LIB_PATH $ROCM_PATH /opt/rocm /usr",
+                "ocml.bc amdgcn/bitcode/ocml.bc lib/amdgcn/bitcode/ocml.bc "
+                "lib/llvm-19/lib/clang/19/amdgcn/bitcode/ocml.bc "
+                "lib/llvm-17/lib/clang/17/amdgcn/bitcode/ocml.bc "
+                "lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc "
+                "lib/aarch64-linux-gnu/amdgcn/bitcode/ocml.bc");
   if (!found)
     return gpx_fail(GPX_ERROR_UNAVAILABLE,
                     "ROCm's device libraries were not found. Install rocm-device-libs, or name "

@@ -9,7 +9,10 @@ static const struct {
   unsigned bit;
   const char *options, *context, *signs[MOST_SIGNS];
 } leniencies[] = {
-    {CC_DEVICE_TEMPLATES, "-foffload-implicit-host-device-templates", "/c++/", {" __host__ function"}},
+    {CC_DEVICE_TEMPLATES,
+     "-foffload-implicit-host-device-templates",
+     "/c++/",
+     {" __host__ function"}},
     {CC_LOOSE_ALIGNAS, "-include gpuplex/loose_alignas.h", "", {"alignas"}},
     {CC_OWN_INTEGERS, "-D__GPX_NO_STDINT", "/stdint", {"redefinition"}},
     {CC_SHORT_LONG_DOUBLE, "", "", {"requires 128 bit size", "unsupported libcall legalization"}},

@@ -406,7 +406,8 @@ static const rule rules[] = {
     {"-D --define-macro", JOINED, pass_on, "-D", FIELD(shared)},
     {"-U --undefine-macro", JOINED, pass_on, "-U", FIELD(shared)},
     {"-ftemplate-depth --ftemplate-depth", VALUE, CALL(limit_template_depth)},
-    {"-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char -fno-short- -fno-pack-struct "
+    {"-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char -fno-short- "
+     "-fno-pack-struct "
      "-fshort-enums -fshort-wchar -fpack-struct -fms-extensions "
      "-fchar8_t -fno-char8_t -fno-operator-names -fconstexpr- -fbracket-depth -fmacro-prefix-map "
      "-ffile-prefix-map -Wp, --sysroot= --gcc-toolchain= --gcc-install-dir=",
@@ -497,7 +498,8 @@ static gpx_status parse(cc_options *options, const gpxi_strings *words, bool is_
 #define LISTS(options)                                                                             \
   {                                                                                                \
     &(options)->shared, &(options)->host, &(options)->device, &(options)->ptxas,                   \
-        &(options)->targets, &(options)->architectures, &(options)->dependency_targets, &(options)->lacked_libraries             \
+        &(options)->targets, &(options)->architectures, &(options)->dependency_targets,            \
+        &(options)->lacked_libraries                                                               \
   }
 
 gpx_status cc_options_parse(cc_options *options, char *const *words, size_t count) {

@@ -27,11 +27,11 @@ enum { CC_USUAL_ARCH = 800 };
 
 /* Bits of cc_pass.leniency: see leniency.h. */
 enum {
-  CC_DEVICE_TEMPLATES = 1 << 0, /* kernels may call templates that are not marked __device__ */
-  CC_LOOSE_ALIGNAS = 1 << 1,    /* alignas may follow __shared__ */
-  CC_OWN_INTEGERS = 1 << 2,     /* the source may define uint64_t and its kin itself */
+  CC_DEVICE_TEMPLATES = 1 << 0,  /* kernels may call templates that are not marked __device__ */
+  CC_LOOSE_ALIGNAS = 1 << 1,     /* alignas may follow __shared__ */
+  CC_OWN_INTEGERS = 1 << 2,      /* the source may define uint64_t and its kin itself */
   CC_SHORT_LONG_DOUBLE = 1 << 3, /* a GPU's long double is a double, so that it can compute */
-  CC_IMPLICIT_HEADERS = 1 << 4 /* our headers include all that NVIDIA's of the same names do */
+  CC_IMPLICIT_HEADERS = 1 << 4   /* our headers include all that NVIDIA's of the same names do */
 };
 
 typedef struct cc_pass {

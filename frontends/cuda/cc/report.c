@@ -38,10 +38,10 @@ static const struct cause {
      "cub::BlockScan and cub::BlockRadixSort."},
     {{"namespace 'thrust'"}, "gpuplex has none of Thrust's containers, iterators or algorithms."},
     {{"Producer: 'LLVM"},
-     "ROCm's device libraries are newer than this clang. Name a later clang in GPUPLEX_CC_CLANG, or "
+     "ROCm's device libraries are newer than this clang. Name a later clang in GPUPLEX_CC_CLANG, "
+     "or "
      "leave out hip with --target."},
-    {{"'omp.h' file not found"},
-     "OpenMP needs clang's library for it (Debian's libomp-19-dev)."},
+    {{"'omp.h' file not found"}, "OpenMP needs clang's library for it (Debian's libomp-19-dev)."},
 };
 
 static bool line_has(const char *line, const char *text) {
@@ -89,8 +89,8 @@ void cc_report(const char *log) {
 }
 
 static bool misses_runtime(const char *log) {
-  static const char *const signs[] = {"to `cuda", "to `__cuda", "to `hip", "to `__hip",
-                                      "symbol: cuda", "symbol: __cuda"};
+  static const char *const signs[] = {"to `cuda",  "to `__cuda",   "to `hip",
+                                      "to `__hip", "symbol: cuda", "symbol: __cuda"};
   for (size_t i = 0; i < GPXI_COUNT(signs); i++)
     if (strstr(log, signs[i])) return true;
   return false;
@@ -100,11 +100,13 @@ void cc_report_link(const char *log, const gpxi_strings *lacked) {
   gpxi_buffer shown = {0};
   add_without_noise(&shown, log);
   for (size_t i = 0; i < lacked->count && strstr(log, "undefined"); i++)
-    gpxi_buffer_printf(&shown, "gpuplex-cc: note: -l%s was left out: gpuplex has no such library.\n",
+    gpxi_buffer_printf(&shown,
+                       "gpuplex-cc: note: -l%s was left out: gpuplex has no such library.\n",
                        lacked->items[i]);
   if (misses_runtime(log))
-    gpxi_buffer_add_text(&shown, "gpuplex-cc: note: an object was compiled with a vendor's headers, "
-                                 "or declares the runtime itself. Compile it with gpuplex-cc.\n");
+    gpxi_buffer_add_text(&shown,
+                         "gpuplex-cc: note: an object was compiled with a vendor's headers, "
+                         "or declares the runtime itself. Compile it with gpuplex-cc.\n");
   gpxi_print_error("%s", gpxi_buffer_text(&shown));
   gpxi_buffer_free(&shown);
 }

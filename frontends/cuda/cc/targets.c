@@ -48,7 +48,8 @@ static gpx_status add_usual(cc_build *build, const cc_backend *backend) {
     const char *architecture = cc_text("%.*s", (int)strcspn(rest, " "), rest);
     gpx_status status = add_target(build, backend, architecture);
     if (status != GPX_ERROR_UNAVAILABLE) GPXI_TRY(status);
-    else left_out = cc_text("%s%s%s:%s", left_out, *left_out ? ", " : "", backend->name, architecture);
+    else
+      left_out = cc_text("%s%s%s:%s", left_out, *left_out ? ", " : "", backend->name, architecture);
     rest += strlen(architecture);
   }
   return *left_out ? leave_out(GPX_ERROR_UNAVAILABLE, left_out) : GPX_OK;
