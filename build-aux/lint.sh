@@ -41,7 +41,7 @@ formatting() {
 tidiness() {
   nodes=10000
   [ "${T_LONG:-}" != 1 ] || nodes=225000
-  files '*.c' '*.cc' | xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" \
+  files '*.c' '*.cc' ':!t/cc/parts' | xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" \
     --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=$nodes \
     --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option >"$build/tidy.log" 2>&1 && return
   grep -v 'warnings\{0,1\} generated' "$build/tidy.log"

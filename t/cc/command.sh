@@ -26,6 +26,7 @@ refuses_bad_commands() {
     refuses "legacy or per-thread" --default-stream other k.cu &&
     refuses '"metal" is not a target' --target metal k.cu &&
     refuses "-ptx is not supported" -ptx k.cu && refuses "nest 16 deep" @loop &&
+    refuses "-odir is not supported" -odir . k.cu && refuses '"sm80" is not' -arch=sm80 k.cu &&
     refuses "one layout" -Xcompiler -mlong-double-64 k.cu && refuses "give its source" k.ptx &&
     refuses "libdevice was not found" --target cuda --cuda-path . k.cu &&
     GPUPLEX_CC_CLANG=true refuses "not clang 19 or later" k.cu
@@ -35,7 +36,7 @@ check "a bad command is refused by name" refuses_bad_commands
 passes_options_on() {
   mkdir 'in c' && echo 'seen A B C __cplusplus CUDA_API_PER_THREAD_DEFAULT_STREAM' >'in c/h.h' &&
     echo '#include <h.h>' >plain.cpp && printf '\357\273\277-I "in c"\r\n-DC=3\r\n' >options &&
-    expect 0 "$GPUPLEX_CC" -E plain.cpp -D 'A=f(1,2)' -Xcompiler=-Wall,-DB=2 --options-file options \
+    expect 0 "$GPUPLEX_CC" -E plain.cpp -D 'A=f(1,2)' -Xcompiler=-Wall,-fno-gnu-unique,-DB=2 --options-file options \
       -std c++20 --default-stream per-thread --extended-lambda --expt-relaxed-constexpr -lineinfo \
       -gencode 'arch=compute_70,code="sm_70"' -Werror all-warnings && said "seen f(1,2) 2 3 202002L 1"
 }
@@ -143,7 +144,7 @@ check "so does SIGTERM" survives_signal TERM 143
 # ptx OPTION...: the object's text holds its PTX.
 ptx() { "$GPUPLEX_CC" --target cuda -c "$odd/$odd.cu" -o k.o "$@" && strings k.o >"$T_TEMP/said"; }
 follows_arithmetic_options() {
-  ptx -arch=sm_60 && said ".target sm_60" div.rn.f32 fma.rn.f32 &&
+  ptx -arch=sm_60 -MMD && said ".target sm_60" div.rn.f32 fma.rn.f32 && ! grep stdio.h k.d &&
     ptx -gencode arch=compute_90a,code=sm_90a --use_fast_math --fmad=false &&
     said ".target sm_90a" div.approx.ftz.f32 mul.rn.ftz.f32 && grep -qx '.target sm_90' "$T_TEMP/said" &&
     ptx --prec-div=true --use_fast_math --ftz=false -lineinfo && said div.rn.f32 ".loc"

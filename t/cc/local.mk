@@ -10,4 +10,4 @@ SHELL_TESTS += $(CC_TESTS)
 endif
 EXTRA_DIST += $(CC_TESTS) t/cc/support.sh t/cc/cmake t/cc/parts t/cc/system \
 	t/cc/host_behaviour.cu t/cc/host_code.cu t/cc/host_templates.cu t/cc/in_hip.cpp \
-	t/cc/language.cu t/cc/layouts.cu
+	t/cc/language.cu t/cc/layouts.cu t/cc/nvcc_forms.cu

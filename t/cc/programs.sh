@@ -31,6 +31,12 @@ has_one_layout() {
 }
 check "types have one layout" has_one_layout
 
+has_nvccs_forms() {
+  gpuplex_cc --target "$target" "$T_SOURCE_DIR/t/cc/nvcc_forms.cu" -o forms -MD &&
+    expect 0 ./forms && said 1356 && ! grep mended forms.d
+}
+check "forms that only nvcc accepts mean what they do there" has_nvccs_forms
+
 # The host's lowest level could not fuse in any case.
 follows_hipcc() {
   gpuplex_cc --target "$(echo "$target" | sed s/portable/native/)" -O2 -ffp-contract=off -fgpu-rdc \

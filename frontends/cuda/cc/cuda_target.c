@@ -93,9 +93,10 @@ static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
 static gpx_status compile_to_ptx(cc_pass *pass, const char *path, const char *headers) {
   gpxi_strings command = {0};
   add_device_pass(pass, &command);
-  cc_pass_add_dependencies(pass, &command);
   cc_marks_list_headers(&command, headers);
-  return cc_pass_run(pass, &command, path);
+  GPXI_TRY(cc_pass_run(pass, &command, path));
+  /* In the same command, that list would put the system's headers among the dependencies. */
+  return pass->build->options.dependencies ? cc_pass_list_dependencies(pass) : GPX_OK;
 }
 
 static gpx_status add_marks(cc_pass *pass, const char *ptx) {

@@ -19,6 +19,7 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/leniency.c frontends/cuda/cc/leniency.h \
 	frontends/cuda/cc/main.c \
 	frontends/cuda/cc/marks.c frontends/cuda/cc/marks.h \
+	frontends/cuda/cc/mends.c frontends/cuda/cc/mends.h \
 	frontends/cuda/cc/options.c frontends/cuda/cc/options.h \
 	frontends/cuda/cc/pass.c frontends/cuda/cc/pass.h \
 	frontends/cuda/cc/relocatable.c frontends/cuda/cc/relocatable.h \
@@ -43,6 +44,7 @@ CC_INCLUDES += \
 	frontends/cuda/include/gpuplex/cc/registration.h \
 	frontends/cuda/include/gpuplex/cc/spelling.h \
 	frontends/cuda/include/hip/hip_runtime.h \
+	frontends/cuda/include/nvtx3/nvToolsExt.h \
 	frontends/cuda/include/vector_types.h
 EXTRA_DIST += $(CC_INCLUDES) build-aux/stage-headers.sh
 
@@ -58,7 +60,22 @@ CC_DIALECT = \
 		$(if $(findstring host_only/,$(alias)),,$(alias)))) \
 	$(CUDA_DIALECT) $(HIP_DIALECT) $(HOST_DIALECT)
 
+# A toolkit may be in the system's own folders, where it would supply any header that is not here.
+CC_ALIASES += \
+	$(patsubst %,%.h=cuda_runtime.h,channel_descriptor common_functions cuda_device_runtime_api \
+		device_double_functions host_config sm_32_atomic_functions sm_35_atomic_functions \
+		sm_35_intrinsics surface_indirect_functions surface_types texture_indirect_functions \
+		texture_types) \
+	$(patsubst %,curand_%.h=curand_kernel.h,discrete discrete2 globals lognormal normal \
+		philox4x32_x poisson uniform) \
+	$(patsubst %,%.h=nvtx3/nvToolsExt.h,nvToolsExt nvToolsExtCudaRt nvtx3/nvToolsExtCudaRt)
+
 CC_LACKED = \
+	$(patsubst %,curand_%.h!such-generator,mrg32k3a mtgp32 mtgp32_host mtgp32_kernel) \
+	$(patsubst %,cudnn_%.h!cuDNN,adv backend cnn graph ops version) \
+	cuda_awbarrier.h!such-barriers cuda_fp4.h!4-bit-floats cuda_fp6.h!6-bit-floats \
+	cuda_occupancy.h!occupancy-calculator cudaGL.h!OpenGL-interoperation cudaProfiler.h!driver-API \
+	cudaTypedefs.h!driver-API nv/target!NV_IF_TARGET nvJitLink.h!nvJitLink nvtx3/nvtx3.hpp!NVTX-classes \
 	cublas.h!legacy-cuBLAS cublasLt.h!cuBLASLt cublasXt.h!cuBLASXt cudnn.h!cuDNN cufft.h!cuFFT \
 	cufftXt.h!cuFFT cufftw.h!cuFFT cufile.h!cuFile cupti.h!CUPTI curand.h!host-side-cuRAND \
 	cusolverDn.h!cuSOLVER cusolverSp.h!cuSOLVER cusparse.h!cuSPARSE cusparse_v2.h!cuSPARSE \

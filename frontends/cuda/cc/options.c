@@ -310,7 +310,7 @@ static gpx_status use_openmp(cc_options *options, given option) {
 static gpx_status refuse(cc_options *options, given option) {
   (void)options;
   return gpx_fail(GPX_ERROR_UNSUPPORTED, "%s is not supported: %s",
-                  option.value ? option.value : option.name, option.rule->text);
+                  option.rule->form == PREFIX ? option.value : option.name, option.rule->text);
 }
 
 #define IGNORE NULL, NULL, 0
@@ -387,6 +387,11 @@ static const rule rules[] = {
      "--compress-mode -static-global-template-stub --static-global-template-stub --hip-path "
      "-parallel-jobs --gpu-max-threads-per-block",
      VALUE, IGNORE},
+
+    /* These tune GCC's optimiser, and clang would refuse them. */
+    {"-fno-gnu-unique -fopt-info -ftree- -fno-tree- -fipa- -fno-ipa- -fgraphite -floop- -fconcepts "
+     "-fvect-cost-model -fno-lifetime-dse -fno-aggressive-loop-optimizations -fno-var-tracking",
+     PREFIX, IGNORE},
 
     /* The preprocessor and the language. */
     {"-MD --generate-dependencies-with-compile", FLAG, set_text, "-MD", FIELD(dependencies)},

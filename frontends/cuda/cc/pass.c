@@ -4,6 +4,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/leniency.h"
+#include "frontends/cuda/cc/mends.h"
 
 enum { CUDA_LANES = 32 };
 
@@ -56,6 +57,7 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
       gpxi_strings_add(command, "-D__GPX_PER_THREAD_STREAM");
   cc_add_list(command, &pass->build->tools.wrapper_options);
   cc_add_granted(pass->leniency, command);
+  cc_add_mends(pass->mends, command);
   if (!pass->target) return;
 
   /* The pass over host code reads the kernels too, and gives the warnings. Kernels cast pointers

@@ -39,8 +39,9 @@ typedef struct cc_pass {
   const cc_target *target; /* NULL for host code */
   cc_input source;
   unsigned leniency;
-  const char *object;       /* the user's name for the result, which dependencies are listed for */
-  const char *dependencies; /* the file in which the pass has listed them, if it has */
+  const gpxi_strings *mends; /* see mends.h */
+  const char *object;        /* the user's name for the result, which dependencies are listed for */
+  const char *dependencies;  /* the file in which the pass has listed them, if it has */
   cc_runner runner;
   gpxi_buffer log;     /* for the user */
   gpxi_buffer entries; /* for the bundle */

@@ -53,7 +53,8 @@ gpx_status cc_check_relocatable(cc_pass *host) {
   cc_pass pass = {.build = host->build,
                   .target = host->build->targets,
                   .source = host->source,
-                  .leniency = host->leniency};
+                  .leniency = host->leniency,
+                  .mends = host->mends};
   gpxi_strings command = {0};
   cc_pass_add_compiler(&pass, &command);
   cc_pass_add_target_macros(&pass, &command, "GPX_BACKEND_HIP", CC_USUAL_ARCH, LANES);

@@ -25,7 +25,8 @@ static const struct cause {
     {{"undefined symbol", "undefined hidden symbol", "undefined protected symbol",
       "undefined reference"},
      "gpuplex-cc links the device code of each file by itself, with -rdc too. Define each "
-     "__device__ function and variable in the file that uses it, or in a header."},
+     "__device__ function and variable in the file that uses it, or in a header, and mark the "
+     "definition __device__ too."},
     {{"reference to __global__ function"},
      "a kernel cannot launch another. Launch both from the host."},
     {{"redefinition of 'char1'"},
@@ -103,6 +104,9 @@ void cc_report_link(const char *log, const gpxi_strings *lacked) {
     gpxi_buffer_printf(&shown,
                        "gpuplex-cc: note: -l%s was left out: gpuplex has no such library.\n",
                        lacked->items[i]);
+  if (strstr(log, "__device_stub__"))
+    gpxi_buffer_add_text(&shown,
+                         "gpuplex-cc: note: __device_stub__NAME stands for the kernel NAME.\n");
   if (misses_runtime(log))
     gpxi_buffer_add_text(&shown,
                          "gpuplex-cc: note: an object was compiled with a vendor's headers, "

@@ -100,12 +100,24 @@ static gpx_status add_named(cc_build *build, const char *name) {
                   name);
 }
 
+/* A misspelt -arch is an error even on a machine that leaves that target out. */
+static gpx_status check_nvidia_architectures(const cc_build *build) {
+  const gpxi_strings *given = &build->options.architectures;
+  for (size_t i = 0; i < given->count; i++) {
+    const char *architecture = architecture_in(given->items[i], &cc_cuda_backend);
+    if (architecture && strcmp(architecture, "native") != 0)
+      GPXI_TRY(cc_cuda_backend.check_architecture(&build->tools, architecture));
+  }
+  return GPX_OK;
+}
+
 gpx_status cc_choose_targets(cc_build *build) {
   if (build->target_count) return GPX_OK;
   gpxi_strings *named = &build->options.targets;
   const char *setting = getenv("GPUPLEX_CC_TARGETS");
   if (!named->count && setting) gpxi_strings_split(named, setting, ',');
   GPXI_TRY(gpxi_strings_status(named));
+  GPXI_TRY(check_nvidia_architectures(build));
   for (size_t i = 0; i < named->count; i++) GPXI_TRY(add_named(build, named->items[i]));
   for (size_t i = 0; i < GPXI_COUNT(backends) && !named->count; i++) {
     gpx_status status = backends[i]->find_tools(&build->tools, &build->options);

@@ -7,11 +7,12 @@
 #include "core/base/file.h"
 #include "frontends/cuda/cc/host_code.h"
 #include "frontends/cuda/cc/leniency.h"
+#include "frontends/cuda/cc/mends.h"
 #include "frontends/cuda/cc/relocatable.h"
 #include "frontends/cuda/cc/report.h"
 #include "frontends/cuda/cc/targets.h"
 
-enum { MOST_THREADS = 16 };
+enum { MOST_THREADS = 16, MOST_ATTEMPTS = 64 };
 
 typedef struct device_pass {
   cc_pass pass;
@@ -163,16 +164,29 @@ static gpx_status attempt(unit *u, const char *path, gpxi_buffer *dependencies) 
   return add_dependencies(&u->host, dependencies);
 }
 
+/* Whether the errors have shown another way to compile the source. */
+static bool may_do_better(cc_pass *how, gpxi_strings *mends, const char *log) {
+  bool has_mended = how->source.language >= CC_CUDA && cc_mend(mends, log);
+  return has_mended || cc_learn(how, log);
+}
+
 gpx_status cc_compile(cc_build *build, cc_input source, const char *name, const char *path,
                       gpxi_buffer *dependencies) {
   bool needs_targets = !cc_only_preprocesses(&build->options) || build->options.dependencies;
-  for (cc_pass how = {.build = build, .source = source, .object = name};;) {
-    if (how.source.language >= CC_CUDA && needs_targets) GPXI_TRY(cc_choose_targets(build));
+  gpxi_strings mends = {0};
+  cc_pass how = {.build = build, .source = source, .object = name, .mends = &mends};
+  gpx_status status = GPX_OK;
+  for (int left = MOST_ATTEMPTS; left--;) {
+    if (how.source.language >= CC_CUDA && needs_targets &&
+        (status = cc_choose_targets(build)) != GPX_OK)
+      break;
     unit u = {.host = how};
-    gpx_status status = log_failure(&u.host, attempt(&u, path, dependencies));
-    bool is_final = status == GPX_OK || !cc_learn(&how, gpxi_buffer_text(&u.host.log));
-    if (is_final) cc_report(gpxi_buffer_text(&u.host.log));
+    status = log_failure(&u.host, attempt(&u, path, dependencies));
+    const char *log = gpxi_buffer_text(&u.host.log);
+    if (status == GPX_OK || !may_do_better(&how, &mends, log)) left = 0;
+    if (!left) cc_report(log);
     free_unit(&u);
-    if (is_final) return status;
   }
+  gpxi_strings_free(&mends);
+  return status;
 }

@@ -15,6 +15,14 @@ __GPX_HEAP()
 __GPX_HEAP([])
 #undef __GPX_HEAP
 
+// What gpuplex-cc puts in the place of a __shared__ variable that has a constructor.
+namespace __gpx {
+template <class _Tp> struct alignas(_Tp) __bytes_for {
+  unsigned char __bytes[sizeof(_Tp)];
+  __device__ __GPX_ALWAYS_INLINE _Tp &__get() { return *reinterpret_cast<_Tp *>(this); }
+};
+} // namespace __gpx
+
 // glibc's assert() calls this.
 template <class = void>
 __attribute__((__noreturn__, __cold__)) __device__ void

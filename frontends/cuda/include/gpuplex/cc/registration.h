@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <vector_types.h>
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): any other name may be a macro of the program's. */
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -36,3 +37,4 @@ void gpx_cc_pop_launch(struct gpx_cc_launch *__launch);
 #ifdef __cplusplus
 }
 #endif
+/* NOLINTEND(bugprone-reserved-identifier) */
