@@ -38,6 +38,18 @@ is_checked() {
 }
 check "GPUPLEX_CHECK needs neither a compiler nor another build" is_checked
 
+names_the_width() {
+  export GPUPLEX_HOST_WARP_SIZE=64
+  does prints 0 "--target host:warp64"
+}
+check "a device with warps of 64 lanes names its own target" names_the_width
+
+refuses_what_a_gpu_would() {
+  echo '__global__ void k(int *x) { __shared__ int s[20000]; s[*x] = 1; *x = s[x[1]]; }' >large.cu &&
+    expect 1 gpuplex_cc --target host:portable -c large.cu && said "large.cu: error: kernel k(int*) has"
+}
+check "too much shared memory is refused, by the kernel's name" refuses_what_a_gpu_would
+
 refuses_assembly() {
   cat >assembly.cu <<'END'
 __device__ void unused() { asm("exit;"); }

@@ -12,7 +12,7 @@
 #define USAGE                                                                                      \
   "gpuplex-host-pass is started by gpuplex-cc, as:\n"                                              \
   "  gpuplex-host-pass -o PREFIX [--target TARGET]... [--headers FOLDER]... [--fast-math]\n"       \
-  "    [--no-contract] [--line-info] [--native-warps] -- CLANG ARGUMENT..."
+  "    [--no-contract] [--line-info] [--native-warps] [--name NAME] -- CLANG ARGUMENT..."
 
 enum { MAX_TARGETS = 64 };
 
@@ -77,19 +77,18 @@ static gpx_status add_targets(command_line *line, const char *text) {
 }
 
 static gpx_status read_command_line(int argc, char **argv, command_line *line) {
-  static const struct option options[] = {{"target", required_argument, NULL, 't'},
-                                          {"headers", required_argument, NULL, 'h'},
-                                          {"fast-math", no_argument, NULL, 'f'},
-                                          {"no-contract", no_argument, NULL, 'c'},
-                                          {"line-info", no_argument, NULL, 'l'},
-                                          {"native-warps", no_argument, NULL, 'w'},
-                                          {0}};
+  static const struct option options[] = {
+      {"target", required_argument, NULL, 't'}, {"headers", required_argument, NULL, 'h'},
+      {"name", required_argument, NULL, 'n'},   {"fast-math", no_argument, NULL, 'f'},
+      {"no-contract", no_argument, NULL, 'c'},  {"line-info", no_argument, NULL, 'l'},
+      {"native-warps", no_argument, NULL, 'w'}, {0}};
   program_request *request = &line->request;
   for (int option; (option = getopt_long(argc, argv, "+o:", options, NULL)) != -1;) {
     switch (option) {
     case 'o': line->prefix = optarg; break;
     case 't': GPXI_TRY(add_targets(line, optarg)); break;
     case 'h': gpxi_strings_add(&request->dialect_folders, optarg); break;
+    case 'n': request->name = optarg; break;
     case 'f': request->flags |= GPX_COMPILE_FAST_MATH; break;
     case 'c': request->flags |= GPX_COMPILE_NO_CONTRACT; break;
     case 'l': request->flags |= GPX_COMPILE_LINE_INFO; break;
@@ -111,7 +110,8 @@ int main(int argc, char **argv) {
                                         .last_error = get_last_error,
                                         .setting_number = setting_number};
   plugin_services = &services;
-  command_line line = {.sink = {.struct_size = sizeof line.sink, .image = write_image}};
+  command_line line = {.sink = {.struct_size = sizeof line.sink, .image = write_image},
+                       .request.name = "the host target"};
   gpx_status status = read_command_line(argc, argv, &line);
   if (status == GPX_OK)
     status = program_compile(&line.request, line.targets, line.target_count, &line.sink);

@@ -153,7 +153,7 @@ static gpx_status compile_each(job *j, const program_request *program, const hos
 
 gpx_status program_compile(const program_request *request, const host_target *targets, size_t count,
                            gpx_compile_sink *sink) {
-  gpx_compile_request steps = {.name = "the host target", .flags = request->flags};
+  gpx_compile_request steps = {.name = request->name, .flags = request->flags};
   job j = {.request = &steps, .program = strdup(request->clang), .is_clang = true};
   gpx_status status =
       j.program ? compile_each(&j, request, targets, count, sink) : gpxi_no_memory();

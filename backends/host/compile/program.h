@@ -12,6 +12,7 @@
 
 typedef struct program_request {
   const char *clang;
+  const char *name;             /* begins the messages that have no line */
   gpxi_strings arguments;       /* clang's: the language, the macros, the folders and the source */
   gpxi_strings dialect_folders; /* those that hold gpuplex's own headers */
   uint64_t flags;               /* GPX_COMPILE_* */

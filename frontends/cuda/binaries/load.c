@@ -46,12 +46,13 @@ static gpx_status fail_for_want_of_code(const char *source, gpxi_reader entries,
     previous = entry.name;
   }
   const char *reason = strstr(gpx_last_error(), "has no code that") ? "" : gpx_last_error();
-  bool is_cpu = device->capabilities & GPX_IS_CPU;
+  const char *architecture = device->target;
+  if (device->capabilities & GPX_IS_CPU) architecture = device->warp_size == 64 ? "warp64" : "";
   gpx_fail(GPX_ERROR_INVALID_IMAGE,
            "%s has no code that %s can run: rebuild it with `gpuplex-cc --target %s%s%.*s`, or "
            "choose another device with GPUPLEX_BACKEND. It was built for %s.%s%s",
-           source, device->name, device->backend, is_cpu ? "" : ":",
-           is_cpu ? 0 : (int)strcspn(device->target, ":"), device->target, gpxi_buffer_text(&held),
+           source, device->name, device->backend, *architecture ? ":" : "",
+           (int)strcspn(architecture, ":"), architecture, gpxi_buffer_text(&held),
            *reason ? "\n" : "", reason);
   gpxi_buffer_free(&held);
   return GPX_ERROR_INVALID_IMAGE;

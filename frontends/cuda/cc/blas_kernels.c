@@ -22,7 +22,7 @@ static gpx_status copy_source(const cc_build *build, const char *path) {
 
 /* None of the user's options applies, since some would change the results. */
 static gpx_status compile(const cc_build *build, const char *object) {
-  const cc_input source = {cc_temporary("-blas_kernels.cu"), CC_CUDA};
+  const cc_input source = {cc_temporary("-blas_kernels.cu"), CC_CUDA, "the program's BLAS"};
   GPXI_TRY(copy_source(build, source.word));
   cc_build own = *build;
   own.options = (cc_options){.goal = CC_COMPILE, .standard = "c++17"};

@@ -81,8 +81,9 @@ gpx_status cc_host_code_finish(cc_pass *pass, const gpxi_buffer *assembly,
   const char *path = cc_temporary(".s");
   gpxi_buffer whole = {0};
   add_code(&whole, gpxi_buffer_text(assembly));
+  const char *title = pass->source.title ? pass->source.title : pass->source.word;
   gpx_status status =
-      cc_host_code_needs_bundle(assembly) ? add_bundle(&whole, pass->source.word, entries) : GPX_OK;
+      cc_host_code_needs_bundle(assembly) ? add_bundle(&whole, title, entries) : GPX_OK;
   if (status == GPX_OK) status = cc_write(path, &whole);
   gpxi_buffer_free(&whole);
   GPXI_TRY(status);

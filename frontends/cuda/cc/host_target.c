@@ -31,6 +31,7 @@ static gpx_status compile(cc_pass *pass) {
                          pass->target->architecture, "--headers", tools->headers};
   gpxi_strings command = {0};
   gpxi_strings_add_all(&command, words, GPXI_COUNT(words));
+  gpxi_strings_addf(&command, "--name=%s: error", pass->source.word);
   if (options->fast_math) gpxi_strings_add(&command, "--fast-math");
   if (options->no_contract) gpxi_strings_add(&command, "--no-contract");
   if (options->line_info) gpxi_strings_add(&command, "--line-info");

@@ -105,7 +105,7 @@ static gpx_status pass_on(cc_options *options, given option) {
 static gpx_status add_input(cc_options *options, const char *word, cc_language language) {
   GPXI_TRY(gpxi_reserve(&options->inputs, &options->input_capacity, options->input_count + 1,
                         sizeof *options->inputs));
-  options->inputs[options->input_count++] = (cc_input){cc_text("%s", word), language};
+  options->inputs[options->input_count++] = (cc_input){cc_text("%s", word), language, NULL};
   return GPX_OK;
 }
 

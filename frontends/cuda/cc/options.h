@@ -28,6 +28,7 @@ typedef enum cc_language {
 typedef struct cc_input {
   const char *word;
   cc_language language;
+  const char *title; /* what messages at run time call it, if not `word` */
 } cc_input;
 
 /* A choice that the user did not make follows from --use_fast_math. */

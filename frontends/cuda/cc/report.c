@@ -70,10 +70,20 @@ static bool is_shown(const struct cause *cause, const char *log) {
   return false;
 }
 
+static const char *with_symbols_spelt(const char *line) {
+  const char *start = line;
+  while ((start = strstr(start, "_Z")) && (start == line || !strchr(" '", start[-1]))) start++;
+  if (!start) return line;
+  int length = (int)strcspn(start, " ',\n");
+  return cc_text("%.*s%s%s", (int)(start - line), line, cc_demangle(cc_text("%.*s", length, start)),
+                 start + length);
+}
+
 /* Code that was inlined twice repeats its error. */
 static void add_without_noise(gpxi_buffer *shown, const char *log) {
   for (const char *line = log; *line; line = after(line)) {
     const char *whole = cc_text("%.*s\n", (int)strcspn(line, "\n"), line);
+    if (line_has(line, "error")) whole = with_symbols_spelt(whole);
     bool is_repeat = line_has(line, "error: ") && gpxi_ends_with(gpxi_buffer_text(shown), whole);
     if (!is_noise(line) && !is_repeat) gpxi_buffer_add_text(shown, whole);
   }
