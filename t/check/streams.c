@@ -190,6 +190,7 @@ static void a_copy_needs_something_to_copy(const t_fixture *t) {
   LAUNCH(s, first, "put", memory, 1);
   OK(gpx_copy(s.first, s.x, memory, BYTES));
   CHECK_CLEAN(s);
+  CHECK_EQ(((int *)t_download(t, s.x, BYTES))[THREADS], 0);
   OK(gpx_free(s.first, memory));
 }
 
@@ -197,13 +198,23 @@ static void the_hosts_own_writes_count(const t_fixture *t) {
   scene s = set_scene(t);
   for (gpx_memory_kind kind = GPX_MEMORY_POOLED; kind <= GPX_MEMORY_MANAGED; kind++) {
     int *memory = unwritten(t, kind, BYTES);
-    memset(memory, 0, THREADS * sizeof *memory);
+    memset(memory, kind == GPX_MEMORY_POOLED || kind == GPX_MEMORY_PLAIN, THREADS * sizeof *memory);
     LAUNCH(s, first, "get", memory, s.y);
     CHECK_CLEAN(s);
     LAUNCH(s, first, "get", memory + 1, s.y);
     CHECK_FINDS(s, "uninitialised read", "byte 128 of", "thread (31,0,0)");
     OK(gpx_free(s.first, memory));
   }
+}
+
+static void maths_functions_write_through_pointers(const t_fixture *t) {
+  scene s = set_scene(t);
+  float *memory = unwritten(t, GPX_MEMORY_POOLED, BYTES);
+  LAUNCH(s, first, "take_apart", memory, 0.f);
+  CHECK_CLEAN(s);
+  LAUNCH(s, first, "take_apart", memory + 4, 0.f);
+  CHECK_FINDS(s, "out-of-bounds access in take_apart");
+  OK(gpx_free(s.first, memory));
 }
 
 static void registered_memory_has_bounds_and_an_end(const t_fixture *t) {
@@ -295,6 +306,7 @@ int main(void) {
                                  T_CASE(a_bad_copy_or_fill_is_not_run),
                                  T_CASE(a_copy_needs_something_to_copy),
                                  T_CASE(the_hosts_own_writes_count),
+                                 T_CASE(maths_functions_write_through_pointers),
                                  T_CASE(registered_memory_has_bounds_and_an_end),
                                  T_CASE(code_that_is_not_checked_shares_its_variables),
                                  T_CASE(gemms_are_checked),

@@ -37,4 +37,15 @@ __global__ void copy_the_same(const int4 *from, int4 *to) {
   for (int i = 0; i < 256; i += 64) to[i] = from[255 - i];
 }
 
+// Given 0, it stores nothing but zeros, which look like fresh memory.
+__global__ void take_apart(float *parts, float x) {
+  float *mine = parts + 8 * threadIdx.x;
+  int *whole = reinterpret_cast<int *>(mine + 4);
+  sincosf(x, &mine[0], &mine[1]);
+  modff(x, &mine[2]);
+  frexpf(x, &whole[0]);
+  remquof(x, 1.f, &whole[1]);
+  mine[3] = mine[0] + mine[2] + whole[0] + whole[1];
+}
+
 __device__ int table[32];

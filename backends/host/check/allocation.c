@@ -21,12 +21,15 @@ static const union {
   uint8_t bytes[4];
 } poison = {0x7fcb5ad3};
 
+/* Poison tells the host's own zeros from those of fresh memory. Device memory needs none, and so a
+ * program gives the results that it would unchecked, even if it copies back more than it wrote. */
 static void fill(check_region *region) {
-  if (region->bytes <= MOST_POISONED_BYTES || region->kind == REGION_HEAP) {
+  if (region->kind == REGION_DEVICE) region->filling = FILLING_ZEROS;
+  else if (region->bytes <= MOST_POISONED_BYTES || region->kind == REGION_HEAP) {
     region->filling = FILLING_POISON;
     for (size_t i = 0; i < gpxi_ceil_div(region->bytes, sizeof poison); i++)
       ((uint32_t *)region->start)[i] = poison.word;
-  } else if (region->kind == REGION_DEVICE) region->filling = FILLING_ZEROS;
+  }
 }
 
 static void *obtain(region_kind kind, size_t bytes) {
