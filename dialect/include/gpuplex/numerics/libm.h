@@ -34,6 +34,7 @@ __GPX_BUILTIN double __lib_lgamma(double __x) {
   return __libm::lgamma_r(__x, &__sign);
 }
 
+// The C library is given no pointer of the user's, since GPUPLEX_CHECK would not see its store.
 #define __GPX_BUILT_IN(Real, f)                                                                    \
   __GPX_BUILTIN Real __lib_expm1(Real __x) { return __builtin_expm1##f(__x); }                     \
   __GPX_BUILTIN Real __lib_log1p(Real __x) { return __builtin_log1p##f(__x); }                     \
@@ -42,9 +43,15 @@ __GPX_BUILTIN double __lib_lgamma(double __x) {
   __GPX_BUILTIN void __lib_sincos(Real __x, Real *__sine, Real *__cosine) {                        \
     *__sine = __builtin_sin##f(__x), *__cosine = __builtin_cos##f(__x);                            \
   }                                                                                                \
-  __GPX_BUILTIN Real __lib_frexp(Real __x, int *__n) { return __builtin_frexp##f(__x, __n); }      \
+  __GPX_BUILTIN Real __lib_frexp(Real __x, int *__n) {                                             \
+    int __own = 0;                                                                                 \
+    const Real __result = __builtin_frexp##f(__x, &__own);                                         \
+    return *__n = __own, __result;                                                                 \
+  }                                                                                                \
   __GPX_BUILTIN Real __lib_remquo(Real __x, Real __y, int *__quotient) {                           \
-    return __builtin_remquo##f(__x, __y, __quotient);                                              \
+    int __own = 0;                                                                                 \
+    const Real __result = __builtin_remquo##f(__x, __y, &__own);                                   \
+    return *__quotient = __own, __result;                                                          \
   }
 __GPX_BUILT_IN(double, )
 __GPX_BUILT_IN(float, f)
