@@ -42,6 +42,15 @@ passes_options_on() {
 }
 check "options reach the compiler in each of their forms" passes_options_on
 
+takes_language_and_linker_options() {
+  printf '#ifdef __CUDACC__\nas CUDA\n#endif\n' >either.cpp && echo 'int f;' >f.c &&
+    expect 0 "$GPUPLEX_CC" -E either.cpp -x cu && said "as CUDA" &&
+    expect 0 "$GPUPLEX_CC" -E either.cpp && ! said "as CUDA" &&
+    "$GPUPLEX_CC" -shared f.c -Xlinker -soname,libf.so.1 -Xlinker '-rpath=/a b' -o f.so &&
+    expect 0 readelf -d f.so && said "[libf.so.1]" "[/a b:"
+}
+check "-x and -Xlinker work as under nvcc" takes_language_and_linker_options
+
 leaves_out_targets() {
   printf '#include "a.h"\n#include "k.cu"\n#ifdef __CUDA_ARCH__\n#include "b.h"\n#endif\n' >d.cu &&
     : >a.h && : >b.h &&

@@ -39,14 +39,14 @@ struct __align__(64) Wide {
 enum Small { small };
 enum Large { large = 1ll << 40 };
 
-#define TYPES(X)                                                                                   \
-  X(bool)                                                                                          \
-  X(wchar_t) X(long) X(size_t) X(void *) X(double) X(long double) X(__int128) X(max_align_t)       \
-      X(Empty) X(Bits) X(InPadding) X(Virtual) X(Packed) X(Wide) X(Small) X(Large) X(int Base::*)  \
-          X(int (Virtual::*)()) X(char3) X(short4) X(float2) X(float3) X(long2) X(double4) X(dim3) \
-              X(__half) X(__half2) X(__nv_bfloat162) X(cuDoubleComplex) X(std::complex<float>)     \
-                  X(std::optional<long double>) X(std::tuple<char, Empty, double>)                 \
-                      X(cudaPitchedPtr)
+// clang-format off
+#define TYPES(X) \
+  X(bool) X(wchar_t) X(long) X(size_t) X(void *) X(double) X(long double) X(__int128) \
+  X(max_align_t) X(Empty) X(Bits) X(InPadding) X(Virtual) X(Packed) X(Wide) X(Small) X(Large) \
+  X(int Base::*) X(int (Virtual::*)()) X(char3) X(short4) X(float2) X(float3) X(long2) X(double4) \
+  X(dim3) X(__half) X(__half2) X(__nv_bfloat162) X(cuDoubleComplex) X(std::complex<float>) \
+  X(std::optional<long double>) X(std::tuple<char, Empty, double>) X(cudaPitchedPtr)
+// clang-format on
 
 struct Layouts {
   size_t size[40], alignment[40];
