@@ -40,6 +40,13 @@ gdb_stops() {
     -ex 'backtrace 1' -ex kill --args "$@" && grep "^#0 .*churn.* at .*$line" "$T_TEMP/said"
 }
 
+gdb_picks_a_thread() {
+  gpuplex_cc -G --target host:portable whole.cu -o slow &&
+    expect 0 gdb -nx -batch -ex 'set breakpoint pending on' \
+      -ex "break whole.cu:3 if 'gpx.threadIdx'.x == 1" -ex run -ex 'info locals' -ex kill ./slow &&
+    said "rounds=100000000) at " whole.cu:3 'x = 1'
+}
+
 # HOME is where perf keeps its copies of programs.
 own_perf() { HOME=$T_TEMP perf "$@"; }
 
@@ -68,6 +75,10 @@ with_tool() {
 }
 
 if cc_can_run; then check "gpuplex-cc takes -lineinfo" gpuplex_cc -lineinfo --target host whole.cu -o whole; fi
-with_tool gdb "$(gdb -nx -batch -ex run --args true 2>&1 | grep -q 'exited normally' && echo yes)" gdb_stops
+gdb_works=$(gdb -nx -batch -ex run --args true 2>&1 | grep -q 'exited normally' && echo yes)
+with_tool gdb "$gdb_works" gdb_stops
+if [ "$gdb_works" = yes ] && cc_can_run; then
+  check "with -G, gdb stops in one thread and has its variables" gdb_picks_a_thread
+fi
 with_tool perf "$(own_perf record -e cpu-clock:u true >/dev/null 2>&1 && echo yes)" perf_finds
 done_testing

@@ -12,7 +12,8 @@
 #define USAGE                                                                                      \
   "gpuplex-host-pass is started by gpuplex-cc, as:\n"                                              \
   "  gpuplex-host-pass -o PREFIX [--target TARGET]... [--headers FOLDER]... [--fast-math]\n"       \
-  "    [--no-contract] [--line-info] [--native-warps] [--name NAME] -- CLANG ARGUMENT..."
+  "    [--no-contract] [--line-info] [--unoptimised] [--native-warps] [--name NAME]\n"             \
+  "    -- CLANG ARGUMENT..."
 
 enum { MAX_TARGETS = 64 };
 
@@ -77,11 +78,15 @@ static gpx_status add_targets(command_line *line, const char *text) {
 }
 
 static gpx_status read_command_line(int argc, char **argv, command_line *line) {
-  static const struct option options[] = {
-      {"target", required_argument, NULL, 't'}, {"headers", required_argument, NULL, 'h'},
-      {"name", required_argument, NULL, 'n'},   {"fast-math", no_argument, NULL, 'f'},
-      {"no-contract", no_argument, NULL, 'c'},  {"line-info", no_argument, NULL, 'l'},
-      {"native-warps", no_argument, NULL, 'w'}, {0}};
+  static const struct option options[] = {{"target", required_argument, NULL, 't'},
+                                          {"headers", required_argument, NULL, 'h'},
+                                          {"name", required_argument, NULL, 'n'},
+                                          {"fast-math", no_argument, NULL, 'f'},
+                                          {"no-contract", no_argument, NULL, 'c'},
+                                          {"line-info", no_argument, NULL, 'l'},
+                                          {"native-warps", no_argument, NULL, 'w'},
+                                          {"unoptimised", no_argument, NULL, 'u'},
+                                          {0}};
   program_request *request = &line->request;
   for (int option; (option = getopt_long(argc, argv, "+o:", options, NULL)) != -1;) {
     switch (option) {
@@ -92,6 +97,7 @@ static gpx_status read_command_line(int argc, char **argv, command_line *line) {
     case 'f': request->flags |= GPX_COMPILE_FAST_MATH; break;
     case 'c': request->flags |= GPX_COMPILE_NO_CONTRACT; break;
     case 'l': request->flags |= GPX_COMPILE_LINE_INFO; break;
+    case 'u': request->is_unoptimised = true; break;
     case 'w': request->native_warps = true; break;
     default: return gpx_fail(GPX_ERROR_INVALID_ARGUMENT, USAGE);
     }

@@ -140,11 +140,12 @@ static gpx_status compile_target(job *j, const program_request *program, host_ta
   return compile_target(j, program, target, true, sink);
 }
 
-static gpx_status compile_each(job *j, const program_request *program, const host_target *targets,
-                               size_t count, gpx_compile_sink *sink) {
+static gpx_status compile_each(job *j, gpx_compile_request *steps, const program_request *program,
+                               const host_target *targets, size_t count, gpx_compile_sink *sink) {
   for (size_t i = 0; i < count; i++) GPXI_TRY(host_target_check_buildable(targets[i]));
   GPXI_TRY(workspace_create(&j->folder));
   for (size_t i = 0; i < count; i++) {
+    steps->option_count = program->is_unoptimised && !targets[i].is_checked;
     bool translates = i == 0 || !have_same_source(targets[i - 1], targets[i]);
     GPXI_TRY(compile_target(j, program, targets[i], translates, sink));
   }
@@ -154,9 +155,10 @@ static gpx_status compile_each(job *j, const program_request *program, const hos
 gpx_status program_compile(const program_request *request, const host_target *targets, size_t count,
                            gpx_compile_sink *sink) {
   gpx_compile_request steps = {.name = request->name, .flags = request->flags};
+  steps.options = (const char *const[]){"-O0"};
   job j = {.request = &steps, .program = strdup(request->clang), .is_clang = true};
   gpx_status status =
-      j.program ? compile_each(&j, request, targets, count, sink) : gpxi_no_memory();
+      j.program ? compile_each(&j, &steps, request, targets, count, sink) : gpxi_no_memory();
   job_free(&j);
   return status;
 }

@@ -16,6 +16,7 @@ typedef struct program_request {
   gpxi_strings arguments;       /* clang's: the language, the macros, the folders and the source */
   gpxi_strings dialect_folders; /* those that hold gpuplex's own headers */
   uint64_t flags;               /* GPX_COMPILE_* */
+  bool is_unoptimised;          /* for a debugger; checked targets are optimised all the same */
   bool native_warps;            /* whether warps are as wide as the device's, rather than 32 */
 } program_request;
 

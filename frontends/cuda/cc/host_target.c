@@ -35,6 +35,7 @@ static gpx_status compile(cc_pass *pass) {
   if (options->fast_math) gpxi_strings_add(&command, "--fast-math");
   if (options->no_contract) gpxi_strings_add(&command, "--no-contract");
   if (options->line_info) gpxi_strings_add(&command, "--line-info");
+  if (options->device_debug) gpxi_strings_add(&command, "--unoptimised");
   if (pass->source.language == CC_HIP) gpxi_strings_add(&command, "--native-warps");
   gpxi_strings_add(&command, "--");
   cc_pass_add_compiler(pass, &command);

@@ -67,6 +67,11 @@ static gpx_status set_flag(cc_options *options, given option) {
   return GPX_OK;
 }
 
+static gpx_status debug_kernels(cc_options *options, given option) {
+  options->line_info = true;
+  return set_flag(options, option);
+}
+
 /* The rule's text is the value that means yes. An option with no value may have a -fno- form. */
 static gpx_status read_switch(given option, bool *is_on) {
   *is_on = option.value ? strcmp(option.value, option.rule->text) == 0
@@ -365,7 +370,8 @@ static const rule rules[] = {
      FIELD(flush_subnormals)},
     {"-fhip-fp32-correctly-rounded-divide-sqrt -fno-hip-fp32-correctly-rounded-divide-sqrt", FLAG,
      CALL(choose_rounding)},
-    {"-lineinfo --generate-line-info -G --device-debug", FLAG, set_flag, NULL, FIELD(line_info)},
+    {"-lineinfo --generate-line-info", FLAG, set_flag, NULL, FIELD(line_info)},
+    {"-G --device-debug", FLAG, debug_kernels, NULL, FIELD(device_debug)},
     {"-rdc --relocatable-device-code", VALUE, set_switch, "true", FIELD(relocatable)},
     {"-fgpu-rdc -fno-gpu-rdc", FLAG, set_switch, "true", FIELD(relocatable)},
     {"-default-stream --default-stream -fgpu-default-stream", VALUE, CALL(choose_default_stream)},

@@ -61,7 +61,7 @@ typedef struct cc_options {
 
   cc_choice flush_subnormals, approximate_division, approximate_root;
   bool fast_math, no_contract;
-  bool line_info, openmp, links_openmp, relocatable, shared_library, verbose;
+  bool line_info, device_debug, openmp, links_openmp, relocatable, shared_library, verbose;
 } cc_options;
 
 /* `options` starts as {0}, and is to be freed after a failure too. */
