@@ -33,10 +33,11 @@ gpx_status gpxi_queue(const gpxi_function *function, void *variant, void *stream
   gpx_status status = GPXI_UNLIKELY(function->runtime && !variant)
                           ? queue_through_runtime(function, stream, dims, flags, values)
                           : device->vtable->launch(device->handle, stream, &launch);
+  const char *name = GPXI_UNLIKELY(began) ? gpxi_span_name(span, function->info.name) : NULL;
   if (GPXI_UNLIKELY(span)) gpxi_span_end(span, status == GPX_OK);
   if (GPXI_UNLIKELY(status != GPX_OK))
     return gpx_fail(status, "launching %s: %s", function->info.name, gpx_last_error());
-  if (GPXI_UNLIKELY(began)) gpxi_trace_end(began, "launch", function->info.name);
+  if (GPXI_UNLIKELY(began)) gpxi_trace_end(began, "launch", name);
   gpxi_count(GPXI_STAT_LAUNCHES);
   return GPX_OK;
 }

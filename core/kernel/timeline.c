@@ -233,6 +233,10 @@ gpxi_span *gpxi_span_begin(const gpx_device *device, void *stream, const char *n
   return NULL;
 }
 
+const char *gpxi_span_name(const gpxi_span *span, const char *otherwise) {
+  return span ? gpxi_profile_name(span->row) : otherwise;
+}
+
 void gpxi_span_end(gpxi_span *span, bool was_queued) {
   if (!span) return;
   track *t = span->track;

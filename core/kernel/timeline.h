@@ -13,6 +13,10 @@ typedef struct gpxi_span gpxi_span;
  * the work is not timed. `name` may be a C++ symbol. */
 gpxi_span *gpxi_span_begin(const gpx_device *device, void *stream, const char *name);
 
+/* The name that the table and the device's track give the work, or `otherwise` for NULL. Ask before
+ * the span ends; the name lasts for ever. */
+const char *gpxi_span_name(const gpxi_span *span, const char *otherwise);
+
 /* Marks its end, or forgets a span whose work was not queued. Does nothing with NULL. */
 void gpxi_span_end(gpxi_span *span, bool was_queued);
 

@@ -16,8 +16,9 @@ void gpxi_launch_by_runtime(const gpx_device *device, void *stream, const char *
   uint64_t began = device ? gpxi_trace_begin() : 0;
   gpxi_span *span = began ? gpxi_span_begin(device, stream, symbol) : NULL;
   generic(user);
+  const char *name = gpxi_span_name(span, symbol);
   gpxi_span_end(span, true);
-  gpxi_trace_end(began, "launch", symbol);
+  gpxi_trace_end(began, "launch", name);
 }
 
 gpx_status gpxi_launch_as(const gpxi_launch *launch, void *native) {

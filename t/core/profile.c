@@ -157,7 +157,7 @@ static void the_trace_has_a_track_for_each_stream(const t_fixture *t) {
   CHECK_CONTAINS(left.trace, " stream 2\"");
   span queued[LAUNCHES], ran[LAUNCHES], busy[LAUNCHES];
   CHECK_EQ(find_spans(left.trace, "device", "gemm f32 N N 8 4 2", ran), 3);
-  REQUIRE(find_spans(left.trace, "launch", "add<int>", queued) == LAUNCHES);
+  REQUIRE(find_spans(left.trace, "launch", "add<int>(int*, int)", queued) == LAUNCHES);
   REQUIRE(find_spans(left.trace, "device", "add<int>(int*, int)", ran) == LAUNCHES);
   REQUIRE(find_spans(left.trace, "device", "busy", busy) == 2);
   size_t misplaced = 0;

@@ -18,6 +18,7 @@ has_a_table() {
 has_a_trace() {
   expect 0 env GPUPLEX_TRACE=trace.json ./steady && grep -q ' stream 2"' trace.json &&
     [ "$(grep -o '"cat":"device","name":"stir(' trace.json | wc -l)" -eq 100 ] &&
+    [ "$(grep -o '"cat":"launch","name":"stir(' trace.json | wc -l)" -eq 100 ] &&
     [ "$(grep -o '"cat":"device","name":"count<' trace.json | wc -l)" -eq 40 ]
 }
 
