@@ -17,6 +17,7 @@ gpuplex_host_la_SOURCES = \
 	backends/host/check/layout.h \
 	backends/host/check/operands.c backends/host/check/operands.h \
 	backends/host/check/order.c backends/host/check/order.h \
+	backends/host/check/quick.h \
 	backends/host/check/races.c backends/host/check/races.h \
 	backends/host/check/regions.c backends/host/check/regions.h \
 	backends/host/check/report.c backends/host/check/report.h \

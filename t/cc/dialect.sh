@@ -13,7 +13,7 @@ if [ -n "$cc_sanitizers" ] && [ "${T_LONG:-}" != 1 ]; then
 fi
 
 choose_device
-[ "$target" != host:portable ] || target=host:native
+[ "${target%%:*}" != host ] || target=host:native${GPUPLEX_CHECK:+:checked}
 # shellcheck disable=SC2016 # the tests' own shell expands these
 export T_PREBUILT="${T_PREBUILT:-$T_TEMP}" T_COMMAND="$GPUPLEX_CC" T_CC='"$T_COMMAND" --target '"$target"
 

@@ -97,7 +97,7 @@ says_what_to_rebuild_with() {
     [ "$(grep -c "has no code" said)" -eq 1 ]
 }
 name="on a device that it has no code for, a program says once what to rebuild with"
-if [ "$target" != host:portable ]; then
+if [ "${target%%:*}" != host ]; then
   check "$name" says_what_to_rebuild_with host:portable
 else
   check_for_cuda "$name" says_what_to_rebuild_with cuda:sm_80

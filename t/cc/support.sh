@@ -26,5 +26,5 @@ check_for_cuda() {
 choose_device() {
   export GPUPLEX_BACKEND="${GPUPLEX_BACKEND:-host}"
   target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
-  [ "$target" != host ] || target=host:portable
+  [ "$target" != host ] || target=host:portable${GPUPLEX_CHECK:+:checked}
 }

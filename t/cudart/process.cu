@@ -81,6 +81,7 @@ static void use_at_exit() {
 // The runtime can be used until the process ends.
 static void calls_at_exit() {
   OK(cudaMalloc(&late.number, 4));
+  OK(cudaMemset(late.number, 0, 4));
   atexit(use_at_exit);
   append<<<1, 1>>>(late.number, 1);
 }

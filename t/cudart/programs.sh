@@ -9,7 +9,7 @@ sources=$T_SOURCE_DIR/t/cudart
 : "${GPUPLEX_BACKEND:=host}"
 export GPUPLEX_BACKEND
 target=${GPUPLEX_BACKEND%%:*}${AMDSIM_PROCESSOR:+:$AMDSIM_PROCESSOR}
-[ "$target" != host ] || target=host:portable
+[ "$target" != host ] || target=host:portable${GPUPLEX_CHECK:+:checked}
 toolkit=$(dirname "$(make_variable NVCC)")/..
 cd "$T_TEMP" || exit 1
 

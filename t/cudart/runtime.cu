@@ -247,6 +247,7 @@ static void copies() {
 
 // GPUPLEX_CHECK reports these as findings instead.
 static void overruns() {
+  if (getenv("GPUPLEX_CHECK")) return;
   array<int> a({1, 2, 3, 4});
   int host[8] = {};
   FAILS(cudaErrorInvalidValue, cudaMemcpy(a + 1, host, 16, cudaMemcpyHostToDevice));

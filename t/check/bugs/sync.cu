@@ -94,7 +94,8 @@ BUG(reduction_over_a_short_warp) {
 // finds shuffle from an absent lane
 BUG(unguarded_partial_sum) {
   int sum = in[T];
-  for (unsigned step = 16; step && bug; step /= 2) sum += __shfl_down_sync(0xfffff, sum, step); // <-
+  for (unsigned step = 16; step && bug; step /= 2)
+    sum += __shfl_down_sync(0xfffff, sum, step); // <-
   for (unsigned step = 16; step && !bug; step /= 2) {
     int above = __shfl_down_sync(0xfffff, sum, step);
     if (T + step < 20) sum += above;
