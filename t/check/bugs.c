@@ -39,7 +39,7 @@ static size_t read_bugs(const char *file, bug bugs[MOST_BUGS]) {
   for (char *line; (line = strsep(&text, "\n")); number++) {
     if (gpxi_starts_with(line, launch)) {
       REQUIRE(count < MOST_BUGS);
-      *(b = &bugs[count++]) = (bug){.launch = line + strlen(launch)};
+      *(b = &bugs[count++]) = (bug){.launch = line + strlen(launch), .name = ""};
     }
     if (gpxi_starts_with(line, finds)) expect(b, line + strlen(finds));
     if (gpxi_ends_with(line, "// <-")) expect(b, t_format("%s:%d", file, number));

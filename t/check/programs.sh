@@ -11,13 +11,14 @@ cd "$T_TEMP" || exit
 # from_guide LANGUAGE: the text of its blocks in that language.
 from_guide() { sed -n "/^\`\`\`$1/,/^\`\`\`\$/{/^\`\`\`/!p;}" "$T_SOURCE_DIR/docs/guide/checking.md"; }
 
+# In a pipe, a program's output comes after its findings, so the order of lines is not compared.
 guide_is_true() {
   from_guide cuda >scale.cu
-  from_guide console >expected
-  sed -n 's/^\$ //p' expected | while read -r command; do
+  from_guide console | sort >expected
+  from_guide console | sed -n 's/^\$ //p' | while read -r command; do
     printf '$ %s\n' "$command"
     eval "$(printf '%s\n' "$command" | sed 's/^gpuplex-cc/gpuplex_cc/')" 2>&1 </dev/null
-  done | diff expected -
+  done | sort | diff expected -
 }
 check "the guide's commands print what it shows" guide_is_true
 

@@ -11,16 +11,16 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 char *check_demangle(const char *symbol) {
   char *text = gpxi_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
   if (!text) return strdup(symbol);
-  size_t result_type = gpxi_starts_with(text, "void ") ? strlen("void ") : 0;
-  memmove(text, text + result_type, strlen(text) - result_type + 1);
-  return text;
+  char *name = strdup(text + (gpxi_starts_with(text, "void ") ? strlen("void ") : 0));
+  free(text);
+  return name;
 }
 
 /* Without the function or namespace that it is in. */
 static char *variable_name(const char *symbol) {
   char *text = check_demangle(symbol);
   const char *colon = text && !gpxi_ends_with(text, ">") ? strrchr(text, ':') : NULL;
-  if (colon) memmove(text, colon + 1, strlen(colon));
+  if (colon) memmove(text, colon + 1, strlen(colon + 1) + 1);
   return text;
 }
 

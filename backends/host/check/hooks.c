@@ -141,6 +141,7 @@ static void end_atomic(void) {
   if (w->owned_count > w->owned_before_atomic) check_worker_release_latest_line(w);
 }
 
+// NOLINTBEGIN(readability-non-const-parameter,bugprone-macro-parentheses)
 #define ATOMIC_HOOK(name, T, kind, operation)                                                      \
   static T name(T *p, T value) {                                                                   \
     begin_atomic((uintptr_t)p, sizeof *p, kind, CALLER);                                           \
@@ -177,12 +178,11 @@ static void end_atomic(void) {
               __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST))                                     \
   EACH_FETCH(FETCH_HOOK, bits)                                                                     \
   COMPARE_HOOKS(bits, uint##bits##_t)
-// NOLINTBEGIN(readability-non-const-parameter)
 ATOMIC_HOOKS(8)
 ATOMIC_HOOKS(16)
 ATOMIC_HOOKS(32)
 ATOMIC_HOOKS(64)
-// NOLINTEND(readability-non-const-parameter)
+// NOLINTEND(readability-non-const-parameter,bugprone-macro-parentheses)
 
 static void fence_block(void) { handoff_fence(current_worker(), SCOPE_BLOCK); }
 

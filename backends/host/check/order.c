@@ -81,14 +81,15 @@ bool check_host_has_waited_for(uint64_t id) {
   return has_waited;
 }
 
-static void remember(check_stream *stream, check_operation *operation) {
+/* Gives the operation that is forgotten to make room, or NULL. */
+static check_operation *remember(check_stream *stream, check_operation *operation) {
   *(stream->newest ? &stream->newest->later : &stream->oldest) = operation;
   stream->newest = operation;
-  if (stream->remembered++ < REMEMBERED_OPERATIONS) return;
+  if (stream->remembered++ < REMEMBERED_OPERATIONS) return NULL;
   check_operation *forgotten = stream->oldest;
   stream->oldest = forgotten->later;
   stream->remembered--;
-  check_operation_release(forgotten);
+  return forgotten;
 }
 
 check_operation *check_operation_create(check_stream *stream, const char *name,
@@ -108,9 +109,10 @@ check_operation *check_operation_create(check_stream *stream, const char *name,
   check_clock_add(&stream->clock, operation->id);
   check_clock_join(&operation->clock, &stream->clock);
   check_clock_join(&operation->clock, &host);
-  remember(stream, operation);
+  check_operation *forgotten = remember(stream, operation);
   pthread_mutex_unlock(&lock);
-  return operation;
+  check_operation_release(forgotten);
+  return operation; // NOLINT(clang-analyzer-unix.Malloc): the forgotten one is an older one
 }
 
 check_operation *check_operation_find(uint64_t id) {

@@ -90,9 +90,9 @@ static bool is_spare(const visit *v, record r) {
 static void remember_read(const visit *v, shadow_cell *cell, record r) {
   record first = PEEK(cell->reads[0]), second = PEEK(cell->reads[1]);
   if (is_spare(v, first)) POKE(cell->reads[0], r);
-  else if (is_spare(v, second)) POKE(cell->reads[1], r);
-  else if (record_slot(first) == record_slot(second) &&
-           (record_slot(r) != record_slot(first) || check_is_further(v->w, r, first, second)))
+  else if (is_spare(v, second) ||
+           (record_slot(first) == record_slot(second) &&
+            (record_slot(r) != record_slot(first) || check_is_further(v->w, r, first, second))))
     POKE(cell->reads[1], r);
 }
 

@@ -79,17 +79,16 @@ template <class _Tp> __GPX_INLINE void __set_unwatched(_Tp &__to, _Tp __value) {
 
 // rewrite/checks.c puts the rest into the source.
 
-// One of these and `->*` can go before an expression, wherever that ends.
+// This and `->*` go before an expression, wherever that ends.
 struct __used_shuffle {
   template <class _Tp> __GPX_INLINE _Tp operator->*(_Tp __first_argument) const {
     return __gpx_check_shuffle(), __first_argument;
   }
 };
-struct __for_bit_field {
-  template <class _Tp> __GPX_INLINE constexpr _Tp operator->*(_Tp __value) const {
-    return __builtin_is_constant_evaluated() ? void() : __gpx_check_bit_field(), __value;
-  }
-};
+
+template <class = void> __GPX_INLINE constexpr int __assigns_bit_field() {
+  return __builtin_is_constant_evaluated() ? void() : __gpx_check_bit_field(), 0;
+}
 
 template <class _Tp> struct __axes_of { static constexpr size_t __value = 0; };
 template <class _Tp, size_t _Count> struct __axes_of<_Tp[_Count]> {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backends/host/rewrite/declarations.h"
 #include "backends/host/rewrite/effects.h"
 #include "backends/host/rewrite/statements.h"
 #include "backends/host/rewrite/uses.h"
@@ -159,11 +160,14 @@ static void mark_shuffle(token_list *tokens, size_t at) {
 }
 
 /* A store to a bit-field reads its neighbours, which need not have been written. */
-static void mark_bit_field(token_list *tokens, size_t at) {
-  if (token_at(tokens, at)->name && token_at(tokens, at)->name->is_bit_field &&
-      token_is_any(tokens, at - 1, ". -> ; { } )") && token_is(tokens, at + 1, "=") &&
-      !token_is_any(tokens, at + 2, "{ [") && !token_is_any(tokens, at - 2, "{ ,"))
-    token_insert_after(tokens, at + 1, "::__gpx::__for_bit_field()->*");
+static void mark_bit_fields(token_list *tokens, const declaration *f) {
+  for (statement s = statements_of(f); statement_next(tokens, &s);) {
+    size_t equals = s.kind == STATEMENT_SIMPLE ? tokens_find(tokens, s.begin, s.end, "=") : 0;
+    const name_facts *target = equals ? token_at(tokens, equals - 1)->name : NULL;
+    if (target && target->is_bit_field && !is_declaration_statement(tokens, s.begin) &&
+        !token_is(tokens, s.begin, "return"))
+      token_insert_before(tokens, s.begin, "::__gpx::__assigns_bit_field(),");
+  }
 }
 
 static bool has_users_token(const token_list *tokens, const char *texts, const char *unless_next) {
@@ -181,10 +185,10 @@ static void edit_functions(outline *source, const arrays *found) {
   bool has_vectors = has_users_token(tokens, "vector_size* __vector_size* ext_vector_type", "");
   for (const declaration *f = source->items; f < source->items + source->count; f++) {
     if (!f->is_users || !f->body) continue;
+    mark_bit_fields(tokens, f);
     for (size_t at = f->body + 1; at < f->end; at = next_in_function(tokens, at)) {
       const token *t = token_at(tokens, at);
       if (is_shuffle(tokens, at)) mark_shuffle(tokens, at);
-      mark_bit_field(tokens, at);
       if (found->is_declared_at[at] || !stands_alone(tokens, at)) continue;
       if (found->wants_pointers) check_cast(tokens, at);
       if (!has_vectors && gpxi_map_get(&found->names, t->text, t->size))
