@@ -78,3 +78,10 @@ include frontends/cuda/local.mk
 include examples/local.mk
 include bench/local.mk
 include t/local.mk
+
+# These cancel make's own rules, which would try to build a folder such as t/gemm/stored from the
+# source of the same name whenever that is newer.
+%: %.c
+%: %.cc
+%: %.o
+%: %.sh
