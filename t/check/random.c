@@ -128,7 +128,7 @@ static void races_around_barriers(const t_fixture *t) {
 /* A word's shadow holds three accesses, which is not always enough among parts of warps. */
 static void races_around_warp_operations(const t_fixture *t) {
   double missed = play_scripts(t, "with_warps", ALTERNATE_LANES);
-  CHECKF(missed < .01, "%.1f%% are missed", 100 * missed);
+  CHECKF(missed < .005, "%.1f%% are missed", 100 * missed);
 }
 
 static void free_buffer(void *buffer) { gpxi_buffer_free(buffer); }

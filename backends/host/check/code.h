@@ -16,7 +16,8 @@ enum {
   ACCESS_VOLATILE = 4,
   ACCESS_ATOMIC = 8,
   ACCESS_BLOCK_SCOPE = 16, /* it is atomic only among the threads of a block */
-  ACCESS_AGGREGATE = 32    /* it may cover padding, which nothing need have written */
+  ACCESS_AGGREGATE = 32,   /* it may cover padding, which nothing need have written */
+  ACCESS_BLIND = 64        /* it is atomic, and its result is discarded */
 };
 
 /* An instruction of a kernel that accesses memory or waits. Its number fits in a record. */
@@ -31,7 +32,7 @@ enum {
   SITE_BITS = 14,
   SITES_IN_GROUP = 128,
   /* The first numbers stand for an unknown place with each kind of access. */
-  FIRST_KNOWN_SITE = 2 * ACCESS_AGGREGATE
+  FIRST_KNOWN_SITE = 2 * ACCESS_BLIND
 };
 
 typedef struct check_code check_code;

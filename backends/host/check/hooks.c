@@ -128,6 +128,7 @@ static void release(uintptr_t address) {
 OUT_OF_LINE void begin_atomic(uintptr_t address, size_t bytes, unsigned kind, hook_caller caller) {
   check_worker *w = current_worker();
   kind |= ACCESS_ATOMIC | (w->next_is_block_scope ? ACCESS_BLOCK_SCOPE : 0);
+  if (w->is_blind) kind |= ACCESS_BLIND;
   w->next_is_block_scope = false;
   w->owned_before_atomic = w->owned_count;
   if (!is_aligned(w, caller, address, bytes) || !may_access(w, caller, address, bytes, kind))
@@ -192,6 +193,8 @@ static void fence_device(void) {
 }
 
 static void limit_next_atomic_to_block(void) { current_worker()->next_is_block_scope = true; }
+
+static void note_blindness(bool is_blind) { current_worker()->is_blind = is_blind; }
 
 static void note_used_shuffle(void) { current_worker()->next_shuffle_is_used = true; }
 
@@ -346,7 +349,7 @@ check_hook check_hook_named(const char *name) {
       HOOK("__ubsan_handle_builtin_unreachable", refuse_unreachable)
       HOOK("__gpx_check_block_scope", limit_next_atomic_to_block)
       HOOK("__gpx_check_shuffle", note_used_shuffle) HOOK("__gpx_check_bit_field", note_bit_field)
-      HOOK("__gpx_check_spin", note_spin)
+      HOOK("__gpx_check_spin", note_spin) HOOK("__gpx_check_blind", note_blindness)
       HOOK("__gpx_check_wait", note_wait) HOOK("__gpx_check_stop", stop_thread)
       HOOK("__gpx_check_thread", enter_thread) HOOK("__gpx_check_barrier", pass_barrier)
       HOOK("__gpx_check_end", note_end)

@@ -6,7 +6,7 @@
 #include "core/base/region.h"
 
 /* Beside the ACCESS_* bits: it may be ordinary host memory. */
-enum { OPERAND_MAY_BE_HOSTS = 2 * ACCESS_AGGREGATE };
+enum { OPERAND_MAY_BE_HOSTS = 2 * ACCESS_BLIND };
 
 typedef struct check_operand {
   const char *name; /* such as "its source" */

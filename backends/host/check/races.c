@@ -90,7 +90,7 @@ static bool is_spare(const visit *v, record r) {
 static void remember_read(const visit *v, shadow_cell *cell, record r) {
   record first = PEEK(cell->reads[0]), second = PEEK(cell->reads[1]);
   if (is_spare(v, first)) POKE(cell->reads[0], r);
-  else if (is_spare(v, second) ||
+  else if (is_before(v, second, false) ||
            (record_slot(first) == record_slot(second) &&
             (record_slot(r) != record_slot(first) || check_is_further(v->w, r, first, second))))
     POKE(cell->reads[1], r);
@@ -206,14 +206,15 @@ static void note_guesses(const visit *v, shadow_cell *cell) {
   }
 }
 
-/* An atomic operation has seen the earlier ones on its word, so the thread that drew the last
- * ticket may reset the counter. A read of a running total looks the same, and is excused only by a
- * fence. */
+/* An atomic operation's result shows the earlier ones on its word, so the thread that drew the last
+ * ticket may reset the counter. Only after a fence is a read of it taken to be as deliberate. */
 static bool follows_atomics(const visit *v, record write) {
-  unsigned kind = v->access->kind;
-  return (write & RECORD_REPEATED) && !(kind & ACCESS_ATOMIC) &&
-         ((kind & ACCESS_WRITES) || v->w->has_fenced[SCOPE_BLOCK]) && is_in_block(v, write) &&
-         is_before(v, write, true) && (kind_of(v->w, rival_of(v, write), true) & ACCESS_ATOMIC);
+  if (!(write & RECORD_REPEATED) || (v->access->kind & ACCESS_ATOMIC) || !is_in_block(v, write) ||
+      !is_before(v, write, true))
+    return false;
+  unsigned kind = kind_of(v->w, rival_of(v, write), true);
+  return (kind & ACCESS_ATOMIC) && !(kind & ACCESS_BLIND) &&
+         ((v->access->kind & ACCESS_WRITES) || v->w->has_fenced[SCOPE_BLOCK]);
 }
 
 void races_visit_cell(check_worker *w, const check_access *access, const check_access *part,

@@ -121,7 +121,7 @@ typedef struct check_worker {
   check_surroundings surroundings;
   unsigned thread, thread_count, lane_shift, block_shift;
   uint64_t block, now, grid_barriers;
-  bool is_sweeping, has_stopped_kernel, next_is_block_scope, next_shuffle_is_used;
+  bool is_sweeping, has_stopped_kernel, next_is_block_scope, next_shuffle_is_used, is_blind;
   unsigned bit_field_site; /* on the line of the last assignment to one, or 0 */
   const char *operand;     /* such as "its source", unless the operation is a launch */
   size_t operand_bytes;

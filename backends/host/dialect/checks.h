@@ -51,6 +51,7 @@ bool __gpx_check_thread(unsigned) noexcept;
 void __gpx_check_barrier() noexcept;     // all of a cut kernel's threads have come to one
 void __gpx_check_shuffle() noexcept;     // the result of its next shuffle is sure to be used
 void __gpx_check_bit_field() noexcept;   // this line assigns to one
+void __gpx_check_blind(bool) noexcept;   // around an atomic operation whose result is discarded
 void __gpx_check_block_scope() noexcept; // the next atomic operation's
 void __gpx_check_spin() noexcept;        // the thread is in a loop that may wait for another
 void __gpx_check_end() noexcept;         // it has reached the kernel's closing brace

@@ -4,6 +4,7 @@
 
 #include "backends/host/rewrite/declarations.h"
 #include "backends/host/rewrite/effects.h"
+#include "backends/host/rewrite/progress.h"
 #include "backends/host/rewrite/statements.h"
 #include "backends/host/rewrite/uses.h"
 
@@ -160,13 +161,21 @@ static void mark_shuffle(token_list *tokens, size_t at) {
 }
 
 /* A store to a bit-field reads its neighbours, which need not have been written. */
-static void mark_bit_fields(token_list *tokens, const declaration *f) {
+static void mark_bit_field(token_list *tokens, const statement *s) {
+  size_t equals = tokens_find(tokens, s->begin, s->end, "=");
+  const name_facts *target = equals ? token_at(tokens, equals - 1)->name : NULL;
+  if (target && target->is_bit_field && !is_declaration_statement(tokens, s->begin) &&
+      !token_is(tokens, s->begin, "return"))
+    token_insert_before(tokens, s->begin, "::__gpx::__assigns_bit_field(),");
+}
+
+static void mark_statements(token_list *tokens, const declaration *f) {
   for (statement s = statements_of(f); statement_next(tokens, &s);) {
-    size_t equals = s.kind == STATEMENT_SIMPLE ? tokens_find(tokens, s.begin, s.end, "=") : 0;
-    const name_facts *target = equals ? token_at(tokens, equals - 1)->name : NULL;
-    if (target && target->is_bit_field && !is_declaration_statement(tokens, s.begin) &&
-        !token_is(tokens, s.begin, "return"))
-      token_insert_before(tokens, s.begin, "::__gpx::__assigns_bit_field(),");
+    if (s.kind != STATEMENT_SIMPLE) continue;
+    mark_bit_field(tokens, &s);
+    if (!discards_atomic(tokens, s.begin)) continue;
+    token_insert_before(tokens, s.begin, "::__gpx_check_blind(true),");
+    token_insert_after(tokens, s.end - 1, ", ::__gpx_check_blind(false)");
   }
 }
 
@@ -185,7 +194,7 @@ static void edit_functions(outline *source, const arrays *found) {
   bool has_vectors = has_users_token(tokens, "vector_size* __vector_size* ext_vector_type", "");
   for (const declaration *f = source->items; f < source->items + source->count; f++) {
     if (!f->is_users || !f->body) continue;
-    mark_bit_fields(tokens, f);
+    mark_statements(tokens, f);
     for (size_t at = f->body + 1; at < f->end; at = next_in_function(tokens, at)) {
       const token *t = token_at(tokens, at);
       if (is_shuffle(tokens, at)) mark_shuffle(tokens, at);

@@ -5,18 +5,16 @@
 #include "backends/host/rewrite/statements.h"
 #include "backends/host/rewrite/uses.h"
 
-/* Whether a statement such as `atomicAdd(p, 1);` is at `at`. */
-static bool discards_atomic(const token_list *tokens, size_t at) {
+bool discards_atomic(const token_list *tokens, size_t at) {
   return token_is_any(tokens, at, "atomic*") && !token_at(tokens, at)->name->is_user_function &&
-         token_is_any(tokens, at - 1, "; { } else") && token_is(tokens, at + 1, "(") &&
-         token_is(tokens, token_next(tokens, at + 1), ";");
+         token_is(tokens, at + 1, "(") && token_is(tokens, token_next(tokens, at + 1), ";");
 }
 
 /* A wait has to read memory afresh each time round. */
 static bool polls(const outline *source, size_t begin, size_t end) {
   const token_list *tokens = &source->tokens;
   for (size_t at = begin; at < end; at++) {
-    if (discards_atomic(tokens, at)) continue;
+    if (token_is_any(tokens, at - 1, "; { } else") && discards_atomic(tokens, at)) continue;
     if (token_at(tokens, at)->is_volatile || (effects_of_call(tokens, at) & POLLS)) return true;
     if ((source->anonymous_effects & POLLS) && call_arguments(tokens, at) &&
         !token_is_any(tokens, at, "if for while switch sizeof"))

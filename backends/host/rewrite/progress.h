@@ -8,4 +8,7 @@
 /* Gives the effect NAPS to the functions that it changes. */
 void progress_ensure(outline *source);
 
+/* Whether the statement that starts at `at` is one such as `atomicAdd(p, 1);`. */
+bool discards_atomic(const token_list *tokens, size_t at);
+
 #endif
