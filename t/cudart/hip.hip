@@ -38,6 +38,7 @@ static void device_handles() {
   OK(hipDeviceTotalMem(&bytes, device));
   OK(hipDeviceComputeCapability(&major, &minor, device));
   CHECK(!strcmp(name, p.name) && bytes == p.totalGlobalMem && major == p.major && minor == p.minor);
+  CHECK(p.arch.hasDoubles && p.arch.hasSyncThreadsExt && !p.arch.hasSurfaceFuncs);
   FAILS(hipErrorInvalidDevice, hipDeviceGet(&device, 99));
 }
 

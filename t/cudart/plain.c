@@ -1,7 +1,10 @@
 /* The headers in C, in both spellings. */
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda_runtime.h>
 #include <hipblas/hipblas.h>
+
+_Static_assert((CUresult)0 == CUDA_SUCCESS, "helpers that check errors need these");
 
 int sum_of_squares_in_c(void);
 

@@ -68,6 +68,16 @@ typedef struct CUuuid_st {
   char bytes[16];
 } cudaUUID_t;
 
+/* HIP's list of what kernels can do. */
+typedef struct hipDeviceArch_t {
+  unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasGlobalInt64Atomics : 1;
+  unsigned hasSharedInt32Atomics : 1, hasSharedFloatAtomicExch : 1, hasSharedInt64Atomics : 1;
+  unsigned hasFloatAtomicAdd : 1, hasDoubles : 1, hasFunnelShift : 1, has3dGrid : 1;
+  unsigned hasWarpVote : 1, hasWarpBallot : 1, hasWarpShuffle : 1;
+  unsigned hasThreadFenceSystem : 1, hasSyncThreadsExt : 1;
+  unsigned hasSurfaceFuncs : 1, hasDynamicParallelism : 1;
+} hipDeviceArch_t;
+
 struct cudaDeviceProp {
   char name[256];
   char gcnArchName[256]; /* HIP's: the target that code is compiled for */
@@ -102,7 +112,8 @@ struct cudaDeviceProp {
   int maxTexture1DLayered[2], maxTexture2DLayered[3];
   int maxTexture1DLinear, maxTexture2DLinear[3], maxTextureCubemap;
   int maxSurface1D, maxSurface2D[2], maxSurface3D[3];
-  int reserved[64];
+  hipDeviceArch_t arch;
+  int reserved[63];
 };
 
 enum cudaDeviceAttr {

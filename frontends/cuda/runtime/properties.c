@@ -70,6 +70,8 @@ static cudaError_t describe(struct cudaDeviceProp *p, int number, bool in_hip_sp
   snprintf(p->name, sizeof p->name, "%s", info->name);
   snprintf(p->gcnArchName, sizeof p->gcnArchName, "%s", info->target);
   memcpy(&p->uuid, info->uuid, sizeof p->uuid);
+  /* The dialect has all but surfaces and launches from kernels, on every device. */
+  p->arch = (hipDeviceArch_t){1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0};
   describe_limits(info, p);
   describe_memory(info, p);
   if (in_hip_spelling) {
