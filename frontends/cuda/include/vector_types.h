@@ -7,6 +7,7 @@
 #else
 #include <stddef.h>
 
+// clang-format off
 #define __GPX_VECTORS(name, T)                                                                     \
   typedef struct name##1 { T x; } name##1;                                                         \
   typedef struct __attribute__((__aligned__(2 * sizeof(T)))) name##2 { T x, y; } name##2;          \
@@ -14,6 +15,7 @@
   typedef struct __attribute__((__aligned__(sizeof(T) < 4 ? 4 * sizeof(T) : 16))) name##4 {        \
     T x, y, z, w;                                                                                  \
   } name##4;
+// clang-format on
 __GPX_VECTORS(char, signed char)
 __GPX_VECTORS(uchar, unsigned char)
 __GPX_VECTORS(short, short)

@@ -129,11 +129,15 @@ template <class _Real> __GPX_INLINE _Real __directed_root(_Real __a, __rounding 
   __GPX_LIBDEVICE(Real, __##name##mode, __nv_##name##mode, (Real __a, Real __b), __a, __b)
 #define __GPX_OF_ONE(mode, Real, name)                                                             \
   __GPX_LIBDEVICE(Real, __##name##mode, __nv_##name##mode, (Real __a), __a)
+// clang-format off
 #define __GPX_ARITHMETIC(mode, Real, letter)                                                       \
   __GPX_OF_TWO(mode, Real, letter##add)                                                            \
-  __GPX_OF_TWO(mode, Real, letter##sub) __GPX_OF_TWO(mode, Real, letter##mul)                      \
-      __GPX_OF_TWO(mode, Real, letter##div) __GPX_OF_ONE(mode, Real, letter##rcp)                  \
-          __GPX_OF_ONE(mode, Real, letter##sqrt)
+  __GPX_OF_TWO(mode, Real, letter##sub)                                                            \
+  __GPX_OF_TWO(mode, Real, letter##mul)                                                            \
+  __GPX_OF_TWO(mode, Real, letter##div)                                                            \
+  __GPX_OF_ONE(mode, Real, letter##rcp)                                                            \
+  __GPX_OF_ONE(mode, Real, letter##sqrt)
+// clang-format on
 __GPX_IN_EACH_MODE(__GPX_ARITHMETIC, float, f)
 __GPX_IN_EACH_MODE(__GPX_ARITHMETIC, double, d)
 __GPX_IN_EACH_MODE(__GPX_PTX_FMA, float, fmaf)
