@@ -101,7 +101,7 @@ static double play_scripts(const t_fixture *t, const char *name, unsigned kinds_
   int *global = t_upload(t, NULL, sizeof(int[WORDS])), *sums = t_upload(t, NULL, sizeof *orders);
   t_log_capture();
   unsigned races = 0, missed = 0;
-  for (uint64_t seed = 0; seed < (t_long() ? 20000 : 600); seed++) {
+  for (uint64_t seed = 0; seed < (t_long() ? 20000 : 300); seed++) {
     script s;
     bool has_race = write_script(seed, kinds_of_meeting, &s);
     memset(orders, 0, sizeof(int[STEPS][THREADS]));

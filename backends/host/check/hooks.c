@@ -13,6 +13,9 @@
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
+/* For a frame that the scheduler may copy or abandon, and which so must have no red zone. */
+#define YIELDS __attribute__((no_sanitize_address))
+
 #define CALLER                                                                                     \
   ((hook_caller){(uintptr_t)__builtin_return_address(0),                                           \
                  *(const uintptr_t *const *)__builtin_frame_address(0)})
@@ -57,7 +60,7 @@ OUT_OF_LINE void access_slowly(uintptr_t address, size_t bytes, unsigned kind, h
 }
 
 #define QUICK_HOOK(name, shift, kind)                                                              \
-  OUT_OF_LINE void name##_quickly(uintptr_t address, hook_caller caller) {                         \
+  OUT_OF_LINE YIELDS void name##_quickly(uintptr_t address, hook_caller caller) {                  \
     if (!access_quickly(address, shift, kind, caller.address))                                     \
       access_slowly(address, 1 << (shift), kind, caller);                                          \
   }                                                                                                \
@@ -221,7 +224,7 @@ static void note_wait(unsigned wait) {
 }
 
 /* Later threads that come to the very same call are like the first, and need no looking up. */
-OUT_OF_LINE void stop_at_new_barrier(check_worker *w, hook_caller caller) {
+OUT_OF_LINE YIELDS void stop_at_new_barrier(check_worker *w, hook_caller caller) {
   sync_note_wait(w, site_of(w, caller), GPX_HOST_CHECK_BARRIER);
   if (w->first_at_barrier == w->thread && !site_slot(w, caller.address, 0)->is_in_library)
     w->barrier_address = caller.address;
@@ -229,7 +232,7 @@ OUT_OF_LINE void stop_at_new_barrier(check_worker *w, hook_caller caller) {
 }
 
 /* It yields in a tail call, so the thread resumes in the kernel, with no return to mispredict. */
-static void stop_thread(unsigned reason, unsigned long long value) {
+static YIELDS void stop_thread(unsigned reason, unsigned long long value) {
   check_worker *w = current_worker();
   struct gpx_host_work *work = w->surroundings.work;
   work->request->reason = reason;
