@@ -48,6 +48,19 @@ else
   skip "$name" "there is no CUDA toolkit"
 fi
 
+# The library compiles these at run time for a program that gpuplex-cc did not link.
+nvrtc_takes_the_kernels() {
+  mkdir -p own/gpuplex && cp -r "$headers/gpuplex/cudart" own/gpuplex &&
+    "$GPUPLEX" compile own/gpuplex/cudart/blas_kernels.cu --target cuda:sm_90 -DGPX_OWN_HEADERS \
+      -Iown -o kernels.gpxm
+}
+name="the kernels of BLAS use no name that NVRTC lacks"
+if [ -e "$toolkit/lib64/libnvrtc.so" ]; then
+  check "$name" nvrtc_takes_the_kernels
+else
+  skip "$name" "there is no CUDA toolkit"
+fi
+
 # refuses FILE LINE NAME...: a file with that line does not build, and the errors have the names.
 refuses() {
   file=$1

@@ -235,7 +235,9 @@ static void copies() {
   CHECK(other[0] == 7 && other[1] == 8);
   OK(cudaMemcpy(a, a + 1, 12, cudaMemcpyDeviceToDevice));
   OK(cudaMemcpy(host + 1, host, 8, cudaMemcpyHostToHost));
+#ifdef __GPX_CC // CUDA takes these copies, but leaves their results undefined
   CHECK(a.read() == ints{2, 3, 4, 4} && ints(host, host + 3) == ints{7, 7, 8});
+#endif
   OK(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyKind(7)));
   FAILS(cudaErrorInvalidValue, cudaMemcpy(nullptr, host, 4, cudaMemcpyHostToDevice));
   FAILS(cudaErrorInvalidMemcpyDirection, cudaMemcpy(a, host, 4, cudaMemcpyKind(7)));

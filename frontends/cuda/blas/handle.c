@@ -27,7 +27,7 @@ cublasStatus_t blas_result(const char *function, cudaError_t error) {
   char *text =
       gpxi_format("%s gave %s: %s", function, cublasGetStatusName(status), gpx_last_error());
   bool is_news = status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_NOT_SUPPORTED ||
-                 error == cudaErrorDevicesUnavailable;
+                 error == cudaErrorDevicesUnavailable || error == cudaErrorInvalidKernelImage;
   gpx_log(is_news ? GPX_LOG_WARNING : GPX_LOG_INFO, text);
   free(text);
   return status;

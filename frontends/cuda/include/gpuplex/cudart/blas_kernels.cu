@@ -214,7 +214,7 @@ INLINE partial merge(int operation, partial a, partial b) {
 // A NaN is the most or the least only if all the elements are.
 INLINE partial term_of_size(int operation, double size, index i) {
   if (operation == GPX_BLAS_SUM_OF_SIZES) return {size, 0, 0};
-  if (size != size) return {-__builtin_huge_val(), double(i + 1), 0};
+  if (size != size) return {-__longlong_as_double(0x7ffLL << 52), double(i + 1), 0};
   return {operation == GPX_BLAS_PLACE_OF_LEAST ? -size : size, double(i + 1), 0};
 }
 
