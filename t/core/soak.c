@@ -67,11 +67,12 @@ static void cycle_modules(const t_fixture *t, const char *source, float *out, in
 }
 
 static void ten_thousand_modules(const t_fixture *t) {
-  enum { WARM_UP = 1200, CYCLES = 10000 }; /* GPUPLEX_CHECK remembers the last 1024 launches */
+  enum { WARM_UP = 500, CYCLES = 10000 };
   need_plain_malloc();
   const char *source = t_read_file(t_source_path("t/kernels/variables.cu"), NULL);
   float *out = t_upload(t, NULL, sizeof(float));
-  cycle_modules(t, source, out, WARM_UP);
+  /* GPUPLEX_CHECK remembers the last 1024 launches, so the heap takes longer to settle. */
+  cycle_modules(t, source, out, t->info->capabilities & GPX_IS_CHECKING ? CYCLES : WARM_UP);
   uint64_t loads = t_stat("module_loads");
   footprint before = measure(t);
   cycle_modules(t, source, out, CYCLES);

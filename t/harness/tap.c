@@ -98,6 +98,8 @@ bool t_long(void) {
 void t_need_speed(const t_fixture *t) {
   if (strcmp(t->backend, "hip") == 0 && getenv("AMDSIM_PROCESSOR") && !t_long())
     t_skip("on a simulated GPU it runs only with T_LONG=1");
+  if ((t->info->capabilities & GPX_IS_CHECKING) && !t_long())
+    t_skip("under GPUPLEX_CHECK it runs only with T_LONG=1");
 }
 
 void t_need_no_checks(const t_fixture *t) {

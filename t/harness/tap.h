@@ -56,7 +56,7 @@ int t_done(void);
 /* Whether T_LONG=1 asks for whole sweeps in place of samples. */
 bool t_long(void);
 
-/* For a case with billions of threads: on the simulated AMD GPU it runs only if t_long(). */
+/* For a case with billions of threads: simulated or checked, it runs only if t_long(). */
 void t_need_speed(const t_fixture *t);
 
 /* For a case that errs on purpose, or runs stored code: it is skipped under GPUPLEX_CHECK. */
