@@ -95,8 +95,7 @@ static void add_expressions(FILE *out, const char *name) {
   for (size_t i = 0; i < part.count; i++) fprintf(out, "%s\n", part.rows[i].expression);
 }
 
-/* The two kernel files test what touches memory or other lanes, the names that nvcc lacks,
- * and jn. */
+/* The two kernel files test what touches memory or other lanes, and the names that nvcc lacks. */
 static void every_function_has_a_row(const t_fixture *t) {
   (void)t;
   char *tests;
