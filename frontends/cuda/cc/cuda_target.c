@@ -7,7 +7,7 @@
 #include "frontends/cuda/cc/report.h"
 
 /* By itself LLVM unrolls only the smallest loops of unknown length, and nvcc far larger ones. */
-#define OPTIMISATION "-O3 -mllvm -unroll-partial-threshold=250 -mllvm -unroll-max-count=2"
+#define OPTIMISATION "-O3 -mllvm -unroll-partial-threshold=400 -mllvm -unroll-remainder"
 
 /* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. PTX 8.0
  * is what the first driver for CUDA 12 reads. ptxas would refuse a comment that is not ASCII. */
