@@ -43,6 +43,7 @@ tidiness() {
   [ "${T_LONG:-}" != 1 ] || nodes=225000
   files '*.c' '*.cc' ':!t/cc/parts' | xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" \
     --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=$nodes \
+    --extra-arg=-idirafter"$PWD/frontends/cuda/include" \
     --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option >"$build/tidy.log" 2>&1 && return
   grep -v 'warnings\{0,1\} generated' "$build/tidy.log"
   false

@@ -271,7 +271,9 @@ gpx_status host_stream_sync(host_stream *stream) {
 }
 
 gpx_status host_stream_query(host_stream *stream, bool *done) {
-  gpx_status status = host_mark_poll(host_stream_mark(stream), done);
+  host_mark end = {stream, stream->submitted};
+  *done = host_mark_reached(end);
+  gpx_status status = fault_before(end);
   check_clock point = {0};
   if (*done) check_stream_mark(stream->order, &point);
   check_host_has_reached(&point);

@@ -87,7 +87,7 @@ static gpx_device *device_to_time(gpxi_registered *entry) {
   const gpx_vendor_runtime *runtime = &entry->binary->runtime;
   int ordinal;
   void *context;
-  gpx_device *device;
+  gpx_device *device = NULL;
   if (!runtime->current || !runtime->current(&ordinal, &context) ||
       open_device(entry->binary, ordinal, &device) != GPX_OK ||
       context != gpx_device_native(device))

@@ -155,9 +155,10 @@ static void check_orders(const way *how, size_t sampled_pairs) {
     gpxi_strings_addf(sources, "%s%s", lines->items[i], joined(lines, i % 2));
   uint64_t seed = strlen(how->target) + strlen(how->option);
   size_t count = lines->count, pairs = t_long() ? 16 * sampled_pairs : sampled_pairs;
+  REQUIRE(count > 0);
   for (size_t i = 0; i < pairs; i++) {
-    size_t pair = t_random(&seed) % (count * count);
-    gpxi_strings_addf(sources, "%s%s", lines->items[pair / count], lines->items[pair % count]);
+    size_t first = t_random(&seed) % count, second = t_random(&seed) % count;
+    gpxi_strings_addf(sources, "%s%s", lines->items[first], lines->items[second]);
   }
   gpx_future **done = t_malloc(sources->count * sizeof(gpx_future *));
   for (size_t i = 0; i < sources->count; i++) done[i] = start(how, sources->items[i], NULL);

@@ -54,8 +54,8 @@ own_perf() { HOME=$T_TEMP perf "$@"; }
 perf_finds() {
   line=$1
   shift
-  expect 0 own_perf record -e cpu-clock:u -F 200 "$@" &&
-    expect 0 own_perf report --stdio --comms gpx-stream,gpx-worker --sort symbol,srcline &&
+  expect 0 own_perf record -o perf.data -e cpu-clock:u -F 200 "$@" &&
+    expect 0 own_perf report -i perf.data --stdio --comms gpx-stream,gpx-worker --sort symbol,srcline &&
     grep "churn.* $line" "$T_TEMP/said"
 }
 
@@ -80,5 +80,5 @@ with_tool gdb "$gdb_works" gdb_stops
 if [ "$gdb_works" = yes ] && cc_can_run; then
   check "with -G, gdb stops in one thread and has its variables" gdb_picks_a_thread
 fi
-with_tool perf "$(own_perf record -e cpu-clock:u true >/dev/null 2>&1 && echo yes)" perf_finds
+with_tool perf "$(own_perf record -o perf.data -e cpu-clock:u true >/dev/null 2>&1 && echo yes)" perf_finds
 done_testing
