@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "backends/hip/events.h"
+#include "backends/hip/shutdown.h"
 
 _Atomic int rocm_major, rocm_minor;
 
@@ -66,7 +67,10 @@ gpx_status gpu_start_driver(int *device_count) {
   *device_count = 0;
   gpx_status status = GPU_CALL(init, 0);
   if (status == GPX_OK) status = GPU_CALL(device_count, device_count);
-  if (status == GPX_OK && *device_count > 0) return GPX_OK;
+  if (status == GPX_OK && *device_count > 0) {
+    shutdown_watch();
+    return GPX_OK;
+  }
   bool locked_out = access("/dev/kfd", F_OK) == 0 && access("/dev/kfd", R_OK | W_OK) != 0;
   return gpx_fail(GPX_ERROR_UNAVAILABLE, "the HIP runtime has no usable device (%s): %s",
                   status == GPX_OK ? "it counts none" : gpx_last_error(),

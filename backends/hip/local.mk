@@ -17,6 +17,7 @@ HIP_FILES += $(HIP_CODE_OBJECT_FILES) \
 	backends/hip/modules.c \
 	backends/hip/pool.c \
 	backends/hip/properties.c \
+	backends/hip/shutdown.c backends/hip/shutdown.h \
 	backends/hip/vendor.h
 
 HIP_DIALECT = \

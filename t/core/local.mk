@@ -1,6 +1,7 @@
 C_TESTS += \
 	t/core/base.t \
 	t/core/cxx.t \
+	t/core/exit.t \
 	t/core/guest.t \
 	t/core/held.t \
 	t/core/launch.t \

@@ -90,7 +90,8 @@ t_hip_intercept_t_LDFLAGS = -Wl,-rpath,$(T_HIP_RUNTIME) -Wl,--allow-shlib-undefi
 
 # Every conformance program is run as machine code, but for those about speed or NVIDIA's images.
 T_HIP_LEFT_OUT = t/core/nvcc_images.t t/core/soak.t t/gemm/tuner.t
-T_HIP_CONFORMANCE = $(T_HIP_MORE) $(filter-out $(T_HIP_LEFT_OUT) $(T_HIP_OFFLINE),$(T_SANITIZED))
+T_HIP_CONFORMANCE = $(T_HIP_MORE) t/core/exit.t \
+	$(filter-out $(T_HIP_LEFT_OUT) $(T_HIP_OFFLINE),$(T_SANITIZED))
 T_HIP_OFFLINE = t/hip/compiler.t t/hip/images.t t/gemm/offline.t
 
 .PHONY: hip-simulator hip-test-programs
