@@ -38,15 +38,20 @@ formatting() {
 
 # At its default depth the static analyser takes ten times as long as all else, so that is left to
 # the long checks.
-tidiness() {
+tidy() {
   nodes=10000
   [ "${T_LONG:-}" != 1 ] || nodes=225000
-  files '*.c' '*.cc' ':!t/cc/parts' | xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" \
+  xargs -0 -n 8 -P "$jobs" clang-tidy --quiet -p "$build" "$@" \
     --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=$nodes \
-    --extra-arg=-idirafter"$PWD/frontends/cuda/include" \
     --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option >"$build/tidy.log" 2>&1 && return
   grep -v 'warnings\{0,1\} generated' "$build/tidy.log"
   false
+}
+
+# Scripts compile the C that tests gpuplex-cc's headers, so the build has no record of their folder.
+tidiness() {
+  files '*.c' '*.cc' ':!t/cudart/' ':!t/cc/parts/' | tidy &&
+    files 't/cudart/*.c' 't/cc/parts/*.c' | tidy --extra-arg-before=-I"$PWD/frontends/cuda/include"
 }
 
 scripts() { files '*.sh' dev .ci/run | xargs -0 shellcheck -x --source-path=.:SCRIPTDIR; }
