@@ -13,9 +13,11 @@ static gpx_module *module_at(const char *path) {
   return t_keep_module(module);
 }
 
-/* What only nvcc compiles has host code in it. */
-static bool is_for_nvcc(const char *path) {
-  return strstr(path, "/relink/") || gpxi_ends_with(path, "/launches.cu");
+/* These are for nvcc or gpuplex-cc. */
+static bool has_host_code(const char *path) {
+  return strstr(path, "/relink/") || strstr(path, "/bench/cc/") ||
+         gpxi_ends_with(path, "/launches.cu") || gpxi_ends_with(path, "/cudart_calls.cu") ||
+         gpxi_ends_with(path, "/mpi/ring.cu");
 }
 
 static void every_source_loads(const t_fixture *t) {
@@ -26,7 +28,7 @@ static void every_source_loads(const t_fixture *t) {
     REQUIRE(glob(t_source_path(patterns[i]), 0, NULL, files) == 0);
     t_defer(free_matches, files);
     for (char **path = files->gl_pathv; *path; path++) {
-      if (!is_for_nvcc(*path)) CHECK_OK(gpx_module_load(module_at(*path), t->device));
+      if (!has_host_code(*path)) CHECK_OK(gpx_module_load(module_at(*path), t->device));
     }
   }
 }
