@@ -183,7 +183,10 @@ static void a_programs_kernels_are_timed_one_by_one(const t_fixture *t) {
 static void work_that_never_ends_does_not_hold_up_the_exit(const t_fixture *t) {
   t_need_no_checks(t);
   if (!(t->info->capabilities & GPX_IS_CPU)) t_skip("a GPU's driver waits for callbacks at exit");
+  /* The events of the launch that never ends stay with its stream when the process exits. */
+  REQUIRE(setenv("LSAN_OPTIONS", "detect_leaks=0", 1) == 0);
   const char *table = run_app(t, "app_stuck", true, false).output;
+  unsetenv("LSAN_OPTIONS");
   CHECK_EQ(calls_of(table, "add<int>(int*, int)"), 1);
   CHECK_CONTAINS(table, "did not end: 1\n");
 }

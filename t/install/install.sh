@@ -91,7 +91,8 @@ relinks_nvcc_objects() {
 builds_a_cuda_project() {
   sanitizers=$(make_variable CFLAGS | sed -n 's/.*\(-fsanitize=[^ ]*\).*/\1/p')
   export GPUPLEX_CC_TARGETS=host:portable GPUPLEX_BACKEND=host
-  LDFLAGS=$sanitizers CXX=$(make_variable CXX) cmake -S "$T_SOURCE_DIR/t/cc/cmake" -B cuda-project \
+  CXX=$(make_variable CXX) cmake -S "$T_SOURCE_DIR/t/cc/cmake" -B cuda-project \
+    -DCMAKE_EXE_LINKER_FLAGS="$sanitizers" \
     --toolchain "$libdir/cmake/gpuplex/cc/toolchain.cmake" && cmake --build cuda-project &&
     expect 0 cuda-project/parts cuda-project/libplugin.so && said "10 10 21 cudaSuccess"
 }
