@@ -67,10 +67,11 @@ case $cc_sanitizers in
 *) check "host code has OpenMP" has_openmp ;;
 esac
 
-# Each load of the plugin starts from its variable's first value.
+# Each load of the plugin starts from its variable's first value. It is linked with no sanitizer,
+# since ThreadSanitizer's atexit() would call a library's handlers after it has been closed.
 links_parts() {
   gpuplex_cc --target "$target" -lib "$parts/scale.cu" -o libscale.a &&
-    gpuplex_cc --target "$target" -shared "$parts/plugin.cu" -o plugin.so &&
+    "$GPUPLEX_CC" --target "$target" -shared "$parts/plugin.cu" -o plugin.so &&
     gpuplex_cc -c "$parts/count.c" &&
     gpuplex_cc "$parts/main.cpp" count.o -L. -lscale -lcudart -ldl -rdynamic -o parts &&
     expect 0 ./parts ./plugin.so && said "10 10 21 cudaSuccess"
