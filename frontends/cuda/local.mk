@@ -15,6 +15,10 @@ lib_LTLIBRARIES += libgpuplex-cudart.la
 endif
 libgpuplex_cudart_la_SOURCES = $(CUDART_FILES)
 libgpuplex_cudart_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/frontends/cuda/include
-libgpuplex_cudart_la_LIBADD = libgpxutil.la libgpuplex.la -lm
-libgpuplex_cudart_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN' \
+# The core lies beside this library, both here and when installed. If libtool were told of it,
+# `make install` would link this library again, in the build folder.
+libgpuplex_cudart_la_LIBADD = libgpxutil.la -lm
+EXTRA_libgpuplex_cudart_la_DEPENDENCIES = libgpuplex.la
+libgpuplex_cudart_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
+	-Wl,.libs/libgpuplex.so -Wl,-rpath,'$$ORIGIN' \
 	-Wl,--version-script=$(srcdir)/frontends/cuda/runtime/cudart.map

@@ -16,11 +16,16 @@ libdir=$prefix$(make_variable libdir)
 export PKG_CONFIG_PATH="$libdir/pkgconfig"
 cd "$T_TEMP" || exit 1
 
+touch "$root/started"
 install_and_move() {
   make -s -C "$T_BUILD_DIR" install DESTDIR="$root/staged" && mv "$root/staged" "$prefix" &&
     expect 0 "$prefix$(make_variable bindir)/gpuplex" info && said "$libdir/gpuplex/gpuplex-host.so"
 }
 check "the moved command finds its own library and plugins" install_and_move
+
+# Other tests use those libraries meanwhile, and `sudo make install` would leave root's files there.
+relinks_nothing() { ! find "$T_BUILD_DIR/.libs" -newer "$root/started" | grep .; }
+check "installing leaves the build's libraries alone" relinks_nothing
 
 exports_only_the_api() {
   nm -D --defined-only "$libdir/libgpuplex.so" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' |
