@@ -161,6 +161,21 @@ follows_arithmetic_options() {
 check_for_cuda "the cuda target follows the options for architecture and arithmetic" \
   follows_arithmetic_options
 
+# converts TYPE EXPRESSION: shows the PTX that stores it, in which x is a float and y a double.
+converts() {
+  printf '__global__ void k(%s *out, float x, double y) { *out = %s; }\n' "$1" "$2" >cast.cu &&
+    "$GPUPLEX_CC" --target cuda -c cast.cu && strings cast.o >"$T_TEMP/said"
+}
+# The instructions are those that nvcc emits.
+converts_as_nvcc() {
+  converts int 'int(1e30f) / 2 + short(70000.0) + (unsigned char)-3.f' && said ", 1073746287;" &&
+    converts short 'short(x) + (unsigned char)y + int(__builtin_nan(""))' &&
+    said cvt.rzi.s32.f32 cvt.rzi.u32.f64 cvt.rzi.s32.f64 &&
+    converts long '(unsigned long)x + long(y) + " @llvm.fptosi.sat.i32.f32("[*out]' &&
+    said cvt.rzi.u64.f32 cvt.rzi.s64.f64 "{32, 64, 108, 108, 118, 109, 46"
+}
+check_for_cuda "the cuda target converts floats to integers as nvcc does" converts_as_nvcc
+
 warns_of_long_double() {
   printf 'typedef unsigned long long uint64_t;\n' >long.cu &&
     printf '__global__ void k(double *x) { *x = *x * 2.7L; }\n' >>long.cu &&

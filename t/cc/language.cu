@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <climits>
 #include <cmath>
 #include <complex>
 #include <cstdio>
@@ -117,6 +118,17 @@ int main() {
                      [=] __host__ __device__(int i) { out[i] = mathematics(0.5f + i / 4.f, 3); });
   cudaDeviceSynchronize();
   for (int i = 0; i < 8; i++) CHECK(std::abs(out[i] - mathematics(0.5f + i / 4.f, 3)) < 1e-3f);
+
+  int *whole = managed<int>(3);
+  for_each<<<1, 1>>>(1, [=] __device__(int i) {
+    float huge = 1e30f;
+    whole[0] = int(huge);
+    whole[1] = int(i ? 1 : -huge);
+    whole[2] = 1 + int(unsigned(-huge));
+  });
+  cudaDeviceSynchronize();
+  CHECK(whole[0] == INT_MAX && whole[1] == INT_MIN && whole[2] == 1);
+  cudaFree(whole);
 
   CHECK(cudaGetLastError() == cudaSuccess);
   sum<<<1, 65>>>(out, total);

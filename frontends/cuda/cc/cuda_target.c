@@ -3,17 +3,20 @@
 #include <string.h>
 
 #include "core/base/file.h"
+#include "frontends/cuda/cc/conversions.h"
 #include "frontends/cuda/cc/marks.h"
 #include "frontends/cuda/cc/report.h"
 
-/* By itself LLVM unrolls only the smallest loops of unknown length, and nvcc far larger ones. */
-#define OPTIMISATION "-O3 -mllvm -unroll-partial-threshold=400 -mllvm -unroll-remainder"
+/* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. */
+#define TO_IR                                                                                      \
+  "--offload-arch=gfx900 -nogpulib -S -O3 -emit-llvm -Xclang "                                     \
+  "-disable-llvm-passes " CC_CONVERSIONS_AS_CALLS
 
-/* clang's driver has HIP only for AMD's processors, but the compiler behind it takes any. PTX 8.0
- * is what the first driver for CUDA 12 reads. ptxas would refuse a comment that is not ASCII. */
-#define FOR_NVPTX                                                                                  \
-  "--offload-arch=gfx900 -nogpulib -S -fno-addrsig -fno-verbose-asm "                              \
-  "-Xclang -triple -Xclang nvptx64-nvidia-cuda -Xclang -target-feature -Xclang +ptx80"
+/* By itself LLVM unrolls only the smallest loops of unknown length, and nvcc far larger ones. ptxas
+ * would refuse a comment that is not ASCII. */
+#define TO_PTX                                                                                     \
+  "-S -O3 -vectorize-loops -vectorize-slp -mllvm -unroll-partial-threshold=400 "                   \
+  "-mllvm -unroll-remainder -fno-verbose-asm -fno-dwarf-directory-asm -w -disable-free -x ir"
 
 enum { OLDEST = 52, OLDEST_OF_CUDA_13 = 75, NEWEST_OF_CLANG = 90 };
 
@@ -62,54 +65,61 @@ static void add_macros(const cc_pass *pass, gpxi_strings *command) {
   cc_pass_add_target_macros(pass, command, "GPX_BACKEND_CUDA", 10 * number, 32);
 }
 
+/* PTX 8.0 is what the first driver for CUDA 12 reads. `prefix` comes before each word. */
+static void add_processor(const cc_pass *pass, gpxi_strings *command, const char *prefix) {
+  const char *words[] = {"-triple",         "nvptx64-nvidia-cuda",
+                         "-target-feature", "+ptx80",
+                         "-target-cpu",     ptx_architecture(pass->target->architecture)};
+  for (size_t i = 0; i < GPXI_COUNT(words); i++)
+    cc_add_words(command, cc_text("%s%s", prefix, words[i]));
+}
+
 /* With plain "fast", the PTX would let the assembler fuse more operations, and other ones in a
  * variant than in its generic kernel. */
-static void add_arithmetic(const cc_options *options, gpxi_strings *command) {
-  gpxi_strings_addf(command, "-ffp-contract=%s",
-                    options->no_contract ? "off" : "fast-honor-pragmas");
-  if (cc_is_chosen(options, options->flush_subnormals))
-    gpxi_strings_add(command, "-fgpu-flush-denormals-to-zero");
-  if (cc_is_chosen(options, options->approximate_division))
-    cc_add_words(command, cc_text("-mllvm -nvptx-prec-divf32=%d", !options->fast_math));
-  if (cc_is_chosen(options, options->approximate_root))
-    cc_add_words(command, "-mllvm -nvptx-prec-sqrtf32=0");
-}
-
-static void add_device_pass(const cc_pass *pass, gpxi_strings *command) {
-  const cc_build *build = pass->build;
-  const char *architecture = ptx_architecture(pass->target->architecture);
-  cc_pass_add_compiler(pass, command);
-  add_macros(pass, command);
-  cc_pass_add_gpu_options(pass, command);
-  cc_add_words(command, FOR_NVPTX " " OPTIMISATION);
-  cc_add_words(command, cc_text("-Xclang -target-cpu -Xclang %s", architecture));
-  cc_add_words(command, "-Xclang -mlink-builtin-bitcode -Xclang");
-  gpxi_strings_add(command, build->tools.libdevice);
-  add_arithmetic(&build->options, command);
-  if (build->options.line_info)
-    cc_add_words(command, "-gline-directives-only -fno-dwarf-directory-asm");
-}
-
-static gpx_status compile_to_ptx(cc_pass *pass, const char *path, const char *headers) {
-  gpxi_strings command = {0};
-  add_device_pass(pass, &command);
-  cc_marks_list_headers(&command, headers);
-  GPXI_TRY(cc_pass_run(pass, &command, path));
-  /* In the same command, that list would put the system's headers among the dependencies. */
-  return pass->build->options.dependencies ? cc_pass_list_dependencies(pass) : GPX_OK;
-}
-
-static gpx_status add_marks(cc_pass *pass, const char *ptx) {
+static gpx_status compile_to_ir(cc_pass *pass, gpxi_buffer *ir) {
+  const cc_options *options = &pass->build->options;
   const char *path = cc_temporary(".ll");
   gpxi_strings command = {0};
-  add_device_pass(pass, &command);
-  cc_add_words(&command, "-emit-llvm -Xclang -disable-llvm-passes");
+  cc_pass_add_compiler(pass, &command);
+  add_macros(pass, &command);
+  cc_pass_add_dependencies(pass, &command);
+  cc_pass_add_gpu_options(pass, &command);
+  cc_add_words(&command, TO_IR);
+  add_processor(pass, &command, "-Xclang ");
+  cc_add_words(&command, "-Xclang -mlink-builtin-bitcode -Xclang");
+  gpxi_strings_add(&command, pass->build->tools.libdevice);
+  gpxi_strings_addf(&command, "-ffp-contract=%s",
+                    options->no_contract ? "off" : "fast-honor-pragmas");
+  if (cc_is_chosen(options, options->flush_subnormals))
+    gpxi_strings_add(&command, "-fgpu-flush-denormals-to-zero");
+  if (options->line_info) gpxi_strings_add(&command, "-gline-directives-only");
   GPXI_TRY(cc_pass_run(pass, &command, path));
-  gpxi_buffer ir = {0};
-  gpx_status status = gpxi_file_read(path, SIZE_MAX, &ir);
-  if (status == GPX_OK) status = cc_marks_read(pass, gpxi_buffer_text(&ir), ptx);
-  gpxi_buffer_free(&ir);
+  return gpxi_file_read(path, SIZE_MAX, ir);
+}
+
+static gpx_status write_with_conversions(const char *path, const char *ir) {
+  gpxi_buffer text = {0};
+  cc_define_conversions(ir, &text);
+  gpx_status status = cc_write(path, &text);
+  gpxi_buffer_free(&text);
   return status;
+}
+
+static gpx_status compile_to_ptx(cc_pass *pass, const char *ir, gpxi_buffer *ptx) {
+  const cc_options *options = &pass->build->options;
+  const char *input = cc_temporary(".ll"), *output = cc_temporary(".ptx");
+  GPXI_TRY(write_with_conversions(input, ir));
+  gpxi_strings command = {0};
+  gpxi_strings_add_all(&command, (const char *[]){pass->build->tools.clang, "-cc1"}, 2);
+  add_processor(pass, &command, "");
+  if (cc_is_chosen(options, options->approximate_division))
+    cc_add_words(&command, cc_text("-mllvm -nvptx-prec-divf32=%d", !options->fast_math));
+  if (cc_is_chosen(options, options->approximate_root))
+    cc_add_words(&command, "-mllvm -nvptx-prec-sqrtf32=0");
+  cc_add_words(&command, TO_PTX);
+  gpxi_strings_add(&command, input);
+  GPXI_TRY(cc_pass_run(pass, &command, output));
+  return gpxi_file_read(output, SIZE_MAX, ptx);
 }
 
 /* clang calls a managed variable's initial value NAME.managed, but PTX has no dots in names. Nor
@@ -167,15 +177,15 @@ static gpx_status assemble(cc_pass *pass, const char *ptx) {
 }
 
 static gpx_status compile(cc_pass *pass) {
-  const char *path = cc_temporary(".ptx"), *headers = cc_temporary(".headers");
-  GPXI_TRY(compile_to_ptx(pass, path, headers));
-  gpxi_buffer ptx = {0};
-  gpx_status status = gpxi_file_read(path, SIZE_MAX, &ptx);
+  const char *path = cc_temporary(".ptx");
+  gpxi_buffer ir = {0}, ptx = {0};
+  gpx_status status = compile_to_ir(pass, &ir);
+  if (status == GPX_OK) status = compile_to_ptx(pass, gpxi_buffer_text(&ir), &ptx);
   mend_names(&ptx);
   if (status == GPX_OK) status = check_links(pass, gpxi_buffer_text(&ptx));
-  if (status == GPX_OK && cc_may_have_marks(pass, headers))
-    status = add_marks(pass, gpxi_buffer_text(&ptx));
+  if (status == GPX_OK) status = cc_marks_read(pass, gpxi_buffer_text(&ir), gpxi_buffer_text(&ptx));
   if (status == GPX_OK) status = cc_write(path, &ptx);
+  gpxi_buffer_free(&ir);
   gpxi_buffer_free(&ptx);
   if (status == GPX_OK && pass->build->tools.ptxas) status = assemble(pass, path);
   return status == GPX_OK ? cc_pass_emit_image(pass, path) : status;

@@ -12,6 +12,7 @@ CUDART_FILES += \
 frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/binaries/bundle.c \
 	frontends/cuda/cc/blas_kernels.c frontends/cuda/cc/blas_kernels.h \
+	frontends/cuda/cc/conversions.c frontends/cuda/cc/conversions.h \
 	frontends/cuda/cc/cuda_target.c \
 	frontends/cuda/cc/hip_target.c \
 	frontends/cuda/cc/host_code.c frontends/cuda/cc/host_code.h \

@@ -3,36 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/file.h"
-
-#define KEY "\"jit\""
-
 enum { MOST_MARKED = 64 };
-
-void cc_marks_list_headers(gpxi_strings *command, const char *headers) {
-  cc_add_words(command, "-Xclang -sys-header-deps -Xclang -header-include-file -Xclang");
-  gpxi_strings_add(command, headers);
-}
-
-/* What cannot be read, such as a name that clang has escaped, might. */
-static bool may_have_key(const char *path) {
-  gpxi_buffer text = {0};
-  bool may =
-      gpxi_file_read(path, SIZE_MAX, &text) != GPX_OK || strstr(gpxi_buffer_text(&text), KEY);
-  gpxi_buffer_free(&text);
-  return may;
-}
-
-bool cc_may_have_marks(const cc_pass *pass, const char *headers) {
-  gpxi_buffer list = {0};
-  bool may = may_have_key(pass->source.word) || gpxi_file_read(headers, SIZE_MAX, &list) != GPX_OK;
-  for (char *rest = list.data, *path; !may && (path = strsep(&rest, "\n"));)
-    may = *path && may_have_key(path);
-  gpxi_buffer_free(&list);
-  const gpxi_strings *options = &pass->build->options.shared;
-  for (size_t i = 0; i < options->count; i++) may |= strstr(options->items[i], KEY) != NULL;
-  return may;
-}
 
 /* An element of @llvm.global.annotations. The strings are the names of globals, with their @. */
 typedef struct annotation {
@@ -131,7 +102,7 @@ static bool next_annotation(const char **rest, annotation *a) {
 /* A template's instances mostly have the same fault, which is reported once. */
 static void report(cc_pass *pass, const char *ir, const annotation *a, const char *severity,
                    const char *problem) {
-  const char *message = cc_text("%s:%lu: %s: annotate(" KEY ") %s\n", string_of(ir, a->file),
+  const char *message = cc_text("%s:%lu: %s: annotate(\"jit\") %s\n", string_of(ir, a->file),
                                 a->line, severity, problem);
   if (!strstr(gpxi_buffer_text(&pass->log), message)) gpxi_buffer_add_text(&pass->log, message);
 }
