@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "backends/host/check/code.h"
+
 void host_grid_begin(host_grid *grid) {
   pthread_mutex_init(&grid->lock, NULL);
   pthread_cond_init(&grid->changed, NULL);
@@ -11,8 +13,11 @@ gpx_status host_grid_end(host_grid *grid) {
   pthread_mutex_destroy(&grid->lock);
   pthread_cond_destroy(&grid->changed);
   if (!grid->failed) return GPX_OK;
+  const char *symbol = grid->function->kernel->symbol;
+  char *name = check_demangle(symbol);
   gpx_fail(grid->status, "kernel %s failed%s. This stream runs no more work: create another",
-           grid->function->kernel->symbol, grid->detail ? grid->detail : "");
+           name ? name : symbol, grid->detail ? grid->detail : "");
+  free(name);
   free(grid->detail);
   return grid->status;
 }

@@ -28,7 +28,8 @@ does() {
   expect "$2" alone ./behaviour "$1" && shift 2 && said "$@"
 }
 check "printf" does prints 0 "thread 0 of 2 has 0.5" "thread 1 of 2 has 0.5" cudaSuccess
-check "assert" does asserts 1 "host_behaviour.cu:7" "threadIdx.x < n" cudaErrorAssert
+check "assert" does asserts 1 "kernel asserts(int) failed" "host_behaviour.cu:7" "threadIdx.x < n" \
+  cudaErrorAssert
 check "a stack overflow" does recurses 1 cudaError
 check "kernels are cut at their barriers" does is_cut 0 "cudaSuccess, 64"
 
