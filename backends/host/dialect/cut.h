@@ -6,10 +6,7 @@
 // stack, goes on in the same code by itself, and stops as it would in a kernel that was not cut.
 #pragma once
 
-#ifdef __GPX_CC
-#pragma clang force_cuda_host_device begin
-#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
-#endif
+__GPX_BEGIN_UNQUALIFIED
 
 namespace __gpx {
 
@@ -379,7 +376,4 @@ __GPX_BUILTIN __returns<int> __cut_syncthreads_or(long __rank, int __vote) {
 
 } // namespace __gpx
 
-#ifdef __GPX_CC
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
-#endif
+__GPX_END_UNQUALIFIED

@@ -2,10 +2,7 @@
 // __cut_group_NAME, and combines the items in the same order.
 #pragma once
 
-#ifdef __GPX_CC
-#pragma clang force_cuda_host_device begin
-#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
-#endif
+__GPX_BEGIN_UNQUALIFIED
 
 namespace __gpx {
 
@@ -88,7 +85,4 @@ __GPX_INLINE __returns<__item_of<_Block>> __cut_group_Sum(long __rank, const _Bl
 
 } // namespace __gpx
 
-#ifdef __GPX_CC
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
-#endif
+__GPX_END_UNQUALIFIED

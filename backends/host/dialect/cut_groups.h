@@ -2,10 +2,7 @@
 // function of that name, become __cut_group_NAME.
 #pragma once
 
-#ifdef __GPX_CC
-#pragma clang force_cuda_host_device begin
-#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
-#endif
+__GPX_BEGIN_UNQUALIFIED
 
 namespace __gpx {
 
@@ -139,7 +136,4 @@ __GPX_INLINE auto __cut_group_reduce(long __rank, const _Group &__tile, _Tp __it
 
 } // namespace __gpx
 
-#ifdef __GPX_CC
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
-#endif
+__GPX_END_UNQUALIFIED

@@ -3,10 +3,7 @@
 
 #include <gpuplex/host/cut.h>
 
-#ifdef __GPX_CC
-#pragma clang force_cuda_host_device begin
-#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
-#endif
+__GPX_BEGIN_UNQUALIFIED
 
 namespace __gpx {
 
@@ -241,7 +238,4 @@ __GPX_BUILTIN __returns<void> __cut_syncwarp(long __rank, __mask_argument __mask
 
 } // namespace __gpx
 
-#ifdef __GPX_CC
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
-#endif
+__GPX_END_UNQUALIFIED

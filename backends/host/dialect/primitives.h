@@ -6,12 +6,22 @@
 #error "on AArch64, clang before 17 miscompiles kernels: set GPUPLEX_HOST_CXX to g++ or a later one"
 #endif
 
-// In a whole program the compiler tells device code from host code. These lines spare each
-// declaration in these headers a qualifier.
+// In a whole program the compiler tells device code from host code. Between these two, a
+// declaration needs no qualifier.
 #ifdef __GPX_CC
-#pragma clang force_cuda_host_device begin
+#define __GPX_BEGIN_UNQUALIFIED                                                                    \
+  _Pragma("clang force_cuda_host_device begin") _Pragma(                                           \
+      "clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))")
+#define __GPX_END_UNQUALIFIED                                                                      \
+  _Pragma("clang attribute pop") _Pragma("clang force_cuda_host_device end")
+#else
+#define __GPX_BEGIN_UNQUALIFIED
+#define __GPX_END_UNQUALIFIED
+#endif
+
+__GPX_BEGIN_UNQUALIFIED
+#ifdef __GPX_CC
 #pragma clang attribute push(__attribute__((__device__)), apply_to = function)
-#pragma clang attribute push(__attribute__((__device__)), apply_to = variable(is_thread_local))
 #endif
 
 #include <gpuplex/host/abi.h>
@@ -24,9 +34,8 @@
 
 #ifdef __GPX_CC
 #pragma clang attribute pop
-#pragma clang attribute pop
-#pragma clang force_cuda_host_device end
 #endif
+__GPX_END_UNQUALIFIED
 
 #include <gpuplex/host/runtime.h>
 
