@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _IS_CPU = 1 << 7
 _IS_CHECKING = 1 << 11
+_PER_THREAD = 2  # cudaStreamPerThread and hipStreamPerThread
 _MOST_WRAPPED = 128  # PyTorch has at most this many streams on a device
 
 # The stream or device of the innermost `with`, and those around it. Each thread has its own.
@@ -110,6 +111,7 @@ class Device(_Scope):
     is_checking: bool
     default_stream: Stream
     _handle: object
+    _thread_stream: Stream  # on a GPU, the calling thread's own, which waits for the default one
     _streams: set[weakref.ref[Stream]]
     _dropped: set[Stream]  # on host, those that are kept until it is known how their work ends
     _raised: set[str]  # on host, the faults that have been raised
@@ -141,6 +143,9 @@ class Device(_Scope):
         self._wrapped = {}
         self._followed = None if self.is_cpu else {}
         self.default_stream = Stream(self) if self.is_cpu else Stream._borrow(self, 0, None)
+        if not self.is_cpu:
+            self._thread_stream = Stream._borrow(self, _PER_THREAD, None)
+            self._streams = {weakref.ref(self.default_stream)}  # A wait for that covers both.
 
     def __str__(self) -> str:
         return f"{self.backend}:{self.ordinal}"
@@ -223,7 +228,7 @@ class Device(_Scope):
 
     def _known_stream(self, native: int) -> Stream | None:
         # The legacy stream, 0 or 1, is ordered both ways with each thread's default stream, 2.
-        return self.default_stream if 0 <= native <= 2 else self._wrapped.get(native)
+        return self.default_stream if 0 <= native <= _PER_THREAD else self._wrapped.get(native)
 
     def _wrap(self, native: int, owner: object) -> Stream:
         """The stream for another library's. One that may vanish at any time is not remembered."""
@@ -256,7 +261,8 @@ class Stream(_Scope):
         self.native = _core.stream_native(handle)
         self._handle = handle
         self._held: dict[int, object] = {}  # by id: what is held, and has no event behind it yet
-        self._quick = (handle, device, self._held)
+        self._watched: dict[int, object] = {}  # by id: what will be held once it is dropped
+        self._quick = (handle, device, self._held if self.native else self._watched)
         self._is_kept = is_kept  # the native stream lives as long as this object
         self._is_abandoned = False  # its fault has been raised, and other streams go on without it
         self._torch: object = None  # the same stream as PyTorch has it

@@ -9,17 +9,19 @@ from __future__ import annotations
 import collections
 import contextlib
 import os
+import sys
 import threading
 import time
+import weakref
+from collections.abc import Callable
 
 from . import _core
 from ._device import Stream, opened
 from ._errors import DeviceLostError, Error
 
 _SWEEP_SECONDS = 0.005
-_SHARE_OF_MEMORY = (
-    16  # a stream that holds more than this part of the device's memory is waited for
-)
+_SHARE_OF_MEMORY = 16  # a stream that holds more than this part of the device's is waited for
+_SMALL_BYTES = 1 << 20  # to hold this much for a moment is cheaper than to ask whether it is in use
 
 # What captured work uses, by id. A graph may be replayed at any time.
 captured: dict[int, object] = {}
@@ -29,7 +31,8 @@ class _Holds:
     """What one stream's work is using."""
 
     def __init__(self, stream: Stream) -> None:
-        self.stream = stream
+        # An event on the default stream would spoil a capture that another thread has just begun.
+        self.stream = stream if stream.native else stream.device._thread_stream
         self.recent = stream._held
         self.recent_bytes = 0
         self.marked: collections.deque[tuple[object, dict[int, object], int]] = collections.deque()
@@ -66,17 +69,20 @@ class _Holds:
             self.recent.clear()
         return things
 
-    def excess(self, limit: int) -> object | None:
-        """The event after which no more than about `limit` bytes are held."""
+    def excess(self, limit: int, is_strict: bool) -> object | None:
+        """The event after which no more than `limit` bytes are held, or if not `is_strict`, the
+        one before it."""
         behind = 0
         for event, _, size in reversed(self.marked) if self.marked_bytes > limit else ():
-            if behind > limit:
+            if behind + size * is_strict > limit:
                 return event
             behind += size
         return None
 
 
 _held: dict[Stream, _Holds] = {}
+_dropped: collections.deque[tuple[Stream, object, int]] = collections.deque()  # yet to be held
+_watching: set[Stream] = set()
 _lock = threading.RLock()
 _is_sweeping = False
 
@@ -85,12 +91,15 @@ def _forget_after_fork() -> None:
     global _lock, _is_sweeping
     _lock, _is_sweeping = threading.RLock(), False
     _held.clear()
+    _dropped.clear()
+    for stream in _watching:
+        stream._watched.clear()
 
 
 os.register_at_fork(after_in_child=_forget_after_fork)
 
 
-def hold(stream: Stream, thing: object, nbytes: int) -> None:
+def hold(stream: Stream, thing: object, nbytes: int, *, is_dropped: bool = False) -> None:
     """Keeps `thing` until the work that `stream` has been given is done."""
     global _is_sweeping
     with _lock:
@@ -100,11 +109,10 @@ def hold(stream: Stream, thing: object, nbytes: int) -> None:
         holds.recent[id(thing)] = thing
         holds.recent_bytes += nbytes
         limit = stream.device.memory_bytes // _SHARE_OF_MEMORY
-        # The default stream is marked now since a later event could spoil a capture, and a borrowed
-        # one since it may be gone by then.
-        if holds.recent_bytes > limit // 4 or not stream._is_kept:
+        # A borrowed stream is marked now, since it may be gone later.
+        if holds.recent_bytes > limit // 4 or (stream.native and not stream._is_kept):
             holds.mark()
-        excess = holds.excess(limit)
+        excess = holds.excess(limit, is_dropped)
         if not _is_sweeping:
             _is_sweeping = True
             with contextlib.suppress(RuntimeError):  # Python is shutting down.
@@ -115,6 +123,39 @@ def hold(stream: Stream, thing: object, nbytes: int) -> None:
     if excess is not None:
         _core.event_sync(excess)
         sweep()
+
+
+def hold_once_dropped(stream: Stream, array: object, memory: object, nbytes: int) -> None:
+    """As hold() for the `memory` of an array, but from when the array is dropped. So further
+    launches on it cost nothing, and only memory that the program has let go of counts as held.
+    It keeps the stream for good, which suits a default one."""
+    key = id(array)
+
+    def on_drop(_: object, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if is_finalizing():
+            return
+        del stream._watched[key]
+        if nbytes <= _SMALL_BYTES or not _is_idle(stream):
+            _dropped.append((stream, memory, nbytes))
+            # The collector can drop an array in the middle of this thread's hold() or sweep().
+            if not _lock._is_owned():  # type: ignore[attr-defined]
+                _hold_dropped()
+
+    _watching.add(stream)
+    stream._watched.setdefault(key, weakref.ref(array, on_drop))
+
+
+def _is_idle(stream: Stream) -> bool:
+    with contextlib.suppress(Error):
+        return not stream.is_capturing and _core.stream_query(stream._handle)
+    return False
+
+
+def _hold_dropped() -> None:
+    # Another thread may take the rest. A failure is for the program's next call to report.
+    with contextlib.suppress(IndexError, Error):
+        while _dropped:
+            hold(*_dropped.popleft(), is_dropped=True)
 
 
 def sweep() -> None:
@@ -137,9 +178,10 @@ def _sweep_all(held: dict[Stream, _Holds]) -> None:
     global _is_sweeping
     while True:
         time.sleep(_SWEEP_SECONDS)
+        _hold_dropped()
         sweep()
         with _lock:
-            if not held:
+            if not held and not _dropped:
                 _is_sweeping = False
                 return
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._device import Device, Stream, library_streams
 from ._dtypes import DType, as_dtype, of_dlpack
-from ._holding import hold
+from ._holding import hold, hold_once_dropped
 
 if TYPE_CHECKING:
     from ._memory import Memory
@@ -135,6 +135,11 @@ class Streamed(Source):
             note_write,
         )
 
+    def keep(self, view: View, stream: Stream) -> None:
+        """The library's current stream is behind the work by now."""
+        assert view.peer is not None
+        self.keep_array(view.keeper, view.peer)
+
     def keep_array(self, array: Any, stream: Stream) -> None:
         """As keep(), for a launch on the library's current stream."""
         raise NotImplementedError
@@ -191,11 +196,6 @@ class Torch(Streamed):
             native, cuda.current_stream(device.ordinal)
         )
 
-    def keep(self, view: View, stream: Stream) -> None:
-        """PyTorch's current stream is behind the work by now."""
-        assert view.peer is not None
-        self.keep_array(view.keeper, view.peer)
-
     def keep_array(self, array: Any, stream: Stream) -> None:
         """PyTorch's allocator does the holding."""
         if stream._torch is None:
@@ -229,14 +229,15 @@ class CuPy(Streamed):
         current = self._get_current_stream(device.ordinal)
         return device._wrap(current.ptr, current) if current.ptr else device.default_stream
 
-    # CuPy's pool hands memory back to the stream that allocated it, and CuPy's streams wait for the
-    # default one. So what runs on that, or has it behind, needs no holding.
-    def keep(self, view: View, stream: Stream) -> None:
-        if view.peer is not None and view.peer.native:
-            super().keep(view, stream)
-
     def keep_array(self, array: Any, stream: Stream) -> None:
-        hold(stream, array, array.nbytes)
+        """CuPy's pool hands memory back to the stream that allocated it, and does not say which
+        that is. One with `non_blocking` does not wait even for the default stream."""
+        if stream.native:
+            hold(stream, array, array.nbytes)
+            return
+        owner = array if array.base is None else array.base
+        if id(owner) not in stream._watched:
+            hold_once_dropped(stream, owner, owner.data, owner.nbytes)
 
 
 # DLPack's device types. The second of each GPU's is pinned memory, and the last is managed.

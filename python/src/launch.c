@@ -324,7 +324,7 @@ static bool fill_args(call *c, const plan *p, gpx_arg *args) {
   return fit;
 }
 
-/* Has the library keep its arrays for the launch, unless the stream is holding them already. */
+/* Has the library keep its arrays for the launch, unless the stream sees to that already. */
 static PyObject *keep_arrays(const call *c, PyObject *held) {
   PyObject *keep = PyTuple_GetItem(c->library, LIBRARY_KEEP);
   for (Py_ssize_t i = 0; i < c->count; i++) {
@@ -378,9 +378,7 @@ static PyObject *queue(const launcher *self, call *c) {
                                  : gpx_launch(stream, p->kernel, dims, args, count));
   /* _launch() meets the same fault, and recovers from it. */
   if (status != GPX_OK) return status == GPX_ERROR_DEVICE_LOST ? NULL : raise_status(status);
-  /* See CuPy.keep(). */
-  if (!c->library || (is_default && PyTuple_GetItem(c->library, LIBRARY_PEEK) == Py_None))
-    Py_RETURN_NONE;
+  if (!c->library) Py_RETURN_NONE;
   return note_writes(c, p) ? keep_arrays(c, PyTuple_GetItem(quick, STREAM_HELD)) : NULL;
 }
 

@@ -4,6 +4,7 @@ import gc
 import re
 import runpy
 import sys
+import time
 import weakref
 from pathlib import Path
 
@@ -277,6 +278,51 @@ def test_cupy_memory_and_streams_outlive_their_work(module, cupy):
         assert y.numpy().tolist() == [step] * N and others[0][0] == -1
         gpuplex.synchronize()
         assert reference() is None
+
+
+@pytest.mark.parametrize("count", [N, 1 << 20])
+@pytest.mark.parametrize("use", ["array", "view", "our stream", "lent"])
+def test_cupy_memory_of_another_stream_outlives_default_work(module, cupy, use, count):
+    side, y = cupy.cuda.Stream(non_blocking=True), cupy.zeros(N, cupy.float32)
+    stream = gpuplex.Stream() if use == "our stream" else None
+    for step in range(1, 4):
+        with side:
+            x = cupy.full(count, step, cupy.float32)
+        cupy.cuda.Device().synchronize()
+        x = x[-N:] if use == "view" else gpuplex.asarray(x) if use == "lent" else x
+        module["slow_copy"](x, y, N, DELAY, **ONE, stream=stream)
+        del x
+        time.sleep(DELAY / 2000)  # The holds are swept meanwhile.
+        with side:
+            other = cupy.full(count, -1, cupy.float32)
+        assert y.tolist() == [step] * N and other[0] == -1
+
+
+def test_cupy_gets_dropped_memory_back_at_once_if_it_is_idle_or_large(module, gpu, cupy):
+    pool, y = cupy.cuda.MemoryPool(), cupy.zeros(N, cupy.float32)
+    for count, is_idle in (1 << 20, True), (gpu.memory_bytes // 60, False):
+        with cupy.cuda.using_allocator(pool.malloc):
+            x = cupy.empty(count, cupy.float32)
+        module["slow_copy"](x, y, N, DELAY, **ONE)
+        if is_idle:
+            cupy.cuda.Device().synchronize()
+        del x
+        assert pool.used_bytes() == 0 and gpu.default_stream.query()
+
+
+def test_a_drop_does_not_spoil_cupys_capture(module, cupy):
+    stream, y = cupy.cuda.Stream(), cupy.zeros(N, cupy.float32)
+    y += 0  # CuPy compiles its kernel now.
+    for step in range(1, 20):
+        x = cupy.ones(1 << 20, cupy.float32)
+        module["scale"](x, 2, N, grid=1, block=N)
+        with stream:
+            stream.begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
+            del x
+            time.sleep(step / 2000)
+            y += 1
+            stream.end_capture().launch()
+            assert y[0] == step
 
 
 def test_cupys_graph_capture(module, cupy):
