@@ -57,6 +57,11 @@ static inline bool gpxi_type_is_complex(uint32_t type) {
   return gpxi_type(type)->type_class == GPXI_CLASS_COMPLEX;
 }
 
+/* The type of a complex number's two parts. Any other type is its own. */
+static inline gpx_type gpxi_type_real_part(uint32_t type) {
+  return type == GPX_COMPLEX_F32 ? GPX_F32 : type == GPX_COMPLEX_F64 ? GPX_F64 : (gpx_type)type;
+}
+
 static inline bool gpxi_type_is_bool(uint32_t type) {
   return gpxi_type(type)->type_class == GPXI_CLASS_BOOL;
 }

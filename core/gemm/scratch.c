@@ -7,11 +7,6 @@ enum { THREADS = 256, MOST_BLOCKS = 4096, L2_MULTIPLE = 3 };
 
 typedef struct gpxi_scratch_operand operand;
 
-static gpx_type part_of(uint32_t type) {
-  if (!gpxi_type_is_complex(type)) return (gpx_type)type;
-  return type == GPX_COMPLEX_F32 ? GPX_F32 : GPX_F64;
-}
-
 static gpx_status launch(const gpxi_scratch *s, const char *name, int64_t items,
                          const gpx_arg *args, size_t arg_count) {
   gpx_kernel *kernel;
@@ -50,7 +45,7 @@ static gpx_status point_at_matrices(gpxi_scratch *s, operand *o) {
 static gpx_status allocate(gpxi_scratch *s, operand *o, size_t sets, uint32_t type,
                            const char *filler) {
   GPXI_TRY(gpx_alloc(s->stream, o->set_bytes * sets, &o->memory));
-  int64_t count = (int64_t)(o->set_bytes * sets / gpx_type_size(part_of(type)));
+  int64_t count = (int64_t)(o->set_bytes * sets / gpx_type_size(gpxi_type_real_part(type)));
   if (filler) GPXI_TRY(launch(s, filler, count, GPX_ARGS(o->memory, count)));
   return s->desc.batching == GPX_BATCH_POINTERS && o != &s->bias ? point_at_matrices(s, o) : GPX_OK;
 }
@@ -78,7 +73,8 @@ gpx_status gpxi_scratch_init(gpxi_scratch *s, gpx_device *device, const gpx_gemm
   *s = (gpxi_scratch){.desc = *desc};
   GPXI_TRY(count_sets(s, &device->info, most_bytes));
   gpxi_buffer source = {0};
-  gpxi_gemm_source_scratch(&source, part_of(desc->type), part_of(desc->c_type));
+  gpxi_gemm_source_scratch(&source, gpxi_type_real_part(desc->type),
+                           gpxi_type_real_part(desc->c_type));
   GPXI_TRY(gpxi_gemm_kernel_load(device, &source, true, "gpuplex_gemm_delay", &s->kernels));
   GPXI_TRY(gpx_stream_create(device, &s->stream));
   GPXI_TRY(allocate(s, &s->a, s->sets, desc->type, "gpuplex_gemm_random_inputs"));
@@ -154,7 +150,7 @@ gpx_status gpxi_scratch_expect(gpxi_scratch *s, const gpxi_gemm_routine *routine
 }
 
 static double unit_roundoff(uint32_t type) {
-  switch (part_of(type)) {
+  switch (gpxi_type_real_part(type)) {
   case GPX_F16: return 0x1p-11;
   case GPX_BF16: return 0x1p-8;
   case GPX_F32: return 0x1p-24;
@@ -175,7 +171,7 @@ static double absolute_tolerance(const gpx_gemm_desc *g) {
 
 gpx_status gpxi_scratch_check(gpxi_scratch *s, const gpxi_gemm_routine *routine) {
   uint32_t differs = 0;
-  int64_t count = (int64_t)(s->d.set_bytes / gpx_type_size(part_of(s->desc.c_type)));
+  int64_t count = (int64_t)(s->d.set_bytes / gpx_type_size(gpxi_type_real_part(s->desc.c_type)));
   GPXI_TRY(compute_into(s, routine, &s->d));
   GPXI_TRY(gpx_fill(s->stream, s->differs, &differs, sizeof differs, 1));
   GPXI_TRY(launch(s, "gpuplex_gemm_compare", count,

@@ -21,17 +21,13 @@ typedef struct problem {
   gpx_type type, c_type; /* f32 by default; with two types, c has a buffer of its own */
 } problem;
 
-static gpx_type part_of(gpx_type type) {
-  return type == GPX_COMPLEX_F32 ? GPX_F32 : type == GPX_COMPLEX_F64 ? GPX_F64 : type;
-}
-
 static void *encode(const double complex *numbers, gpx_type type) {
-  size_t size = gpx_type_size(part_of(type)), parts = gpx_type_size(type) / size;
+  size_t size = gpx_type_size(gpxi_type_real_part(type)), parts = gpx_type_size(type) / size;
   char *bytes = t_malloc(ELEMENTS * parts * size);
   for (size_t i = 0; i < ELEMENTS * parts; i++) {
     double part = i % parts ? cimag(numbers[i / parts]) : creal(numbers[i / parts]);
     uint64_t bits = 0;
-    OK(gpxi_store_integer((int64_t)part, part_of(type), &bits));
+    OK(gpxi_store_integer((int64_t)part, gpxi_type_real_part(type), &bits));
     memcpy(bytes + i * size, &bits, size);
   }
   return bytes;
@@ -111,7 +107,7 @@ static gpx_status run_and_compare(const t_fixture *t, gpx_executable *e, const p
   }
   GPXI_TRY(run(t, e, given(buffers, 2, GPX_ARGS((int)p->a.ld))));
   reference(p, is_complex ? -1 + 2 * I : -1, numbers, want);
-  gpx_type part = part_of(d.c.type);
+  gpx_type part = gpxi_type_real_part(d.c.type);
   const gpx_buffer *c = &buffers[d.c.buffer];
   const char *got = t_download(t, c->data, c->bytes), *wanted = encode(want, d.c.type);
   size_t wrong = 0;

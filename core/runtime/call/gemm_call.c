@@ -115,7 +115,7 @@ static gpx_status describe(const gpx_call_arg *o, const int64_t *strides, uint32
 static gpx_scalar factor(const gpx_call_arg *arg, double fallback) {
   if (!gpxi_type_is_complex(arg->type))
     return (gpx_scalar){arg->type ? gpxi_load_number(arg->data, arg->type) : fallback, 0};
-  uint32_t part = arg->type == GPX_COMPLEX_F32 ? GPX_F32 : GPX_F64;
+  uint32_t part = gpxi_type_real_part(arg->type);
   return (gpx_scalar){gpxi_load_number(arg->data, part),
                       gpxi_load_number((const char *)arg->data + gpx_type_size(part), part)};
 }

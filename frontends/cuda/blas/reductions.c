@@ -1,4 +1,5 @@
 /* The routines that reduce vectors to a number: dot, nrm2, asum, amax and amin. */
+#include "core/base/types.h"
 #include "frontends/cuda/blas/blas.h"
 #include "frontends/cuda/runtime/stream_order.h"
 
@@ -96,15 +97,11 @@ DOT(cublasCdotc, true, cuComplex, GPX_COMPLEX_F32)
 DOT(cublasZdotu, false, cuDoubleComplex, GPX_COMPLEX_F64)
 DOT(cublasZdotc, true, cuDoubleComplex, GPX_COMPLEX_F64)
 
-static gpx_type real_type_of(gpx_type type) {
-  return type == GPX_COMPLEX_F32 ? GPX_F32 : type == GPX_COMPLEX_F64 ? GPX_F64 : type;
-}
-
 /* The narrow types are said to be computed with as floats. */
 static cudaError_t check_types(gpx_type type, gpx_type result, cudaDataType compute, bool agree) {
   const gpx_type wide = result == GPX_F16 || result == GPX_BF16 ? GPX_F32 : result;
   if (agree && type && type != GPX_I8 && type != GPX_I32 &&
-      real_type_of(blas_type(compute)) == real_type_of(wide))
+      gpxi_type_real_part(blas_type(compute)) == gpxi_type_real_part(wide))
     return cudaSuccess;
   return rt_fail(cudaErrorNotSupported, "the routine does not take those types together");
 }
@@ -117,7 +114,7 @@ static cudaError_t dot_of_any(bool conjugates, __GPX_DOT_EX) {
 
 static cudaError_t norm_of_any(__GPX_NRM2_EX) {
   const gpx_type type = blas_type(__type_x), result = blas_type(__type_result);
-  RT_TRY(check_types(type, result, __compute, result == real_type_of(type)));
+  RT_TRY(check_types(type, result, __compute, result == gpxi_type_real_part(type)));
   return of_one(GPX_BLAS_NORM, type, result, __handle, __n, __x, __incx, __result);
 }
 

@@ -16,7 +16,7 @@ const char *element_literal(kernel *k, gpx_type type, const void *data) {
   const size_t size = gpxi_type(type)->size;
   const char *name = kernel_type(k, type);
   if (gpxi_type_is_complex(type)) {
-    const gpx_type part = ir_real_part(type);
+    const gpx_type part = gpxi_type_real_part(type);
     const char *real = element_literal(k, part, data);
     return kernel_format(k, "op_complex(%s, %s)", real,
                          element_literal(k, part, (const char *)data + size / 2));

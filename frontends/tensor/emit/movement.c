@@ -147,7 +147,7 @@ static const char *gathered(kernel *k, const ir_op *op, indices at) {
 
 /* A bitcast sees a complex number as two reals. */
 static int64_t part_bits(gpx_type type) {
-  return type == GPX_BOOL ? 1 : 8 * (int64_t)gpx_type_size(ir_real_part(type));
+  return type == GPX_BOOL ? 1 : 8 * (int64_t)gpx_type_size(gpxi_type_real_part(type));
 }
 
 static const char *bits_of_part(kernel *k, const ir_value *value, const kernel_index *position) {
@@ -160,7 +160,7 @@ static const char *bits_of_part(kernel *k, const ir_value *value, const kernel_i
 
 static const char *recast_part(kernel *k, const ir_op *op, const kernel_index *position) {
   const ir_value *operand = op->operands[0];
-  const gpx_type type = ir_real_part(op->results[0]->type.element);
+  const gpx_type type = gpxi_type_real_part(op->results[0]->type.element);
   const int64_t from = part_bits(operand->type.element), to = part_bits(type);
   const char *bits = "0";
   if (from > to) {

@@ -116,13 +116,13 @@ ir_value *ir_constant(ir_builder *b, ir_type type, const void *data, bool splat)
 }
 
 ir_value *ir_integer(ir_builder *b, ir_type type, int64_t value) {
-  if (gpxi_type_is_real(ir_real_part(type.element))) return ir_real(b, type, (double)value);
+  if (gpxi_type_is_real(gpxi_type_real_part(type.element))) return ir_real(b, type, (double)value);
   if (type.element == GPX_BOOL) value = value != 0;
   return ir_constant(b, type, &value, true);
 }
 
 ir_value *ir_real(ir_builder *b, ir_type type, double value) {
-  gpx_type part = ir_real_part(type.element);
+  gpx_type part = gpxi_type_real_part(type.element);
   if (!gpxi_type_is_real(part)) return ir_integer(b, type, (int64_t)value);
   uint64_t element[2] = {gpxi_store_real(value, part), 0};
   return ir_constant(b, type, element, true);
@@ -137,7 +137,7 @@ ir_value *ir_unary(ir_builder *b, ir_opcode opcode, ir_value *x) {
   ir_type type = x->type;
   if (opcode == IR_IS_FINITE) type.element = GPX_BOOL;
   if (opcode == IR_ABS || opcode == IR_REAL || opcode == IR_IMAG)
-    type.element = ir_real_part(type.element);
+    type.element = gpxi_type_real_part(type.element);
   return add_plain(b, opcode, &x, 1, type);
 }
 

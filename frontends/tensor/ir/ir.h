@@ -188,10 +188,6 @@ bool ir_list_has(ir_list list, int64_t item);
 bool ir_types_equal(ir_type a, ir_type b);
 
 /* The type of a complex element's parts, and any other type itself. */
-static inline gpx_type ir_real_part(gpx_type element) {
-  return element == GPX_COMPLEX_F32 ? GPX_F32 : element == GPX_COMPLEX_F64 ? GPX_F64 : element;
-}
-
 static inline size_t ir_rank(const ir_value *value) { return value->type.shape.count; }
 static inline int64_t ir_extent(const ir_value *value, size_t axis) {
   return value->type.shape.items[axis];

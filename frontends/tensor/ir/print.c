@@ -22,7 +22,7 @@ static void print_number(gpxi_buffer *out, const char *name, int64_t number) {
 }
 
 static void print_element(gpxi_buffer *out, const char *data, gpx_type type) {
-  gpx_type part = ir_real_part(type);
+  gpx_type part = gpxi_type_real_part(type);
   if (type == GPX_BOOL) gpxi_buffer_add_text(out, *data ? "true" : "false");
   else if (type == GPX_U64)
     gpxi_buffer_printf(out, "%" PRIu64, (uint64_t)gpxi_load_integer(data, type));

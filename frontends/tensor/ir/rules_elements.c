@@ -6,7 +6,7 @@ static gpx_type elementwise_result(const ir_op *op) {
   switch (op->opcode) {
   case IR_ABS:
   case IR_IMAG:
-  case IR_REAL: return ir_real_part(element);
+  case IR_REAL: return gpxi_type_real_part(element);
   case IR_COMPARE:
   case IR_IS_FINITE: return GPX_BOOL;
   case IR_COMPLEX:

@@ -205,7 +205,7 @@ const char *rule_fft(const ir_op *op) {
   bool is_real = kind == IR_REAL_FORWARD || kind == IR_REAL_INVERSE;
   gpx_type element = spectrum->type.element;
   DEMAND(gpxi_type_is_complex(element) &&
-             signal->type.element == (is_real ? ir_real_part(element) : element),
+             signal->type.element == (is_real ? gpxi_type_real_part(element) : element),
          WRONG_ELEMENT);
   size_t rank = ir_rank(signal);
   DEMAND(lengths.count >= 1 && lengths.count <= GPXI_MIN(rank, 3) &&

@@ -68,7 +68,7 @@ static bool lower_product(steps *s, const ir_op *op, stack a) {
 /* The configuration starts with whether the lower triangle is given. The rest is for another
  * method. */
 static bool lower_eigh(steps *s, const ir_op *op, stack a) {
-  gpx_type real = ir_real_part(op->operands[0]->type.element);
+  gpx_type real = gpxi_type_real_part(op->operands[0]->type.element);
   bool lower = gpxi_starts_with(op->as.call.config, "1,");
   if (a.rows != a.columns || vector_length(op->results[1], op->operands[0], real) != a.rows ||
       !(lower || gpxi_starts_with(op->as.call.config, "0,")))

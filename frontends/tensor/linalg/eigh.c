@@ -19,7 +19,7 @@ static void reduce_column(steps *s, reflectors h, int64_t j) {
   array weights = householder_reflect(s, h, j, j + 1, n),
         a = stack_from(h.vectors, j + 1, j).memory;
   int64_t chunk_rows = householder_chunk_rows(size), chunks = (size - 1) / chunk_rows + 1;
-  array shares = steps_scratch(s, ir_real_part(a.type), batch * chunks);
+  array shares = steps_scratch(s, gpxi_type_real_part(a.type), batch * chunks);
   array v = steps_scratch(s, a.type, batch * size), u = steps_scratch(s, a.type, batch * size);
   LINALG_EACH(s, &tridiagonal, "quadratic_shares", shares.count, WRITES(shares), WRITES(v),
               READS(weights), READS(a), NUMBER(n), NUMBER(size), NUMBER(chunks),

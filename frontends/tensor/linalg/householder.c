@@ -23,7 +23,7 @@ array householder_reflect(steps *s, reflectors h, int64_t j, int64_t applied_to,
   int64_t batch = h.vectors.batch, rows = h.vectors.rows - j - h.shift, width = weighed_to - j;
   int64_t chunk_rows = householder_chunk_rows(rows), chunks = (rows - 1) / chunk_rows + 1;
   array products = steps_scratch(s, type, batch * chunks * width);
-  array scales = steps_scratch(s, ir_real_part(type), batch * chunks);
+  array scales = steps_scratch(s, gpxi_type_real_part(type), batch * chunks);
   LINALG_EACH(s, &householder_library, "reflector_products", products.count, WRITES(products),
               WRITES(scales), READS(a.memory), NUMBER(a.batch_stride), NUMBER(a.row_stride),
               NUMBER(rows), NUMBER(width), NUMBER(chunks), NUMBER(chunk_rows));

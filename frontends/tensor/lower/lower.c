@@ -30,11 +30,13 @@ static bool is_small(const ir_region *body) {
   return true;
 }
 
-static bool is_host(const gpx_device_info *info) { return info && !strcmp(info->backend, "host"); }
+static bool is_cpu_device(const gpx_device_info *info) {
+  return info && info->capabilities & GPX_IS_CPU;
+}
 
 static steps_target choose_target(const ir_module *module, const gpx_device *device) {
   const gpx_device_info *info = gpx_device_get_info(device);
-  bool on_cpu = is_host(info);
+  bool on_cpu = is_cpu_device(info);
   bool is_cpu = setting_has("GPUPLEX_TENSOR_KERNELS", "cpu") ||
                 (on_cpu && !setting_has("GPUPLEX_TENSOR_KERNELS", "gpu"));
   bool is_known = info && info->multiprocessors && is_cpu == on_cpu;
@@ -50,7 +52,7 @@ static steps_target choose_target(const ir_module *module, const gpx_device *dev
 static round_limits choose_round_limits(const gpx_device *device) {
   const gpx_device_info *info = gpx_device_get_info(device);
   if (info && !(info->capabilities & GPX_CAN_BRANCH)) return (round_limits){INT64_MAX, INT64_MAX};
-  int64_t queued = !info ? INT64_MAX : is_host(info) ? 64 : 1 << 18;
+  int64_t queued = !info ? INT64_MAX : is_cpu_device(info) ? 64 : 1 << 18;
   return (round_limits){queued, 64};
 }
 

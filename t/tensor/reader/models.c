@@ -25,9 +25,7 @@ static gpx_executable *lower(const gpx_tensor_module *module, gpx_device *device
 
 /* The index of the first number that is wrong, or -1. Integers must be exact. */
 static int64_t first_difference(const gpx_tensor_port *port, const char *got, const char *want) {
-  gpx_type type = port->type == GPX_COMPLEX_F32   ? GPX_F32
-                  : port->type == GPX_COMPLEX_F64 ? GPX_F64
-                                                  : port->type;
+  gpx_type type = gpxi_type_real_part(port->type);
   double tolerance = type == GPX_F64 ? 1e-11 : type == GPX_F32 ? 2e-5 : 1e-2;
   for (size_t at = 0, size = gpx_type_size(type); at < port->bytes; at += size) {
     if (!memcmp(got + at, want + at, size)) continue;
