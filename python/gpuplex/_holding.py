@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import gc
 import os
 import sys
 import threading
@@ -137,12 +138,16 @@ def hold_once_dropped(stream: Stream, array: object, memory: object, nbytes: int
         del stream._watched[key]
         if nbytes <= _SMALL_BYTES or not _is_idle(stream):
             _dropped.append((stream, memory, nbytes))
-            # The collector can drop an array in the middle of this thread's hold() or sweep().
-            if not _lock._is_owned():  # type: ignore[attr-defined]
+            if not _is_inside_lock():
                 _hold_dropped()
 
     _watching.add(stream)
     stream._watched.setdefault(key, weakref.ref(array, on_drop))
+
+
+def _is_inside_lock() -> bool:
+    """The collector can run in the middle of this thread's hold() or sweep()."""
+    return bool(_lock._is_owned())  # type: ignore[attr-defined]
 
 
 def _is_idle(stream: Stream) -> bool:
@@ -184,6 +189,23 @@ def _sweep_all(held: dict[Stream, _Holds]) -> None:
             if not held and not _dropped:
                 _is_sweeping = False
                 return
+
+
+def sweep_on_collect(phase: str, info: dict[str, int]) -> None:
+    """For gc.callbacks. CuPy calls gc.collect() before it gives up on an allocation, so that call
+    waits for what is held. A collection that Python begins by itself does not."""
+    if phase != "start" or info["generation"] != 2 or _is_inside_lock():
+        return
+    if gc.isenabled() and gc.get_count()[0] > gc.get_threshold()[0] > 0:
+        return
+    _hold_dropped()
+    sweep()
+    with _lock:
+        events = [h.excess(_SMALL_BYTES, is_strict=True) for h in _held.values()]
+    for event in filter(None, events):
+        with contextlib.suppress(Error):
+            _core.event_sync(event)
+    sweep()
 
 
 def release_captured() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import re
 import sys
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._device import Device, Stream, library_streams
 from ._dtypes import DType, as_dtype, of_dlpack
-from ._holding import hold, hold_once_dropped
+from ._holding import hold, hold_once_dropped, sweep_on_collect
 
 if TYPE_CHECKING:
     from ._memory import Memory
@@ -212,6 +213,7 @@ class CuPy(Streamed):
         super().__init__(None, cupy.cuda.get_current_stream)
         self._get_current_stream = cupy.cuda.get_current_stream
         self._backend = "hip" if cupy.cuda.runtime.is_hip else "cuda"
+        gc.callbacks.append(sweep_on_collect)
 
     def place(self, array: Any) -> Place:
         return self._backend, array.data.device_id if array.size else None

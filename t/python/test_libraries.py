@@ -310,6 +310,16 @@ def test_cupy_gets_dropped_memory_back_at_once_if_it_is_idle_or_large(module, gp
         assert pool.used_bytes() == 0 and gpu.default_stream.query()
 
 
+@pytest.mark.parametrize("is_side", [False, True])
+def test_cupy_gets_dropped_memory_back_when_it_runs_out(module, cupy, is_side):
+    pool, y = cupy.cuda.MemoryPool(), cupy.zeros(N, cupy.float32)
+    pool.set_limit(8 << 20)
+    with cupy.cuda.Stream(null=not is_side), cupy.cuda.using_allocator(pool.malloc):
+        for step in range(4):
+            module["slow_copy"](cupy.full(1 << 20, step, cupy.float32), y, N, DELAY, **ONE)
+        assert y.tolist() == [3] * N
+
+
 def test_a_drop_does_not_spoil_cupys_capture(module, cupy):
     stream, y = cupy.cuda.Stream(), cupy.zeros(N, cupy.float32)
     y += 0  # CuPy compiles its kernel now.
