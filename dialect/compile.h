@@ -28,4 +28,9 @@ unsigned dialect_lanes(const gpx_compile_request *request);
 /* The compute capability whose features the dialect supplies on other hardware, times ten. */
 enum { DIALECT_CAPABILITY = 80 };
 
+/* With this after -Xclang, clang lets a thread pass or return a value that it has not set, as nvcc
+ * does. Otherwise it assumes that the `if` which sets the value holds in every thread. */
+#define DIALECT_ALLOW_UNSET "-no-enable-noundef-analysis"
+#define DIALECT_ALLOW_UNSET_IN_CLANG_14 "-disable-noundef-analysis"
+
 #endif

@@ -9,7 +9,7 @@
 #include "dialect/headers.h"
 
 /* Counts changes to the options that this plugin passes, so that cached code is rebuilt. */
-#define OPTIONS_REVISION "4"
+#define OPTIONS_REVISION "5"
 
 /* Everything that one compilation is given. */
 typedef struct inputs {

@@ -1,4 +1,5 @@
 /* Finding hiprtc, and what is particular to compiling with it. */
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,12 +146,25 @@ gpx_status rtc_describe_target(const gpx_compile_request *request, dialect_targe
   return check_request(request);
 }
 
+/* AMD's builds of ROCm 5.2 have clang 14, and Debian's clang 15. Only its complaint tells. */
+static atomic_bool has_clang_14;
+
+static gpx_status attempt_with_any_clang(dialect_attempt attempt,
+                                         const gpx_compile_request *request,
+                                         gpx_compile_sink *sink) {
+  gpx_status status = attempt(request, sink);
+  if (status == GPX_OK || !strstr(gpx_last_error(), "unknown argument: '" DIALECT_ALLOW_UNSET))
+    return status;
+  has_clang_14 = true;
+  return attempt(request, sink);
+}
+
 /* The other compilers let any function call the dialect's, so a source may have kept some of its
  * host functions. clang allows that if every function is for both sides, but then refuses a kernel
  * that is declared twice. So this is a second resort, whose errors are not shown. */
 gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *request,
                        gpx_compile_sink *sink) {
-  gpx_status status = attempt(request, sink);
+  gpx_status status = attempt_with_any_clang(attempt, request, sink);
   if (status != GPX_ERROR_COMPILE || !strstr(gpx_last_error(), "__host__ function")) return status;
   char *log = strdup(gpx_last_error());
   gpxi_strings options = {.failed = !log};
@@ -176,7 +190,8 @@ gpx_status rtc_persist(dialect_attempt attempt, const gpx_compile_request *reque
 void rtc_add_options(const gpx_compile_request *request, gpxi_strings *options) {
   gpxi_strings_addf(options, "--offload-arch=%s", request->target);
   if (strstr(request->target, "-generic")) gpxi_strings_add(options, "-mcode-object-version=6");
-  gpxi_strings_split(options, AS_NVCC, ' ');
+  gpxi_strings_split(options, AS_NVCC " -Xclang", ' ');
+  gpxi_strings_add(options, has_clang_14 ? DIALECT_ALLOW_UNSET_IN_CLANG_14 : DIALECT_ALLOW_UNSET);
   /* The machine's own headers would make results differ from one machine to the next. */
   gpxi_strings_add(options, "-nostdinc");
   if (request->flags & GPX_COMPILE_FAST_MATH) {

@@ -28,6 +28,7 @@ refuses_bad_commands() {
     refuses "-ptx is not supported" -ptx k.cu && refuses "nest 16 deep" @loop &&
     refuses "-odir is not supported" -odir . k.cu && refuses '"sm80" is not' -arch=sm80 k.cu &&
     refuses "one layout" -Xcompiler -mlong-double-64 k.cu && refuses "give its source" k.ptx &&
+    refuses "template kernels static" -static-global-template-stub=true k.cu &&
     refuses "libdevice was not found" --target cuda --cuda-path . k.cu &&
     GPUPLEX_CC_CLANG=true refuses "not clang 19 or later" k.cu
 }
@@ -41,6 +42,25 @@ passes_options_on() {
       -gencode 'arch=compute_70,code="sm_70"' -Werror all-warnings && said "seen f(1,2) 2 3 202002L 1"
 }
 check "options reach the compiler in each of their forms" passes_options_on
+
+# expands FILE TEXT OPTION...
+expands() {
+  file=$1 text=$2
+  shift 2
+  echo 'seen A B C;' >"$file" && expect 0 "$GPUPLEX_CC" -E "$file" "$@" && said "seen $text;"
+}
+reads_lists() {
+  mkdir one two && echo '#define A 1' >one/a.h && echo '#define B 2' >two/b.h &&
+    expands list.cu '64 1 C' -DA=64,B && expands list.hip '64,x B C' -DA=64,x &&
+    expands list.c '1 1 3' -DA,B,C=3 && expands list.c 'A B 1' -DA -DB -DC -UA,B &&
+    expands list.cu '1,x "a,b" t<u,v>' '-DA=1\,x,B="a,b",C=t<u,v>' &&
+    expands list.c '1,2 x,y C' -DA=1,2 -Xcompiler -DB=x,y &&
+    expands list.c '1 2 C' -Ione,two -include a.h,b.h &&
+    NVCC_PREPEND_FLAGS='-DA=0 -DB=0' NVCC_APPEND_FLAGS=-DB=2 HIPCC_COMPILE_FLAGS_APPEND=-DC=3 \
+      expands list.c 'A 2 3' -UA -UB &&
+    refuses "several macros to nvcc" -E list.c -DA=64,B
+}
+check "lists with commas, and options in the environment, are read as nvcc and hipcc do" reads_lists
 
 takes_language_and_linker_options() {
   printf '#ifdef __CUDACC__\nas CUDA\n#endif\n' >either.cpp && echo 'int f;' >f.c &&
@@ -129,6 +149,22 @@ refuses_launches_from_kernels() {
     [ "$(wc -l <"$T_TEMP/said")" -eq 1 ]
 }
 check "a launch from a kernel is refused in one line" refuses_launches_from_kernels
+
+refuses_shifted_lambdas() {
+  cat >shifted.cu <<'END'
+template <class F> __global__ void run(F f) { f(); }
+void launch(int *x) {
+#if defined __CUDA_ARCH__ == ON_DEVICE
+  [] {}();
+#endif
+  run<<<1, 1>>>([=] __device__ { *x = 1; });
+  run<<<1, 1>>>([=] __device__ { *x = 2; });
+}
+END
+  refuses "must have the same lambdas" -c shifted.cu -DON_DEVICE=0 && said "launch(int*)" &&
+    refuses "must have the same lambdas" -c shifted.cu -DON_DEVICE=1
+}
+check "a lambda that only one side sees cannot make a launch run another" refuses_shifted_lambdas
 
 refuses_shared_definitions() {
   printf 'inline __device__ int &one() { static int n; return n; }\n' >one.cu &&

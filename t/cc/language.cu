@@ -128,6 +128,17 @@ int main() {
   });
   cudaDeviceSynchronize();
   CHECK(whole[0] == INT_MAX && whole[1] == INT_MIN && whole[2] == 1);
+
+  // Only the leader sets `ticket`, which is no reason to let the others take one.
+  whole[0] = 0;
+  for_each<<<1, 32>>>(32, [=] __device__(int i) {
+    auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+    int ticket;
+    if (i == 0) ticket = atomicAdd(whole, 1);
+    atomicAdd(whole, 100 * warp.shfl(ticket, 0));
+  });
+  cudaDeviceSynchronize();
+  CHECK(whole[0] == 1);
   cudaFree(whole);
 
   CHECK(cudaGetLastError() == cudaSuccess);

@@ -6,6 +6,7 @@
 
 SELF_CHECK(KERNELS, shuffles, FULL_WARPS)
 SELF_CHECK(KERNELS, shuffles_in_segments, FULL_WARPS)
+SELF_CHECK(KERNELS, values_that_only_the_leader_has_set, gpx_dims_1d(256, 256))
 SELF_CHECK(KERNELS, votes, FULL_WARPS)
 SELF_CHECK(KERNELS, masks_in_branches, FULL_WARPS)
 SELF_CHECK(KERNELS, masks_of_halves, FULL_WARPS)
@@ -52,6 +53,7 @@ int main(void) {
                                  T_CASE(shuffle_reduction),
                                  T_CASE(shuffles),
                                  T_CASE(shuffles_in_segments),
+                                 T_CASE(values_that_only_the_leader_has_set),
                                  T_CASE(votes),
                                  T_CASE(masks_in_branches),
                                  T_CASE(masks_of_halves),

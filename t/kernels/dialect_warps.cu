@@ -75,6 +75,38 @@ CASE(shuffles_in_segments) {
   EXPECT(__shfl_xor_sync(ALL, me, 8, 8) == (me & 8 ? me - 8 : me));
 }
 
+struct Pair {
+  int first;
+  bool second;
+};
+template <class T> __device__ T from_leader(T value) { return __shfl_sync(ALL, value, 0); }
+__device__ Pair from_leader(Pair pair) {
+  return {from_leader(pair.first), from_leader(int(pair.second)) != 0};
+}
+__device__ unsigned leaders_ticket(unsigned *counter) {
+  unsigned ticket;
+  if (LANE == 0) ticket = atomicAdd(counter, 1u);
+  return ticket;
+}
+
+// A compiler that took the unset values for proof that every lane is the leader would drop the
+// `if`.
+CASE(values_that_only_the_leader_has_set) {
+  __shared__ unsigned counters[1024 / GPX_WARP_SIZE];
+  unsigned *counter = &counters[threadIdx.x / GPX_WARP_SIZE], passed;
+  if (LANE == 0) *counter = 0;
+  __syncwarp();
+  if (LANE == 0) passed = atomicAdd(counter, 1u);
+  EXPECT(from_leader(passed) == 0);
+  EXPECT(__shfl_sync(ALL, leaders_ticket(counter), 0) == 1);
+  Pair pair;
+  if (LANE == 0) pair = {int(atomicAdd(counter, 1u)), true};
+  pair = from_leader(pair);
+  EXPECT(pair.first == 2 && pair.second);
+  __syncwarp();
+  EXPECT(*counter == 3);
+}
+
 CASE(votes) {
   EXPECT(__ballot_sync(ALL, 7) == EVERY_LANE && __ballot(0) == 0);
   EXPECT(__ballot_sync(ALL, LANE % 2) == (0xaaaaaaaaaaaaaaaaull & EVERY_LANE));

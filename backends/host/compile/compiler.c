@@ -23,6 +23,7 @@ static gpx_status preprocess(job *j) {
     return gpx_fail(GPX_ERROR_INTERRUPTED, "%s left no output; try again", j->program);
   workspace_hide_in_literals(j->folder, &j->preprocessed);
   j->is_clang = strstr(j->preprocessed.data, "compiled_by_clang;");
+  j->is_clang_14 = strstr(j->preprocessed.data, "compiled_by_clang_14;");
   return includes_list_files(&j->includes, j->request, j->preprocessed.data);
 }
 

@@ -8,6 +8,7 @@
 #include "backends/host/compile/toolchain.h"
 #include "backends/host/compile/workspace.h"
 #include "core/base/file.h"
+#include "dialect/compile.h"
 
 enum { MAX_PARAM_BYTES = 32764 };
 
@@ -44,9 +45,9 @@ enum { MAX_PARAM_BYTES = 32764 };
 #define LINK_FLAGS                                                                                 \
   "-shared -nostdlib -Wl,-z,defs,-z,noexecstack,-z,noseparate-code,-Bsymbolic,--as-needed"
 
-const char job_all_flags[] =
-    COMMON_FLAGS " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC " " LINK_FLAGS
-                 " " CHECKED_FLAGS " " CHECKED_GCC_FLAGS " " CHECKED_CLANG_FLAGS;
+const char job_all_flags[] = COMMON_FLAGS
+    " " GCC_FLAGS " " GCC_AS_NVCC " " CLANG_FLAGS " " CLANG_AS_NVCC " " LINK_FLAGS " " CHECKED_FLAGS
+    " " CHECKED_GCC_FLAGS " " CHECKED_CLANG_FLAGS " " DIALECT_ALLOW_UNSET;
 
 static void begin_command(job *j) {
   gpxi_strings_free(&j->command);
@@ -82,6 +83,8 @@ void job_begin_compilation(job *j) {
   job_begin_preprocessing(j);
   gpxi_strings_split(&j->command,
                      j->is_clang ? CLANG_FLAGS " " CLANG_AS_NVCC : GCC_FLAGS " " GCC_AS_NVCC, ' ');
+  const char *unset = j->is_clang_14 ? DIALECT_ALLOW_UNSET_IN_CLANG_14 : DIALECT_ALLOW_UNSET;
+  if (j->is_clang) gpxi_strings_add_all(&j->command, (const char *[]){"-Xclang", unset}, 2);
   if (j->target.is_checked)
     gpxi_strings_split(&j->command, j->is_clang ? CHECKED_CLANG_FLAGS : CHECKED_GCC_FLAGS, ' ');
 #ifdef __x86_64__

@@ -15,7 +15,7 @@ typedef struct job {
   const gpx_compile_request *request;
   host_target target;
   char *program, *folder; /* the C++ compiler, and the workspace */
-  bool is_clang;
+  bool is_clang, is_clang_14;
   gpxi_strings command;
   includes includes;
   gpxi_buffer log, preprocessed, plain, object, library, packed;

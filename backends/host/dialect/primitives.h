@@ -43,6 +43,9 @@ namespace __gpx {
 
 #ifdef __clang__
 struct __compiled_by_clang;
+#if __clang_major__ == 14
+struct __compiled_by_clang_14;
+#endif
 #endif
 
 __GPX_BUILTIN unsigned __sync_block_count(bool __vote) {

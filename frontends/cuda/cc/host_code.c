@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/file.h"
+#include "frontends/cuda/cc/macros.h"
 
 /* The function by which clang's code registers the bundle and its contents. */
 #define CONSTRUCTOR "__hip_module_ctor"
@@ -109,9 +110,11 @@ gpx_status cc_plain_compile(cc_pass *pass, const char *output) {
   if (standard && language != CC_ASSEMBLY) gpxi_strings_addf(&command, "-std=%s", standard);
   gpxi_strings_addf(&command, "-isystem%s", tools->headers);
   gpxi_strings_add(&command, "-D__GPX_CC_PLAIN");
-  cc_add_list(&command, &options->shared);
+  gpx_status status = cc_add_shared_options(options, pass->source, &command);
   add_host_options(options, &command);
   cc_pass_add_dependencies(pass, &command);
   gpxi_strings_add(&command, cc_only_preprocesses(options) ? "-E" : "-c");
-  return cc_pass_run(pass, &command, output);
+  if (status == GPX_OK) return cc_pass_run(pass, &command, output);
+  gpxi_strings_free(&command);
+  return status;
 }

@@ -17,7 +17,9 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/hip_target.c \
 	frontends/cuda/cc/host_code.c frontends/cuda/cc/host_code.h \
 	frontends/cuda/cc/host_target.c \
+	frontends/cuda/cc/lambdas.c frontends/cuda/cc/lambdas.h \
 	frontends/cuda/cc/leniency.c frontends/cuda/cc/leniency.h \
+	frontends/cuda/cc/macros.c frontends/cuda/cc/macros.h \
 	frontends/cuda/cc/main.c \
 	frontends/cuda/cc/marks.c frontends/cuda/cc/marks.h \
 	frontends/cuda/cc/mends.c frontends/cuda/cc/mends.h \

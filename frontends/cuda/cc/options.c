@@ -107,6 +107,34 @@ static gpx_status pass_on(cc_options *options, given option) {
   return gpxi_strings_status(list);
 }
 
+/* What came through -Xcompiler is one word, which macros.h leaves as it is. */
+static gpx_status add_macro(cc_options *options, given option) {
+  if (!option.is_for_host_only) return pass_on(options, option);
+  gpxi_strings_addf(&options->shared, "%s%s", option.rule->text, option.value);
+  return GPX_OK;
+}
+
+/* Calls `apply` for each item of a value with commas. */
+static gpx_status for_each_item(cc_options *options, given option,
+                                gpx_status (*apply)(cc_options *, given)) {
+  gpxi_strings items = {0};
+  gpxi_strings_split(&items, option.value, ',');
+  gpx_status status = gpxi_strings_status(&items);
+  for (size_t i = 0; i < items.count && status == GPX_OK; i++) {
+    option.value = items.items[i];
+    status = apply(options, option);
+  }
+  gpxi_strings_free(&items);
+  return status;
+}
+
+/* nvcc takes a list of paths, but a comma may also be part of one. */
+static gpx_status for_each_path(cc_options *options, given option,
+                                gpx_status (*apply)(cc_options *, given)) {
+  bool is_list = strchr(option.value, ',') && access(option.value, F_OK) != 0;
+  return is_list ? for_each_item(options, option, apply) : apply(options, option);
+}
+
 static gpx_status add_input(cc_options *options, const char *word, cc_language language) {
   GPXI_TRY(gpxi_reserve(&options->inputs, &options->input_capacity, options->input_count + 1,
                         sizeof *options->inputs));
@@ -166,9 +194,18 @@ static gpx_status add_include_folder(cc_options *options, given option) {
   return pass_on(options, option);
 }
 
+static gpx_status add_include_folders(cc_options *options, given option) {
+  return for_each_path(options, option, add_include_folder);
+}
+
+static gpx_status add_includes(cc_options *options, given option) {
+  return for_each_path(options, option, pass_on);
+}
+
 /* Makefiles list libraries that they do not use, so one that gpuplex lacks is only left out. The
  * vendor's own could not work on gpuplex's streams. */
-static gpx_status add_library(cc_options *options, const char *name) {
+static gpx_status add_library(cc_options *options, given option) {
+  const char *name = option.value;
   static const char ours[] = "cudart cudadevrt culibos cublas nvToolsExt amdhip64 hipblas roctx64";
   static const char lacked[] =
       "cublasLt cuda cudnn cufft cufftw cufile cupti curand cusolver cusparse cusparseLt cutensor "
@@ -184,18 +221,16 @@ static gpx_status add_library(cc_options *options, const char *name) {
 }
 
 static gpx_status add_libraries(cc_options *options, given option) {
-  gpxi_strings names = {0};
-  gpxi_strings_split(&names, option.value, ',');
-  gpx_status status = gpxi_strings_status(&names);
-  for (size_t i = 0; i < names.count && status == GPX_OK; i++)
-    status = add_library(options, names.items[i]);
-  gpxi_strings_free(&names);
-  return status;
+  return for_each_item(options, option, add_library);
 }
 
 static gpx_status add_link_option(cc_options *options, given option) {
   if (option.rule->text) GPXI_TRY(add_input(options, option.rule->text, CC_LINKER_OPTION));
   return add_input(options, option.value ? option.value : option.name, CC_LINKER_OPTION);
+}
+
+static gpx_status add_library_folders(cc_options *options, given option) {
+  return for_each_path(options, option, add_link_option);
 }
 
 /* Blanks separate options, as under nvcc, except in a path. */
@@ -318,6 +353,15 @@ static gpx_status refuse(cc_options *options, given option) {
                   option.rule->form == PREFIX ? option.value : option.name, option.rule->text);
 }
 
+static gpx_status check_stubs(cc_options *options, given option) {
+  (void)options;
+  if (strcmp(option.value, "false") == 0) return GPX_OK;
+  return gpx_fail(GPX_ERROR_UNSUPPORTED,
+                  "%s=%s is not supported: make the template kernels static that each file needs "
+                  "its own copy of",
+                  option.name, option.value);
+}
+
 #define IGNORE NULL, NULL, 0
 #define CALL(function) function, NULL, 0
 
@@ -374,6 +418,7 @@ static const rule rules[] = {
     {"-G --device-debug", FLAG, debug_kernels, NULL, FIELD(device_debug)},
     {"-rdc --relocatable-device-code", VALUE, set_switch, "true", FIELD(relocatable)},
     {"-fgpu-rdc -fno-gpu-rdc", FLAG, set_switch, "true", FIELD(relocatable)},
+    {"-static-global-template-stub --static-global-template-stub", VALUE, CALL(check_stubs)},
     {"-default-stream --default-stream -fgpu-default-stream", VALUE, CALL(choose_default_stream)},
 
     /* These ask for what is always so, or concern only the vendors' own tools. */
@@ -390,7 +435,7 @@ static const rule rules[] = {
     {"-code --gpu-code -cudart --cudart -cudadevrt --cudadevrt -t --threads -split-compile "
      "--split-compile -Xcudafe -Xnvlink --nvlink-options -Xfatbin -diag-suppress --diag-suppress "
      "-diag-warn --diag-warn -keep-dir --keep-dir -dopt --dopt --machine -compress-mode "
-     "--compress-mode -static-global-template-stub --static-global-template-stub --hip-path "
+     "--compress-mode --hip-path "
      "-parallel-jobs --gpu-max-threads-per-block",
      VALUE, IGNORE},
 
@@ -409,13 +454,13 @@ static const rule rules[] = {
     {"-MQ", JOINED, pass_on, "-MQ", FIELD(dependency_targets)},
     {"-std --std", VALUE, CALL(set_standard)},
     {"-x --x", JOINED, CALL(force_language)},
-    {"-I --include-path", JOINED, add_include_folder, "-I", FIELD(shared)},
-    {"-isystem --system-include", JOINED, add_include_folder, "-isystem", FIELD(shared)},
+    {"-I --include-path", JOINED, add_include_folders, "-I", FIELD(shared)},
+    {"-isystem --system-include", JOINED, add_include_folders, "-isystem", FIELD(shared)},
     {"-iquote", JOINED, pass_on, "-iquote", FIELD(shared)},
     {"-idirafter", JOINED, pass_on, "-idirafter", FIELD(shared)},
-    {"-include --pre-include", VALUE, pass_on, "-include", FIELD(shared)},
-    {"-D --define-macro", JOINED, pass_on, "-D", FIELD(shared)},
-    {"-U --undefine-macro", JOINED, pass_on, "-U", FIELD(shared)},
+    {"-include --pre-include", VALUE, add_includes, "-include", FIELD(shared)},
+    {"-D --define-macro", JOINED, add_macro, "-D", FIELD(shared)},
+    {"-U --undefine-macro", JOINED, add_macro, "-U", FIELD(shared)},
     {"-ftemplate-depth --ftemplate-depth", VALUE, CALL(limit_template_depth)},
     {"-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char -fno-short- "
      "-fno-pack-struct "
@@ -436,7 +481,7 @@ static const rule rules[] = {
     {"--Werror", VALUE, CALL(treat_as_errors)},
     {"-fopenmp -fopenmp=libomp -fopenmp=libgomp", FLAG, CALL(use_openmp)},
     {"-l --library", JOINED, CALL(add_libraries)},
-    {"-L --library-path", JOINED, add_link_option, "-L", 0},
+    {"-L --library-path", JOINED, add_library_folders, "-L", 0},
     {"-Wl, -fuse-ld= -static-lib", PREFIX, CALL(add_link_option)},
     {"--link-option", VALUE, CALL(add_link_option)},
     {"-rdynamic -pie -no-pie -s", FLAG, CALL(add_link_option)},
@@ -513,9 +558,21 @@ static gpx_status parse(cc_options *options, const gpxi_strings *words, bool is_
         &(options)->lacked_libraries                                                               \
   }
 
+static void add_variable(gpxi_strings *words, const char *name) {
+  const char *value = getenv(name);
+  if (value) cc_split_words(words, value);
+}
+
 gpx_status cc_options_parse(cc_options *options, char *const *words, size_t count) {
-  gpxi_strings expanded = {0};
-  gpx_status status = cc_expand_option_files(&expanded, words, count);
+  gpxi_strings all = {0}, expanded = {0};
+  add_variable(&all, "NVCC_PREPEND_FLAGS");
+  gpxi_strings_add_all(&all, (const char *const *)words, count);
+  add_variable(&all, "NVCC_APPEND_FLAGS");
+  add_variable(&all, "HIPCC_COMPILE_FLAGS_APPEND");
+  add_variable(&all, "HIPCC_LINK_FLAGS_APPEND");
+  gpx_status status = gpxi_strings_status(&all);
+  if (status == GPX_OK) status = cc_expand_option_files(&expanded, all.items, all.count);
+  gpxi_strings_free(&all);
   if (status == GPX_OK) status = parse(options, &expanded, false);
   gpxi_strings_free(&expanded);
   const gpxi_strings *lists[] = LISTS(options);

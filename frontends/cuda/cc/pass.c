@@ -4,6 +4,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/leniency.h"
+#include "frontends/cuda/cc/macros.h"
 #include "frontends/cuda/cc/mends.h"
 
 enum { CUDA_LANES = 32 };
@@ -14,8 +15,10 @@ enum { CUDA_LANES = 32 };
   "-nogpuinc -nohipwrapperinc -fuse-cuid=none "                                                    \
   "-D__GPX_CC=1 -x hip"
 
-/* What nvcc and g++ accept and clang by default does not. */
+/* What nvcc and g++ accept and clang by default does not. The first lets code pass or return a
+ * value that it has not set, where clang would assume that the `if` which sets it always holds. */
 #define LENIENCY                                                                                   \
+  "-Xclang -no-enable-noundef-analysis "                                                           \
   "-Qunused-arguments -fno-strict-return -Wno-c++11-narrowing -Wno-register "                      \
   "-Wno-reserved-user-defined-literal "                                                            \
   "-Wno-invalid-constexpr -Wno-enum-constexpr-conversion -Wno-non-pod-varargs "                    \
@@ -51,7 +54,7 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
   cc_add_words(command, "-include gpuplex/cc/prelude.h");
   if (pass->source.language == CC_HIP) gpxi_strings_add(command, "-D__GPX_HIP_SPELLING");
   if (options->relocatable) gpxi_strings_add(command, "-D__CUDACC_RDC__");
-  cc_add_list(command, &options->shared);
+  cc_add_shared_options(options, pass->source, command); /* It fails only for plain sources. */
   for (size_t i = 0; i < options->shared.count; i++)
     if (strstr(options->shared.items[i], "_API_PER_THREAD_DEFAULT_STREAM"))
       gpxi_strings_add(command, "-D__GPX_PER_THREAD_STREAM");

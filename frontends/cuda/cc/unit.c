@@ -6,6 +6,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/host_code.h"
+#include "frontends/cuda/cc/lambdas.h"
 #include "frontends/cuda/cc/leniency.h"
 #include "frontends/cuda/cc/mends.h"
 #include "frontends/cuda/cc/relocatable.h"
@@ -122,6 +123,7 @@ static gpx_status gather(unit *u, gpxi_buffer *entries, gpxi_buffer *dependencie
     }
     add_once(&u->host.log, &pass->log);
     GPXI_TRY(gpxi_buffer_status(&pass->entries));
+    GPXI_TRY(cc_check_lambdas(pass, gpxi_buffer_text(&u->assembly)));
     gpxi_buffer_add(entries, pass->entries.data, pass->entries.size);
     GPXI_TRY(add_dependencies(pass, dependencies));
   }
