@@ -354,6 +354,9 @@ static void symbols() {
   OK(cudaMemcpyFromSymbol(values, table, 8, 4));
   CHECK(values[0] == 0 && values[1] == 9);
   FAILS(cudaErrorInvalidValue, cudaMemcpyToSymbol(table, values, 16, 4));
+  FAILS(cudaErrorInvalidValue, cudaMemcpy(&factor, &three, 4, cudaMemcpyHostToDevice));
+  FAILS(cudaErrorInvalidValue, cudaMemcpy(values, table + 3, 4, cudaMemcpyDeviceToHost));
+  FAILS(cudaErrorInvalidValue, cudaMemset(table, 0, 16));
   OK(cudaMemcpyToSymbol(table, values, 0, 99));
   FAILS(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(three, values, 4));
   FAILS(cudaErrorInvalidMemcpyDirection,

@@ -15,6 +15,10 @@ gpx_status binaries_find_kernel(const void *function, gpx_device *device, gpx_ke
 gpx_status binaries_find_variable(const void *variable, gpx_device *device, void **address,
                                   size_t *size);
 
+/* Whether the address is in what host code has in place of a __device__ or __constant__ variable.
+ */
+bool binaries_is_placeholder(const void *address, gpx_device *device);
+
 /* Unloads all code from `device`, so that its variables start again from their initial values. */
 void binaries_reset(gpx_device *device);
 

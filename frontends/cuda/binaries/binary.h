@@ -37,6 +37,9 @@ extern atomic_ulong binaries_removed;
 
 const binary_symbol *binary_symbol_at(const void *address);
 
+/* The host address of the last __device__ or __constant__ variable up to `address`, or NULL. */
+const void *binary_variable_before(const void *address);
+
 /* From now on binaries stay when the process exits, since the drivers may be gone by then. */
 void binaries_outlast_exit(void);
 

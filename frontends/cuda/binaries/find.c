@@ -84,3 +84,12 @@ gpx_status binaries_find_variable(const void *variable, gpx_device *device, void
   if (size) *size = symbol->size;
   return GPX_OK;
 }
+
+/* Only the device code knows a variable's size. */
+bool binaries_is_placeholder(const void *address, gpx_device *device) {
+  const void *start = binary_variable_before(address);
+  void *on_device;
+  size_t size;
+  return start && binaries_find_variable(start, device, &on_device, &size) == GPX_OK &&
+         (uintptr_t)address - (uintptr_t)start < size;
+}

@@ -31,6 +31,27 @@ const binary_symbol *binary_symbol_at(const void *address) {
   return found;
 }
 
+typedef struct search {
+  uintptr_t limit;
+  const void *nearest;
+} search;
+
+static void consider(void *first, void *state) {
+  const binary_symbol *symbol = first;
+  search *s = state;
+  uintptr_t at = (uintptr_t)symbol->address;
+  if (symbol->kind == SYMBOL_VARIABLE && at <= s->limit && at > (uintptr_t)s->nearest)
+    s->nearest = symbol->address;
+}
+
+const void *binary_variable_before(const void *address) {
+  search s = {(uintptr_t)address, NULL};
+  pthread_mutex_lock(&lock);
+  gpxi_map_each(&symbols, consider, &s);
+  pthread_mutex_unlock(&lock);
+  return s.nearest;
+}
+
 void *gpx_cc_add_binary(const void *bundle, size_t size) {
   binary *added = malloc(sizeof *added);
   if (added) *added = (binary){.bundle = {bundle, size}, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -56,6 +56,10 @@ static cudaError_t prepare(copy *c, enum cudaMemcpyKind kind, rt_work *work) {
     return rt_fail(cudaErrorInvalidPitchValue, "a pitch is less than the width, %zu", extent.width);
   RT_TRY(rt_check_box(c->to, extent, box->to_row_pitch, box->to_slice_pitch, &c->to_kind));
   RT_TRY(rt_check_box(c->from, extent, box->from_row_pitch, box->from_slice_pitch, &c->from_kind));
+  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice)
+    RT_TRY(rt_check_on_device(c->to, c->to_kind));
+  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice)
+    RT_TRY(rt_check_on_device(c->from, c->from_kind));
   work->queue = !has_rows && overlaps(c) ? queue_move : queue_copy;
   work->can_be_recorded = !has_rows && work->queue == queue_copy && c->to_kind && c->from_kind &&
                           (c->to_kind | c->from_kind) & RT_ON_DEVICE;

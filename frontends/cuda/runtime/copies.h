@@ -12,6 +12,10 @@ cudaError_t rt_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKin
 cudaError_t rt_copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                        size_t height, cudaStream_t stream, rt_waiting waiting);
 
+/* For what a call takes to be device memory. It refuses the address that host code has for a
+ * variable, which would otherwise pass for ordinary memory. */
+cudaError_t rt_check_on_device(const void *pointer, rt_memory_kind kind);
+
 static inline bool rt_extent_is_empty(struct cudaExtent extent) {
   return !extent.width || !extent.height || !extent.depth;
 }

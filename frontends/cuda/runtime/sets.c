@@ -50,6 +50,7 @@ static cudaError_t prepare(set *s, rt_work *work, rt_memory_kind *kind) {
   RT_REQUIRE(!has_rows || extent->width <= s->to.pitch);
   RT_REQUIRE(extent->depth == 1 || extent->height <= s->to.ysize);
   RT_TRY(rt_check_box(s->to.ptr, *extent, s->to.pitch, s->to.pitch * s->to.ysize, kind));
+  RT_TRY(rt_check_on_device(s->to.ptr, *kind));
   work->queue = queue_set;
   work->can_be_recorded = !has_rows && *kind;
   return cudaSuccess;

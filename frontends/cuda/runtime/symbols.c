@@ -18,6 +18,17 @@ static cudaError_t find(const void *symbol, char **address, size_t *bytes) {
   return rt_allocation_add((rt_allocation){found, *bytes, RT_VARIABLE, device, .reachable = found});
 }
 
+cudaError_t rt_check_on_device(const void *pointer, rt_memory_kind kind) {
+  if (kind != RT_PAGEABLE) return cudaSuccess;
+  rt_device *device;
+  RT_TRY(rt_current_device(&device));
+  if (!binaries_is_placeholder(pointer, device->core)) return cudaSuccess;
+  return rt_fail(
+      cudaErrorInvalidValue,
+      "host code's address of a __device__ or __constant__ variable is not the device's: "
+      "use cudaMemcpyToSymbol(), cudaMemcpyFromSymbol() or cudaGetSymbolAddress()");
+}
+
 static cudaError_t describe(const void *symbol, void **address, size_t *bytes) {
   RT_REQUIRE(address || bytes);
   char *start;
