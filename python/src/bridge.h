@@ -9,6 +9,19 @@
 
 #include "core/base/util.h"
 
+/* Later Pythons' headers break their promise to 3.11 in two ways, whatever Py_LIMITED_API says.
+ * Those of 3.12 count no reference to None, and those of 3.13 ignore PY_SSIZE_T_CLEAN. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+#define Py_RETURN_NONE return Py_NewRef(Py_None)
+#ifndef PyArg_ParseTuple
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): it is in the stable ABI. */
+PyAPI_FUNC(int) _PyArg_ParseTuple_SizeT(PyObject *args, const char *format, ...);
+#define PyArg_ParseTuple _PyArg_ParseTuple_SizeT
+#endif
+
 /* Calls into gpuplex without the GIL, since nearly any call can wait for a driver or a compiler. */
 #define WITHOUT_GIL(call)                                                                          \
   __extension__({                                                                                  \

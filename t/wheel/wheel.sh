@@ -96,6 +96,30 @@ serves_jax() {
 }
 check "JAX runs on it when asked to, and only then" serves_jax
 
+# works_if_built_with VERSION: the extension, built with that Python's headers, in this older one.
+works_if_built_with() {
+  headers=$T_BUILD_DIR/python-$1
+  [ -d "$headers" ] ||
+    micromamba create --yes --quiet --no-deps --prefix "$headers" --channel conda-forge "python=$1" || return
+  mkdir "with$1" && cp -R "$prefix" "with$1" &&
+    cc -shared -fPIC -D_GNU_SOURCE -DPy_LIMITED_API=0x030B0000 -I"$headers/include/python$1" \
+      -I"$T_SOURCE_DIR" -I"$T_SOURCE_DIR/include" -I"$prefix/include" "$T_SOURCE_DIR"/python/src/*.c \
+      "$prefix"/lib/libgpuplex.so.? -lstdc++ -Wl,-rpath,"$prefix/lib" -o "with$1/gpuplex/_core.abi3.so" &&
+    PYTHONPATH=with$1 env/bin/python -c "import gpuplex, sys
+assert 'with$1' in gpuplex._core.__file__
+x, before = gpuplex.zeros(4), sys.getrefcount(None)
+for _ in range(1000): x.fill(1)
+assert sys.getrefcount(None) > before - 500"
+}
+for version in 3.12 3.14; do
+  name="built with the headers of Python $version, it works in this one"
+  if command -v micromamba >/dev/null; then
+    check "$name" works_if_built_with "$version"
+  else
+    skip "$name" "it needs micromamba"
+  fi
+done
+
 names_what_is_missing() {
   mkdir nothing && python=$("$python" -c 'import sys; print(sys.executable)') &&
     expect 1 env -u CC -u CXX PATH=nothing PYTHONPATH="$T_SOURCE_DIR/build-aux" "$python" -Bc \
