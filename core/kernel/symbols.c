@@ -141,7 +141,8 @@ gpx_status gpxi_symbols_find(const gpxi_symbol_list *list, const char *name, con
              name, gpxi_buffer_text(&names));
   else
     gpx_fail(status, "%s has no %s \"%s\"; it has%s%s", module_name, what, name,
-             list->count ? ":" : " none", gpxi_buffer_text(&names));
+             list->count ? ":" : " none. A template needs its arguments, as in \"name<float>\"",
+             gpxi_buffer_text(&names));
   gpxi_buffer_free(&names);
   return status;
 }

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Axes = SupportsIndex | Sequence[SupportsIndex]
 
-_FOLD_BLOCK, _FOLD_GRID = 1, 2
+_FOLD_BLOCK, _FOLD_GRID, _FOLD_IN_GRAPHS = 1, 2, 16
 _MOST_FOLDED = 64
 
 _core.launch_setup(Array, Stream, scope.get, quick_libraries, quick_numbers)
@@ -185,11 +185,14 @@ class Kernel(_core.Launcher):
             self._code,
         )
 
-    def specialize(self, *parameters: str | int, block: bool = False, grid: bool = False) -> None:
+    def specialize(
+        self, *parameters: str | int, block: bool = False, grid: bool = False, graphs: bool = False
+    ) -> None:
         """Compiles a variant for each set of values that these parameters are launched with.
 
-        Give their names or their positions. `block` and `grid` fold those sizes in too. A call
-        replaces the marks of the one before.
+        Give their names or their positions. `block` and `grid` fold those sizes in too.
+        `graphs` also folds launches that are being captured, and promises that their arguments
+        will not be changed in the graph. A call replaces the marks of the one before.
         """
         marked = 0
         for given in parameters:
@@ -197,7 +200,8 @@ class Kernel(_core.Launcher):
             if not 0 <= index < _MOST_FOLDED:
                 raise ValueError(f"{self.name}: only parameters 0 to 63 can be folded, not {index}")
             marked |= 1 << index
-        _core.kernel_specialize(self._handle, marked, _FOLD_BLOCK * block | _FOLD_GRID * grid)
+        flags = _FOLD_BLOCK * block | _FOLD_GRID * grid | _FOLD_IN_GRAPHS * graphs
+        _core.kernel_specialize(self._handle, marked, flags)
 
     def _position(self, name: str) -> int:
         written = self._given or self._code.declaration(self.name, None)

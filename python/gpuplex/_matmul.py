@@ -67,7 +67,7 @@ class _Matrices(NamedTuple):
                 return is_transposed, row_step if rows > 1 else columns
         raise ValueError(
             f"matmul(): `{self.name}` is a strided view in which neither rows nor columns are "
-            "contiguous and apart: pass a contiguous copy"
+            "contiguous and apart: pass a contiguous array"
         )
 
     def batch_strides(self, rank: int) -> list[int]:

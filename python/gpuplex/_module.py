@@ -16,11 +16,11 @@ from . import _core, _declarations
 from ._array import Array, Shape, _as_sizes
 from ._declarations import Declared
 from ._device import Device, Stream, as_device, current_stream, interruptibly
-from ._dtypes import NAMED, as_dtype, one_of_type
+from ._dtypes import NAMED, DType, as_dtype, one_of_type
 from ._errors import CompileError, Error, UnavailableError
 from ._kernel import Kernel
 from ._memory import Memory
-from ._parameters import Layout, is_built_in
+from ._parameters import Layout, Parameter, is_built_in
 from ._work import Work
 
 StrPath = str | os.PathLike[str]
@@ -198,6 +198,18 @@ class Code:
         guessed = [item.type if macros.isdisjoint(_words(item)) else "" for item in written or ()]
         return self._probed.get((device, kernel), guessed)
 
+    def types_for_variable(self, name: str, device: Device) -> tuple[DType, ...]:
+        """Those that a pointer to its elements takes. Empty if any will do, or none is known."""
+        if (device, name) not in self._probed and self._source is not None:
+            self._probed[device, name] = []
+            with contextlib.suppress(CompileError, UnavailableError):
+                answers = self._ask("gpuplex_signature", [f"void (*)(decltype({name}) *)"], device)
+                self._probed[device, name] = _declarations.split_list(
+                    answers[0].partition("(*)(")[2]
+                )
+        pointers = self._probed.get((device, name), [])
+        return Parameter(name, 0, 8, 0, pointers[0], None)._takes if pointers else ()
+
     def _c_kernels(self, kernel: str, device: Device) -> tuple[str, ...]:
         """The others that can be found too, so that one compilation serves them all."""
         found = {kernel}
@@ -344,6 +356,9 @@ class Module:
         sizes = (nbytes // wanted.itemsize,) if shape is None else _as_sizes(shape)
         if math.prod(sizes) * wanted.itemsize != nbytes or any(size < 0 for size in sizes):
             raise ValueError(f"{name} has {nbytes} bytes, which is not {wanted}{list(sizes)}")
+        takes = interruptibly(code.types_for_variable, name, place)
+        if takes and not any(wanted is dtype for dtype in takes):
+            raise TypeError(f"{name} holds {' or '.join(map(str, takes))}, not {wanted}")
         if place not in code.variables:
             stream = current_stream(place)
             for other in place._live_streams():  # Launches were not followed until now.

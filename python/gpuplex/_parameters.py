@@ -272,7 +272,7 @@ class Parameter:
         if self._takes and not any(view.dtype is dtype for dtype in self._takes):
             raise TypeError(
                 f"{label} takes an array of {' or '.join(map(str, self._takes))}, but is given one "
-                f"of {view.dtype}: convert the array, or view it as that type"
+                f"of {view.dtype}: convert the array"
             )
         if self._points_to_struct and (misfit := self._misfit(view.dtype)):
             raise TypeError(f"{label} {misfit}")

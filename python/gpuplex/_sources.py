@@ -173,8 +173,10 @@ class Torch(Streamed):
     def view(self, array: Any, stream: Stream) -> View:
         if array.layout is not self._torch.strided or array.is_nested or array.is_quantized:
             raise BufferError("it is not a dense tensor of plain numbers")
-        if array.is_conj() or array.is_neg():
-            raise BufferError("its conjugation or negation is pending: call resolve_conj() on it")
+        if array.is_conj():
+            raise BufferError("its conjugation is pending: call resolve_conj() on it")
+        if array.is_neg():
+            raise BufferError("its negation is pending: call resolve_neg() on it")
         dtype = as_dtype(array.dtype)
         strides = None if array.is_contiguous() else [s * dtype.itemsize for s in array.stride()]
         view = View(array.data_ptr(), dtype, array.shape, strides)

@@ -418,6 +418,10 @@ def test_variables_are_ordered_with_launches_and_keep_their_module():
     counter = made.variable("counter", np.int32, ())
     with pytest.raises(ValueError, match="weights has 16 bytes"):
         made.variable("weights", np.float64, 4)
+    with pytest.raises(TypeError, match="weights holds float32, not int32"):
+        made.variable("weights", np.int32)
+    with pytest.raises(TypeError, match="counter holds int32, not float32"):
+        made.variable("counter", np.float32)
     with gpuplex.Stream():
         made["slow_copy"](None, None, 0, 10, **ONE)
         made["count_weights"](out, **ONE)

@@ -347,6 +347,18 @@ def test_cupys_graph_capture(module, cupy):
     gpuplex.release_captured()
 
 
+@pytest.mark.parametrize("graphs", [False, True])
+def test_a_captured_launch_is_specialised_only_if_asked(cupy, graphs):
+    kernel = gpuplex.Module("__global__ void k(int *x, int n) { *x += n; }")["k"]
+    kernel.specialize("n", graphs=graphs)
+    x, before = cupy.zeros(1, cupy.int32), gpuplex.stats()["variant_launches"]
+    with cupy.cuda.Stream() as stream:
+        stream.begin_capture()
+        kernel(x, 3, **ONE)
+        stream.end_capture().launch()
+        assert x[0] == 3 and gpuplex.stats()["variant_launches"] == before + graphs
+
+
 def test_cupy_and_torch_in_one_launch(module, cupy, torch):
     with torch.cuda.stream(torch.cuda.Stream()), cupy.cuda.Stream(non_blocking=True):
         x, y = torch.zeros(N), cupy.zeros(N, cupy.float32)
