@@ -3,7 +3,8 @@ JAX_PLUGIN_FILES = \
 	python/jax_plugins/gpuplex/__init__.py \
 	python/jax_plugins/gpuplex/callbacks.py \
 	python/jax_plugins/gpuplex/linalg.py \
-	python/jax_plugins/gpuplex/svd.py
+	python/jax_plugins/gpuplex/svd.py \
+	python/jax_plugins/gpuplex/tridiagonal.py
 EXTRA_DIST += $(JAX_PLUGIN_FILES) frontends/pjrt/pjrt.map
 
 jaxplugindir = $(plugindir)/python/jax_plugins/gpuplex

@@ -113,6 +113,44 @@ def test_triangular_solves_of_every_form(dtype, n):
         assert_near(t @ wide(x) if form["left_side"] else wide(x) @ t, wanted, dtype, 8)
 
 
+@pytest.mark.parametrize("dtype", some(np.complex64, np.float32, np.float64, np.complex128))
+@pytest.mark.parametrize("n", some(7, 2, 300))
+def test_tridiagonal_solves_pivot(dtype, n):
+    """The diagonals are random, tiny, and zero at the start. The last matrix is singular."""
+    dl, d, du = noise((3, 4, n), dtype)
+    d[1] *= 1e-20
+    d[2, 0] = d[3, 0] = dl[3, 1] = 0
+    dl[:, 0] = du[:, -1] = np.nan  # They are outside the matrix.
+    b = noise((4, n, 2), dtype)
+
+    def both(*args):
+        return [lax.linalg.tridiagonal_solve(*args, perturb_singular=p) for p in (False, True)]
+
+    plain, perturbed = map(wide, jax.jit(both)(dl, d, du, b))
+    assert np.isnan(plain[3]).all()
+    np.testing.assert_array_equal(plain[:3], perturbed[:3])
+    for i, x in enumerate(perturbed):
+        a = wide(np.diag(dl[i, 1:], -1) + np.diag(d[i]) + np.diag(du[i, :-1], 1))
+        assert np.isfinite(x).all()
+        assert abs(a @ x - b[i]).max() <= 8 * np.finfo(dtype).eps * abs(a).max() * abs(x).max()
+
+
+def test_the_gradient_of_a_tridiagonal_solve():
+    def total(d, b):
+        return lax.linalg.tridiagonal_solve(jnp.array([0, 1.0]), d, jnp.array([1.0, 0]), b)[0, 0]
+
+    by_d, by_b = jax.jit(jax.grad(total, (0, 1)))(np.array([0, 2.0]), np.array([[3], [4.0]]))
+    assert (by_d.tolist(), by_b.tolist()) == ([-4, -3], [[-2], [1]])
+
+
+@pytest.mark.skipif(not LONG, reason="it takes long to compile")
+def test_eigenvectors_of_a_tridiagonal_matrix():
+    d, e = np.full(5, 2.0), -np.ones(4)
+    w, v = map(wide, jax.scipy.linalg.eigh_tridiagonal(d, e, key=jax.random.key(0)))
+    assert_orthonormal(v, np.float64, 64)
+    assert_near(v * w @ v.T, np.diag(d) + np.diag(e, 1) + np.diag(e, -1), np.float64, 64)
+
+
 def awkward_matrices(n, dtype):
     """Deficient ranks, repeated and nearly repeated eigenvalues, and both ends of the range."""
     x, info, steps = noise((n, n), dtype), np.finfo(dtype), np.arange(n)

@@ -1,4 +1,4 @@
-"""Lowers the factorisations for which JAX has no rule on a platform that it does not know."""
+"""Lowers the linear algebra for which JAX has no rule, or a poor one, on an unknown platform."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from jax._src.lax import linalg, slicing
 from jax._src.tpu.linalg import svd as polar
 from jaxlib.mlir import ir
 
-from . import svd
+from . import svd, tridiagonal
 
 _JACOBI_SIDE = 256
 
@@ -52,6 +52,8 @@ def _lower_svd(ctx: Any, operand: Any, *, algorithm: Any = None, **options: Any)
 
 
 def register(platform: str) -> None:
-    """Adds the rules for eigh and svd, on which JAX builds lstsq and its kin."""
+    """Adds the rules. JAX builds lstsq, eigh_tridiagonal and their kin on these primitives."""
     mlir.register_lowering(linalg.svd_p, _lower_svd, platform=platform)
     mlir.register_lowering(linalg.eigh_p, _lower_eigh, platform=platform)
+    solve = mlir.lower_fun(tridiagonal.solve, multiple_results=False)
+    mlir.register_lowering(linalg.tridiagonal_solve_p, solve, platform=platform)
