@@ -175,6 +175,13 @@ def test_updates_are_in_place(function):
     assert Listing(function, f32(1024, 1024), INDEX).count("copy") <= listing.count("copy") + 1
 
 
+@pytest.mark.parametrize("dtype", [jnp.bfloat16, jnp.float32])
+def test_a_few_sums_in_a_huge_array_do_not_pass_over_it(dtype):
+    x, at = jax.ShapeDtypeStruct((1 << 16, 1 << 16), dtype), jax.ShapeDtypeStruct((100,), "i")
+    listing = Listing(lambda x, i: x.at[i].add(1), x, at, donate=0)
+    assert listing.temporary_bytes < 4 << 20 and listing.largest_copy() <= 100
+
+
 def test_a_scan_writes_straight_into_its_result():
     listing = Listing(scan_outputs, f32(1024, 1024), INDEX)
     assert listing.temporary_bytes < 1 << 14 and listing.largest_copy() <= 1024

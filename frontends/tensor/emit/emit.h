@@ -20,4 +20,7 @@ void emit_reduce(steps *s, const ir_op *op);
 void emit_reduce_window(steps *s, const ir_op *op);
 void emit_scan(steps *s, const ir_op *op);
 
+/* The one commutative operation that a body applies to its two arguments, or IR_OPCODE_COUNT. */
+ir_opcode fold_operation_of(const ir_region *body);
+
 #endif

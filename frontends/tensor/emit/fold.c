@@ -1,6 +1,8 @@
 #include "frontends/tensor/emit/fold.h"
 
-static ir_opcode operation_of(const ir_region *body) {
+#include "frontends/tensor/emit/emit.h"
+
+ir_opcode fold_operation_of(const ir_region *body) {
   const ir_op *op = body->results[0]->op;
   if (body->result_count != 1 || !op || op->operand_count != 2) return IR_OPCODE_COUNT;
   const size_t first = op->operands[0] == body->args[1];
@@ -34,9 +36,11 @@ bool fold_begin(fold *f, steps *s, const ir_op *op) {
                             op->result_count, FOLD_MAX_OPERANDS));
     return false;
   }
-  *f = (fold){.s = s, .op = op, .count = op->result_count, .operation = operation_of(op->regions)};
+  *f = (fold){
+      .s = s, .op = op, .count = op->result_count, .operation = fold_operation_of(op->regions)};
   for (size_t i = 0; i < f->count; i++) f->types[i] = op->results[i]->type.element;
   if (f->operation == IR_ADD) f->types[0] = sum_type(f->types[0], steps_get_target(s)->is_cpu);
+  if (f->operation == IR_MULTIPLY && gpxi_type_is_half(f->types[0])) f->types[0] = GPX_F32;
   return ir_element_count(op->results[0]->type) > 0;
 }
 

@@ -70,6 +70,18 @@ typedef struct sorting {
 
 void ops_sort(steps *s, const sorting *sort);
 
+/* As fold_operation_of(), but a body may also subtract its second argument from its first. */
+ir_opcode ops_operation_of(const ir_region *body);
+
+/* The type in which to keep the total of a body that adds or subtracts floats, or GPX_TYPE_NONE for
+ * any other. ops_term() gives what such a body adds for its second argument, in that type. */
+gpx_type ops_sum_type(const ir_region *body);
+const char *ops_term(kernel *k, const ir_region *body, const char *x);
+
+/* Adds to the variable `total`, with an error that does not grow with the number of terms. The
+ * variable `excess` starts as zero. */
+void ops_add_compensated(kernel *k, const char *total, const char *excess, const char *term);
+
 /* These are as ops_expand(), for one kind of operation. */
 bool ops_expand_dot(ir_builder *b, const ir_op *op, ir_value **results);
 bool ops_expand_convolution(ir_builder *b, const ir_op *op, const steps_target *target,

@@ -17,5 +17,6 @@ TENSOR_FILES += \
 	frontends/tensor/ops/select_and_scatter.c \
 	frontends/tensor/ops/sort.c \
 	frontends/tensor/ops/sort_expand.c \
+	frontends/tensor/ops/sum.c \
 	frontends/tensor/ops/view.c
-EMBEDDED += frontends/tensor/ops/merge.cu
+EMBEDDED += frontends/tensor/ops/merge.cu frontends/tensor/ops/sum.cu

@@ -1,12 +1,17 @@
 /* Lowers a scatter without atomics. Updates that may meet in one element are applied in their order
- * by one thread. Where that would leave a GPU idle, they are sorted instead. */
+ * by one thread. Where that would leave a GPU idle, they are sorted instead.
+ *
+ * A sum that would lose accuracy in the result's own memory is compensated in scratch of the
+ * result's size. If the updates are too few to pay for that, they are sorted, which adds them in
+ * parts. */
 #include "frontends/tensor/ops/scatter.h"
 
 #include <stdlib.h>
 
 enum {
-  SHORT_SEQUENCE = 64,    /* updates that a thread applies in less time than a sort takes */
-  MANY_THREADS = 1 << 15, /* enough to occupy a GPU */
+  SHORT_SEQUENCE = 64,       /* updates that a thread applies in less time than a sort takes */
+  MANY_THREADS = 1 << 15,    /* enough to occupy a GPU */
+  COMPENSATED_ELEMENTS = 64, /* of the result, for each update that would be sorted */
   SEARCHED_VALUES = 256
 };
 
@@ -78,7 +83,49 @@ static scatter_place open_loop(kernel *k, const scatter *z, scatter_place from,
   return scatter_step(k, z, from, axes, i);
 }
 
-static void scatter_directly(const scatter *z, scatter_axes parallel, const scatter_axes *serial) {
+/* For each element of a sum. The totals are the result itself, unless that is too narrow. */
+typedef struct compensation {
+  array totals, excesses;
+} compensation;
+
+static compensation begin_compensation(const scatter *z) {
+  static const double zero[2];
+  array result = steps_array(z->s, z->op->results[0]);
+  compensation c = {result, steps_scratch(z->s, z->sum_type, result.count)};
+  steps_fill(z->s, c.excesses, zero);
+  if (result.type == z->sum_type) return c;
+  c.totals = steps_scratch(z->s, z->sum_type, result.count);
+  kernel *k = kernel_begin(z->s);
+  kernel_name(k, "scatter_totals");
+  const char *i = kernel_index_text(k, kernel_for_each(k, result.count));
+  const char *totals = kernel_array(k, c.totals, GPX_ACCESS_WRITE);
+  kernel_line(k, "%s[%s] = to<%s>(%s[%s]);", totals, i, kernel_type(k, z->sum_type),
+              kernel_array(k, result, GPX_ACCESS_READ), i);
+  kernel_launch_each(k);
+  return c;
+}
+
+static void add_compensated(kernel *k, const scatter *z, const compensation *c, scatter_place at) {
+  const char *term = ops_term(k, z->op->regions, scatter_read(k, z, 1, at.in[IN_UPDATES]));
+  const char *position = at.in[IN_OPERAND];
+  const char *totals = kernel_array(k, c->totals, GPX_ACCESS_READ_WRITE);
+  const char *excesses = kernel_array(k, c->excesses, GPX_ACCESS_READ_WRITE);
+  z->texts[0] = kernel_format(k, "%s[%s]", totals, position);
+  ops_add_compensated(k, z->texts[0], kernel_format(k, "%s[%s]", excesses, position), term);
+  if (z->op->results[0]->type.element != z->sum_type) scatter_store(k, z, position);
+}
+
+static void apply_body(kernel *k, const scatter *z, scatter_place at) {
+  scatter_load(k, z, at.in[IN_OPERAND]);
+  for (size_t i = 0; i < z->count; i++)
+    z->texts[z->count + i] = scatter_read(k, z, 1 + i, at.in[IN_UPDATES]);
+  scatter_combine(k, z);
+  scatter_store(k, z, at.in[IN_OPERAND]);
+}
+
+static void scatter_directly(const scatter *z, scatter_axes parallel, const scatter_axes *serial,
+                             bool compensates) {
+  compensation c = compensates ? begin_compensation(z) : (compensation){0};
   scatter_axes strip = {.size = 1};
   if (steps_get_target(z->s)->is_cpu && !z->generic) strip = take_strip(&parallel);
   kernel *k = kernel_begin(z->s);
@@ -94,11 +141,8 @@ static void scatter_directly(const scatter *z, scatter_axes parallel, const scat
   scatter_place at = open_loop(k, z, scatter_step(k, z, SCATTER_ORIGIN, &parallel, thread), serial);
   kernel_open(k, "if (%s)", scatter_follow(k, z, &at));
   at = open_loop(k, z, at, &strip);
-  scatter_load(k, z, at.in[IN_OPERAND]);
-  for (size_t i = 0; i < z->count; i++)
-    z->texts[z->count + i] = scatter_read(k, z, 1 + i, at.in[IN_UPDATES]);
-  scatter_combine(k, z);
-  scatter_store(k, z, at.in[IN_OPERAND]);
+  if (compensates) add_compensated(k, z, &c, at);
+  else apply_body(k, z, at);
   for (size_t i = 0; i < 3; i++) kernel_close(k);
   if (z->generic) kernel_launch(k, ops_ceil_div(parallel.size, 128), 128);
   else kernel_launch_each(k);
@@ -108,10 +152,15 @@ static void update_in_place(const scatter *z) {
   bool unique = z->op->as.indexing.unique || scatter_select(z, SCATTER_INDEX, 0).size == 1;
   scatter_axes parallel = scatter_select(z, unique ? SCATTER_ANY : SCATTER_BATCH | SCATTER_LANE, 0);
   scatter_axes serial = scatter_select(z, unique ? 0 : SCATTER_INDEX, unique ? 0 : SCATTER_OVERLAP);
-  if (steps_get_target(z->s)->is_cpu || serial.size <= SHORT_SEQUENCE ||
-      parallel.size >= MANY_THREADS)
-    scatter_directly(z, parallel, &serial);
-  else scatter_by_sorting(z);
+  bool is_busy = steps_get_target(z->s)->is_cpu || serial.size <= SHORT_SEQUENCE ||
+                 parallel.size >= MANY_THREADS;
+  ir_type result = z->op->results[0]->type;
+  bool compensates =
+      z->sum_type && serial.size > (result.element == z->sum_type ? SHORT_SEQUENCE : 1);
+  int64_t items = z->axes.size / scatter_select(z, SCATTER_LANE, 0).size;
+  bool is_sparse = ir_element_count(result) > COMPENSATED_ELEMENTS * items;
+  if (!is_busy || (compensates && is_sparse)) scatter_by_sorting(z);
+  else scatter_directly(z, parallel, &serial, compensates);
 }
 
 static bool is_updated(const scatter *z, const ir_value *stored) {
@@ -157,6 +206,7 @@ void ops_lower_scatter(steps *s, const ir_op *op) {
                .texts = calloc(3 * count, sizeof(char *)),
                .axes = axes_of(op),
                .position = GPX_U32,
+               .sum_type = ops_sum_type(op->regions),
                .generic = scatter_is_generic(op, steps_get_target(s))};
   for (size_t i = 0; i < op->operand_count; i++)
     if (ir_element_count(op->operands[i]->type) > INT32_MAX) z.position = GPX_U64;

@@ -35,6 +35,7 @@ typedef struct scatter {
   const char **texts;     /* room for three for each array that is updated */
   scatter_axes axes;
   gpx_type position; /* an integer that holds any position in the arrays */
+  gpx_type sum_type; /* as ops_sum_type() gives it */
   bool generic;      /* its kernel has no size or rank in its text */
 } scatter;
 
@@ -66,7 +67,8 @@ const char *scatter_follow(kernel *k, const scatter *z, scatter_place *place);
 const char *scatter_read(kernel *k, const scatter *z, size_t which, const char *position);
 
 /* These begin and end the updating of one element of each result. In between, the first of `texts`
- * are variables with their values, and scatter_combine() takes the next as the updates. */
+ * are variables with their values, and scatter_combine() takes the next as the updates. A sum
+ * has `sum_type` until it is stored. */
 void scatter_load(kernel *k, const scatter *z, const char *position);
 void scatter_combine(kernel *k, const scatter *z);
 void scatter_store(kernel *k, const scatter *z, const char *position);

@@ -107,12 +107,19 @@ static const char *result_array(kernel *k, const scatter *z, size_t i) {
 }
 
 void scatter_load(kernel *k, const scatter *z, const char *position) {
-  for (size_t i = 0; i < z->count; i++)
-    z->texts[i] = kernel_variable(k, z->op->results[i]->type.element, "%s[%s]",
+  for (size_t i = 0; i < z->count; i++) {
+    gpx_type type = z->sum_type ? z->sum_type : z->op->results[i]->type.element;
+    z->texts[i] = kernel_variable(k, type, "to<%s>(%s[%s])", kernel_type(k, type),
                                   result_array(k, z, i), position);
+  }
 }
 
 void scatter_combine(kernel *k, const scatter *z) {
+  if (z->sum_type) {
+    kernel_line(k, "%s = op_add(%s, %s);", z->texts[0], z->texts[0],
+                ops_term(k, z->op->regions, z->texts[1]));
+    return;
+  }
   const char **next = z->texts + 2 * z->count;
   kernel_apply(k, z->op->regions, z->texts, next);
   /* One result of the body may be another's old value. */
@@ -123,5 +130,6 @@ void scatter_combine(kernel *k, const scatter *z) {
 
 void scatter_store(kernel *k, const scatter *z, const char *position) {
   for (size_t i = 0; i < z->count; i++)
-    kernel_line(k, "%s[%s] = %s;", result_array(k, z, i), position, z->texts[i]);
+    kernel_line(k, "%s[%s] = to<%s>(%s);", result_array(k, z, i), position,
+                kernel_type(k, z->op->results[i]->type.element), z->texts[i]);
 }

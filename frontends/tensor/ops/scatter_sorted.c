@@ -17,24 +17,12 @@ typedef struct runs {
   grouping grouping;
 } runs;
 
-static grouping grouping_of(const ir_region *body) {
-  if (body->result_count != 1) return UNGROUPED;
-  if (body->results[0] == body->args[1]) return BY_BODY;
-  const ir_op *op = body->results[0]->op;
-  if (!op || op->operand_count != 2) return UNGROUPED;
-  bool in_order = op->operands[0] == body->args[0] && op->operands[1] == body->args[1];
-  bool swapped = op->operands[0] == body->args[1] && op->operands[1] == body->args[0];
-  switch (op->opcode) {
-  case IR_ADD:
-  case IR_MULTIPLY:
-  case IR_MAXIMUM:
-  case IR_MINIMUM:
-  case IR_AND:
-  case IR_OR:
-  case IR_XOR: return in_order || swapped ? BY_BODY : UNGROUPED;
-  case IR_SUBTRACT: return in_order ? BY_SUM : UNGROUPED;
-  default: return UNGROUPED;
-  }
+static grouping grouping_of(const scatter *z) {
+  const ir_region *body = z->op->regions;
+  ir_opcode operation = ops_operation_of(body);
+  if (z->sum_type || operation == IR_SUBTRACT) return BY_SUM;
+  bool replaces = body->result_count == 1 && body->results[0] == body->args[1];
+  return replaces || operation != IR_OPCODE_COUNT ? BY_BODY : UNGROUPED;
 }
 
 static const char *dropped_key(kernel *k, const scatter *z) {
@@ -93,6 +81,7 @@ static void combine_groups(const scatter *z, const runs *r, int64_t span, array 
   const char *x = below.count ? kernel_variable(k, level.type, "%s[%s * lanes + lane]",
                                                 kernel_array(k, below, GPX_ACCESS_READ), at)
                               : sorted_update(k, z, r, 0, lane, at);
+  x = kernel_format(k, "to<%s>(%s)", kernel_type(k, level.type), x);
   const char *next = kernel_format(k, "op_add(%s, %s)", sum, x);
   if (r->grouping == BY_BODY) kernel_apply(k, z->op->regions, (const char *[]){sum, x}, &next);
   kernel_line(k, "%s = part ? %s : %s;", sum, next, x);
@@ -105,7 +94,8 @@ static void combine_groups(const scatter *z, const runs *r, int64_t span, array 
 static void combine_levels(const scatter *z, runs *r) {
   int64_t total = 0;
   for (int64_t groups = r->count / RADIX; groups; groups /= RADIX) total += groups;
-  r->groups = steps_scratch(z->s, z->op->results[0]->type.element, total * r->lanes.size);
+  gpx_type type = z->sum_type ? z->sum_type : z->op->results[0]->type.element;
+  r->groups = steps_scratch(z->s, type, total * r->lanes.size);
   array below = array_part(r->groups, 0, 0);
   for (int64_t span = RADIX; span <= r->count; span *= RADIX) {
     array level = array_part(below, below.count, r->count / span * r->lanes.size);
@@ -155,7 +145,7 @@ static void apply_runs(const scatter *z, const runs *r) {
 }
 
 void scatter_by_sorting(const scatter *z) {
-  runs r = {.lanes = scatter_select(z, SCATTER_LANE, 0), .grouping = grouping_of(z->op->regions)};
+  runs r = {.lanes = scatter_select(z, SCATTER_LANE, 0), .grouping = grouping_of(z)};
   sort_updates(z, &r);
   if (r.grouping != UNGROUPED) combine_levels(z, &r);
   apply_runs(z, &r);

@@ -85,17 +85,25 @@ static void collect(steps *s, const ir_op *op, array selected) {
   const kernel_index *element = kernel_for_each(k, result.count), *at[IR_MAX_RANK];
   const char *position = kernel_index_text(k, element), *t = kernel_type(k, result.type);
   kernel_unravel(k, element, op->results[0]->type.shape, at);
+  const ir_region *body = &op->regions[1];
+  gpx_type sum_type = ops_sum_type(body), kept = sum_type ? sum_type : result.type;
   const char *initial = kernel_element(k, op->operands[2], at), *next = "";
-  const char *sum = kernel_variable(k, result.type, "to<%s>(%s)", t, initial);
+  const char *sum = kernel_variable(k, kept, "to<%s>(%s)", kernel_type(k, kept), initial);
+  const char *excess = sum_type ? kernel_variable(k, kept, "{}") : NULL;
   size_t loops = open_loops(k, op, for_windows, at);
   const char *window = kernel_index_text(k, kernel_ravel(k, at, source->type.shape));
   kernel_open(k, "if (%s[%s] == (%s)%s)", kernel_array(k, selected, GPX_ACCESS_READ), window,
               kernel_type(k, selected.type), position);
   const char *value = kernel_format(k, "to<%s>(%s)", t, kernel_element(k, source, at));
-  kernel_apply(k, &op->regions[1], (const char *[]){sum, value}, &next);
-  kernel_line(k, "%s = %s;", sum, next);
+  if (sum_type) {
+    ops_add_compensated(k, sum, excess, ops_term(k, body, value));
+  } else {
+    kernel_apply(k, body, (const char *[]){sum, value}, &next);
+    kernel_line(k, "%s = %s;", sum, next);
+  }
   close_loops(k, loops + 1);
-  kernel_line(k, "%s[%s] = %s;", kernel_array(k, result, GPX_ACCESS_WRITE), position, sum);
+  kernel_line(k, "%s[%s] = to<%s>(%s);", kernel_array(k, result, GPX_ACCESS_WRITE), position, t,
+              sum);
   kernel_launch_each(k);
 }
 
