@@ -2,6 +2,7 @@
 JAX_PLUGIN_FILES = \
 	python/jax_plugins/gpuplex/__init__.py \
 	python/jax_plugins/gpuplex/callbacks.py \
+	python/jax_plugins/gpuplex/cumulative.py \
 	python/jax_plugins/gpuplex/linalg.py \
 	python/jax_plugins/gpuplex/svd.py \
 	python/jax_plugins/gpuplex/tridiagonal.py

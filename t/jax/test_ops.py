@@ -282,6 +282,36 @@ def test_scatters(either_kernels):
     )
 
 
+def segment_sums(dtype, terms, size, lanes=(), method="add"):
+    """Gives a case that adds many terms to one element, and its sum in more precision."""
+    rng = np.random.default_rng(terms)
+    x, at = whole((size, *lanes), dtype), skewed(terms, 5)[:, 0] % (size + 1)
+    updates = (rng.integers(1, 3, (terms, *lanes)) / 7).astype(dtype)
+    sums = comparison.widen(x).astype(np.clongdouble if np.iscomplexobj(x) else np.longdouble)
+    getattr(np, method).at(sums, at[at < size], comparison.widen(updates)[at < size])
+    return (lambda x, i, u: getattr(x.at[i], method)(u), x, at, updates), sums
+
+
+def test_scattered_sums_are_accurate(either_kernels):
+    """The results are dense or sparse, and the runs short or long."""
+    kinds = [(bf16, 3000, 4), (f32, 30_000, 4), (f16, 60, 9000, (3,), "subtract")]
+    if LONG:
+        sizes = [(2, 4), (60, 4), (60, 9000), (20_000, 4), (9000, 600_000), (500, 3, (1 << 15,))]
+        kinds += [(t, *size) for t in (bf16, f16, f32, f64, c64, np.complex128) for size in sizes]
+    cases, sums = zip(*(segment_sums(*kind) for kind in kinds), strict=True)
+    for kind, found, wanted in zip(kinds, run("gpuplex", *cases), sums, strict=True):
+        error = abs(comparison.widen(found) - wanted) / np.maximum(abs(wanted), 1)
+        roundings = 0.501 if found.itemsize == 2 else 8
+        assert error.max() <= roundings * float(jnp.finfo(found.dtype).eps), kind
+
+
+def test_scattered_sums_keep_infinities_and_signed_zeros():
+    x, at = f32([0, 0, 0, -0.0, -0.0]), np.arange(400, dtype=i32) % 4
+    updates = np.tile(f32([1, 1, 3e38, -0.0]), 100)
+    updates[[8, 9, 21]] = np.inf, np.inf, -np.inf
+    comparison.compare(lambda x, i, u: x.at[i].add(u), x, at, updates)
+
+
 def test_scatters_of_one_window_or_none():
     x = whole((70, 80))
     window = (0, 1), (), (0, 1)
@@ -363,6 +393,18 @@ def test_select_and_scatter():
         pool_gradient((23,), (2,), (5,), [(3, 4)]),
         pool_gradient((3,), (5,), (1,), "VALID"),
     )
+
+
+def test_totals_of_16_bit_floats_are_rounded_once():
+    def pool(x):
+        return lax.reduce_window(x, -np.inf, lax.max, (600,), (1,), "VALID").sum()
+
+    steps, ones = np.arange(1, 1200), np.ones(1199, bf16)
+    peak, factors = bf16(steps == 600), np.full(1199, 1 - 2**-8, bf16)
+    cases = [(jax.grad(pool), peak), (lax.cumsum, ones), (lax.cumlogsumexp, ones)]
+    sums = [600 * (steps == 600), steps, 1 + np.log(steps), (1 - 2**-8) ** steps]
+    for found, wanted in zip(run("gpuplex", *cases, (lax.cumprod, factors)), sums, strict=True):
+        np.testing.assert_allclose(comparison.widen(found), wanted, rtol=2**-8)
 
 
 @mostly_gpu

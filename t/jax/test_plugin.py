@@ -305,6 +305,18 @@ def test_dlpack_is_refused_and_the_package_is_the_way_out():
     with pytest.raises(JaxRuntimeError, match="DLPack"):
         x.__dlpack__()
     same(gpuplex.asarray(x), X * 2)
+    back = jnp.asarray(gpuplex.asarray(x).numpy())
+    assert back.devices() == {device()}
+    same(back, X * 2)
+
+
+def test_a_compiled_function_has_formats_without_layouts():
+    compiled = double.lower(X).compile()
+    assert compiled.output_formats == compiled.input_formats[0][0]
+    assert compiled.output_formats.layout is None
+    same(compiled(jax.device_put(X, compiled.output_formats)), X * 2)
+    on_cpu = double.lower(jax.device_put(X, jax.devices("cpu")[0])).compile()
+    assert on_cpu.output_formats.layout.major_to_minor == (0,)
 
 
 def test_operations_that_are_not_supported_are_named():

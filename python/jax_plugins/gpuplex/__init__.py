@@ -12,9 +12,10 @@ from typing import Any
 import jax
 from jax._src import xla_bridge
 from jax._src.interpreters import mlir
+from jax.experimental.layout import Format
 from jaxlib import xla_client
 
-from . import linalg
+from . import cumulative, linalg
 
 PLATFORM = "gpuplex"
 
@@ -35,6 +36,20 @@ def _chosen_platforms() -> list[str]:
     return str(jax.config.values["jax_platforms"] or "").split(",")
 
 
+def _allow_outputs_without_layouts() -> None:
+    """JAX gives the layout None to the inputs of an executable that does not report layouts, but
+    asserts that its outputs have one."""
+    compiled: Any = jax.stages.Compiled
+    original = compiled._output_formats_flat
+
+    def formats(self: Any) -> Any:
+        if any(layout is not None for layout in self._executable._xla_out_layouts):
+            return original.fget(self)
+        return [Format(None, sharding) for sharding in self._executable._out_shardings]
+
+    compiled._output_formats_flat = property(formats)
+
+
 def _load_plugin() -> None:
     from . import callbacks  # It imports parts of JAX that other programs can do without.
 
@@ -42,6 +57,7 @@ def _load_plugin() -> None:
     xla_client.load_pjrt_plugin_dynamically(PLATFORM, library)
     plugin = ctypes.CDLL(library)
     callbacks.serve(PLATFORM, plugin)
+    _allow_outputs_without_layouts()
     atexit.register(plugin.gpuplex_pjrt_finish_downloads)
 
 
@@ -60,6 +76,7 @@ def initialize() -> None:
     """Registers the platform and its lowering rules. JAX calls this before it opens any device."""
     xla_bridge.register_backend_factory(PLATFORM, _make_client, priority=-100, fail_quietly=True)
     mlir._platforms_with_donation.append(PLATFORM)
+    cumulative.register(PLATFORM)
     linalg.register(PLATFORM)
 
     # JAX hands arrays to callbacks, debug.print among them, on its own CPU device.
