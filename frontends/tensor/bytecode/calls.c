@@ -81,16 +81,55 @@ static void fill_from_function(bc_step *s, ir_region *region, const bc_attribute
   if (function) bc_fill_region(s, region, function->op, 0);
 }
 
+static int64_t integer_attribute(const ir_attributes *as, const char *name, int64_t otherwise) {
+  for (size_t i = 0; i < as->call.attribute_count; i++)
+    if (!strcmp(as->call.attributes[i].name, name)) return as->call.attributes[i].integer;
+  return otherwise;
+}
+
+/* Whether a chlo.scan's body gives the sum of a slice and the carry, as both its results. */
+static bool body_adds(bc_step *s) {
+  ir_region body = {0};
+  bc_fill_region(s, &body, s->op, 0);
+  if (!bc_ok(s->f) || body.arg_count != 2 || body.result_count != 2) return false;
+  const ir_op *sum = body.results[0]->op;
+  return body.results[0] == body.results[1] && sum && sum->opcode == IR_ADD &&
+         sum->operand_count == 2 && sum->operands[0] == body.args[0] &&
+         sum->operands[1] == body.args[1];
+}
+
+/* JAX writes cumsum for cuda as a chlo.scan, whose decomposition is a loop that rounds after each
+ * element. A scan of any other form is left to that. */
+static bool add_running_sum(bc_step *s, const ir_attributes *as) {
+  if (s->operand_count != 2 || s->result_count != 2 || !body_adds(s)) return false;
+  ir_value *x = s->operands[0], *initial = s->operands[1];
+  if (initial->op && initial->op->opcode == IR_BROADCAST_IN_DIM && initial->op->operand_count)
+    initial = initial->op->operands[0];
+  int64_t axis = integer_attribute(as, "dimension", -1);
+  if (ir_rank(initial) || (size_t)axis >= ir_rank(x) || !integer_attribute(as, "is_associative", 0))
+    return false;
+  ir_op *scan = ir_add(&s->b, IR_SCAN, (ir_value *[]){x, initial}, 2, &x->type, 1, 1);
+  if (!scan) return true;
+  scan->as = (ir_attributes){.scan = {axis, integer_attribute(as, "is_reverse", 0) != 0}};
+  ir_type scalars[] = {initial->type, initial->type};
+  ir_builder body = ir_begin_region(&s->b, scan->regions, scalars, 2);
+  if (!bc_ok(s->f)) return true;
+  ir_value *sum = ir_binary(&body, IR_ADD, scan->regions->args[0], scan->regions->args[1]);
+  ir_end_region(&body, &sum, 1);
+  s->results[0] = scan->results[0];
+  s->results[1] = ir_reduce(&s->b, IR_ADD, x, initial, IR_LIST(axis));
+  return true;
+}
+
+/* A composite's decomposition says all that its regions do. */
 void bc_composite(bc_step *s) {
   ir_attributes as = {.call = {.name = bc_as_text(s->f, bc_property(s, "name")), .config = ""}};
-  if (s->op->region_count)
-    bc_fail(s->f, GPX_ERROR_UNSUPPORTED,
-            "%.200s has regions, and such a composite is not supported", as.call.name);
   if (!strcmp(as.call.name, "chlo.erf")) {
     bc_add(s, IR_ERF, NULL);
     return;
   }
   keep_dictionary(s, bc_property(s, "composite_attributes"), false, &as);
+  if (bc_ok(s->f) && !strcmp(as.call.name, "chlo.scan") && add_running_sum(s, &as)) return;
   ir_op *op = bc_add_bare(s, IR_COMPOSITE, &as, 1);
   if (op) fill_from_function(s, op->regions, bc_property(s, "decomposition"));
 }
