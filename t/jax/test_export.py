@@ -1,5 +1,6 @@
 """`gpuplex run` and `gpuplex compile` on what jax.export writes."""
 
+import ctypes
 import inspect
 import os
 import subprocess
@@ -37,8 +38,8 @@ def export(function, *args, platforms=("gpuplex",), **options):
     return exported
 
 
-def convert(text):
-    Path("model.mlirbc").write_bytes(_jax.mlir.serialize_portable_artifact(text, "1.13.0", True))
+def convert(text, version="1.13.0"):
+    Path("model.mlirbc").write_bytes(_jax.mlir.serialize_portable_artifact(text, version, True))
 
 
 def listing():
@@ -64,6 +65,36 @@ def test_every_kind_of_file_runs():
         np.testing.assert_allclose(result(file, SQUARE), [[2, 0], [1, 3]], rtol=1e-6)
     piped = result("/dev/stdin", SQUARE, input=bytes(exported.serialize()))
     np.testing.assert_allclose(piped, [[2, 0], [1, 3]], rtol=1e-6)
+
+
+def test_a_module_that_is_opened_as_an_executable_names_the_command():
+    Path("whole").write_bytes(export(jnp.sin, X).serialize())
+    core = ctypes.CDLL(Path(os.environ["T_BUILD_DIR"], ".libs", "libgpuplex.so"))
+    core.gpx_last_error.restype = ctypes.c_char_p
+    for file in (b"model.mlirbc", b"whole"):
+        assert core.gpx_executable_from_file(file, ctypes.byref(ctypes.c_void_p())) != 0
+        assert b"`gpuplex compile" in core.gpx_last_error()
+
+
+def test_a_running_sum_that_was_exported_for_cuda():
+    x = np.ones((2, 3000), np.float16)
+    export(lambda x: jnp.cumsum(x, 1) + jnp.cumsum(x[0])[-1], x, platforms=["cuda"])
+    np.testing.assert_array_equal(
+        result("model.mlirbc", x), x.cumsum(1, float).astype(x.dtype) + np.float16(3000)
+    )
+
+
+def test_a_composite_with_regions_is_its_decomposition():
+    text = """func.func @main(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+      %y = stablehlo.composite "my.square" %x ({
+        ^bb0(%a: tensor<f32>): stablehlo.return %a : tensor<f32>
+      }) {decomposition = @square} : (tensor<2x3xf32>) -> tensor<2x3xf32>
+      return %y : tensor<2x3xf32> }
+    func.func private @square(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+      %y = stablehlo.multiply %x, %x : tensor<2x3xf32>
+      return %y : tensor<2x3xf32> }"""
+    convert(text, "1.14.0")
+    np.testing.assert_array_equal(result("model.mlirbc", X), X**2)
 
 
 def test_arguments_are_the_leaves_that_are_used():

@@ -1,6 +1,7 @@
 /* Reads the form that save.c writes. This only takes the bytes apart: what they mean is
  * checked by the code that checks a caller's thunks and entries. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/element.h"
 #include "core/base/file.h"
@@ -245,6 +246,12 @@ gpx_status gpx_executable_from_image(const void *data, size_t size, gpx_executab
   *executable = NULL;
   GPXI_REQUIRE(data);
   GPXI_TRY(gpxi_process_check());
+  /* What jax.export serialises has the bytecode inside it. */
+  static const char mlir_magic[] = {'M', 'L', (char)0xef, 'R'};
+  if (!gpx_executable_has_magic(data, size) && memmem(data, size, mlir_magic, sizeof mlir_magic))
+    return gpx_fail(GPX_ERROR_INVALID_IMAGE,
+                    "not a gpuplex executable, but StableHLO bytecode: make one with "
+                    "`gpuplex compile MODEL -o MODEL.gpxe`");
   loader l = {0};
   GPXI_TRY(gpxi_unseal(data, size, &gpxi_executable_format, &l.version, &l.in));
   gpx_status status = read_all(&l, executable);
