@@ -88,7 +88,8 @@ gpuplex_host_pass_SOURCES = \
 	backends/host/compile/ir.c backends/host/compile/ir.h \
 	backends/host/compile/markers.c backends/host/compile/markers.h \
 	backends/host/compile/pass_main.c \
-	backends/host/compile/program.c backends/host/compile/program.h
+	backends/host/compile/program.c backends/host/compile/program.h \
+	core/base/llvm_text.c core/base/llvm_text.h
 
 HOST_DIALECT = \
 	backends/host/dialect/abi.h \

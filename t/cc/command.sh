@@ -212,6 +212,31 @@ converts_as_nvcc() {
 }
 check_for_cuda "the cuda target converts floats to integers as nvcc does" converts_as_nvcc
 
+takes_inline_ptx_as_nvcc() {
+  cat >ptx.cu <<'END'
+static __device__ unsigned carry(unsigned a, unsigned b) {
+  asm("add.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+  asm("addc.u32 %0, 0, 0;" : "=r"(a));
+  return a;
+}
+__global__ void k(unsigned *x) {
+  __shared__ int s;
+  asm("mov.u32 %0, %laneid; mov.u32 %1, %%smid;" : "=r"(x[0]), "=r"(x[1]));
+  x[2] = carry(x[2], 1) + 2 * carry(x[3], 2) + __cvta_generic_to_shared(&s);
+}
+END
+  "$GPUPLEX_CC" --target cuda -c ptx.cu && strings ptx.o >"$T_TEMP/said" && said ", %laneid;" ", %smid;" &&
+    [ "$(grep -c -e add.cc.u32 -e addc.u32 "$T_TEMP/said")" -eq 4 ]
+}
+check_for_cuda "inline PTX may name registers with one %, and keeps its carries" takes_inline_ptx_as_nvcc
+
+refuses_wide_shifts() {
+  echo '__global__ void k(unsigned *x) { *x = SOME ? (1u << warpSize) - 1 : 0; }' >shift.cu &&
+    refuses "nvcc gives 0" --target cuda -c shift.cu -DSOME=1 && said shift.cu:1 &&
+    "$GPUPLEX_CC" --target cuda -c shift.cu -DSOME=0
+}
+check_for_cuda "a constant that is shifted by its whole width is refused" refuses_wide_shifts
+
 warns_of_long_double() {
   printf 'typedef unsigned long long uint64_t;\n' >long.cu &&
     printf '__global__ void k(double *x) { *x = *x * 2.7L; }\n' >>long.cu &&

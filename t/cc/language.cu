@@ -33,6 +33,17 @@ static __global__ void use_variables() {
   hidden = counter++ + int(weights[2]) + shared_with_host++;
 }
 
+#pragma clang diagnostic ignored "-Wreturn-type"
+struct Sum {
+  int value;
+  __device__ Sum &operator+=(int more) { value += more; }
+};
+
+__device__ unsigned low_bits(int count) { return (1u << count) - 1; }
+__global__ void hash(int *out) {
+  out[threadIdx.x] = (int(threadIdx.x) * 1103515245 & INT_MAX) % 100;
+}
+
 namespace {
 struct Mixed {
   char tag;
@@ -139,6 +150,26 @@ int main() {
   });
   cudaDeviceSynchronize();
   CHECK(whole[0] == 1);
+
+  // C++ leaves each of these open, and nvcc gives what was meant.
+  int *open = managed<int>(8);
+  std::fill_n(open, 8, 0);
+  open[7] = 0x80fe0200;
+  for_each<<<1, 3>>>(3, [=] __device__(int i) {
+    if (threadIdx.x != 2) return;
+    Sum sum = {1};
+    sum += 2;
+    open[0] = sum.value;
+    int quotient = 1000 / open[6];
+    open[1] = open[6] ? quotient : -7;
+    open[2] = low_bits(32);
+    for (int at = 0; at < 4; at++) open[3] += reinterpret_cast<bool *>(open + 7)[at] ? 1 : 0;
+  });
+  hash<<<1, 3>>>(open + 4);
+  cudaDeviceSynchronize();
+  CHECK(open[0] == 3 && open[1] == -7 && open[2] == -1 && open[3] == 3);
+  CHECK(open[6] == int((2 * 1103515245u & INT_MAX) % 100));
+  cudaFree(open);
   cudaFree(whole);
 
   CHECK(cudaGetLastError() == cudaSuccess);

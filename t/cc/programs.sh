@@ -21,7 +21,7 @@ check "the guide's program runs here and on the host, and needs no compiler" fol
 
 has_the_language() {
   gpuplex_cc -O2 --target "$target" "$T_SOURCE_DIR/t/cc/language.cu" -o language &&
-    expect 0 ./language && said "17 checks, 0 failed"
+    expect 0 ./language && said "19 checks, 0 failed"
 }
 check "kernels have the language and the C++ library" has_the_language
 

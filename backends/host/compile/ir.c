@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/llvm_text.h"
 #include "core/base/strings.h"
 
 #define USED_LIST "@llvm.compiler.used = "
@@ -73,11 +74,12 @@ gpx_status ir_adapt(char *assembly, gpxi_buffer *adapted) {
   char *used = list ? gpxi_duplicate(list, strcspn(list + 1, "\n") + 1) : strdup("");
   if (!used) return gpxi_no_memory();
   gpxi_strings hidden = {0};
+  gpxi_llvm_editor editor = {0};
   for (char *line; (line = strsep(&assembly, "\n"));) {
     if (gpxi_starts_with(line, "attributes #")) adapt_attributes(line);
     if (gpxi_starts_with(line, USED_LIST)) add_used_list(line, &hidden, adapted);
     else if (*line == '@' && strchr(line, ' ')) add_variable(line, used, &hidden, adapted);
-    else gpxi_buffer_add_text(adapted, line);
+    else gpxi_llvm_add_line(&editor, line, adapted);
     gpxi_buffer_add_text(adapted, "\n");
   }
   adapted->failed |= hidden.failed;

@@ -4,6 +4,7 @@
 
 #include "core/base/file.h"
 #include "frontends/cuda/cc/conversions.h"
+#include "frontends/cuda/cc/instructions.h"
 #include "frontends/cuda/cc/marks.h"
 #include "frontends/cuda/cc/report.h"
 
@@ -97,10 +98,10 @@ static gpx_status compile_to_ir(cc_pass *pass, gpxi_buffer *ir) {
   return gpxi_file_read(path, SIZE_MAX, ir);
 }
 
-static gpx_status write_with_conversions(const char *path, const char *ir) {
+static gpx_status write_as_nvcc(const char *path, const char *ir) {
   gpxi_buffer text = {0};
   cc_define_conversions(ir, &text);
-  gpx_status status = cc_write(path, &text);
+  gpx_status status = cc_write_with_instructions(path, &text);
   gpxi_buffer_free(&text);
   return status;
 }
@@ -108,7 +109,7 @@ static gpx_status write_with_conversions(const char *path, const char *ir) {
 static gpx_status compile_to_ptx(cc_pass *pass, const char *ir, gpxi_buffer *ptx) {
   const cc_options *options = &pass->build->options;
   const char *input = cc_temporary(".ll"), *output = cc_temporary(".ptx");
-  GPXI_TRY(write_with_conversions(input, ir));
+  GPXI_TRY(write_as_nvcc(input, ir));
   gpxi_strings command = {0};
   gpxi_strings_add_all(&command, (const char *[]){pass->build->tools.clang, "-cc1"}, 2);
   add_processor(pass, &command, "");

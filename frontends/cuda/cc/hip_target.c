@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/file.h"
+#include "frontends/cuda/cc/instructions.h"
 #include "frontends/cuda/cc/pass.h"
 
 static gpx_status find_tools(cc_toolchain *tools, const cc_options *options) {
@@ -81,21 +82,39 @@ static void add_macros(const cc_pass *pass, gpxi_strings *command) {
 
 /* Every ROCm from 5.2 loads code objects of version 5, which later releases of clang have to be
  * asked for. */
-static gpx_status compile(cc_pass *pass) {
+#define BOTH_STEPS "-O3 -mcode-object-version=5"
+
+static gpx_status compile_to_ir(cc_pass *pass, gpxi_buffer *ir) {
   const cc_build *build = pass->build;
-  const char *path = cc_temporary(".hsaco");
+  const char *path = cc_temporary(".ll");
   gpxi_strings command = {0};
   cc_pass_add_compiler(pass, &command);
   add_macros(pass, &command);
   cc_pass_add_dependencies(pass, &command);
   cc_pass_add_gpu_options(pass, &command);
-  cc_add_words(&command, "-c -O3 -mcode-object-version=5");
+  cc_add_words(&command, BOTH_STEPS " -S -emit-llvm -Xclang -disable-llvm-passes");
   gpxi_strings_addf(&command, "--offload-arch=%s", pass->target->architecture);
   gpxi_strings_addf(&command, "--rocm-device-lib-path=%s", build->tools.amd_libraries);
   add_arithmetic(&build->options, &command);
   if (build->options.line_info) gpxi_strings_add(&command, "-gline-tables-only");
   GPXI_TRY(cc_pass_run(pass, &command, path));
-  return emit_code_object(pass, path);
+  return gpxi_file_read(path, SIZE_MAX, ir);
+}
+
+static gpx_status compile(cc_pass *pass) {
+  const char *input = cc_temporary(".ll"), *output = cc_temporary(".hsaco");
+  gpxi_buffer ir = {0};
+  gpx_status status = compile_to_ir(pass, &ir);
+  if (status == GPX_OK) status = cc_write_with_instructions(input, &ir);
+  gpxi_buffer_free(&ir);
+  GPXI_TRY(status);
+  gpxi_strings command = {0};
+  gpxi_strings_add_all(&command, (const char *[]){pass->build->tools.clang, input}, 2);
+  gpxi_strings_addf(&command, "-mcpu=%s", pass->target->architecture);
+  cc_add_words(&command, BOTH_STEPS " --target=amdgcn-amd-amdhsa -nogpulib -w "
+                                    "-fno-crash-diagnostics -mllvm -amdgpu-internalize-symbols");
+  GPXI_TRY(cc_pass_run(pass, &command, output));
+  return emit_code_object(pass, output);
 }
 
 /* Instinct MI200 and MI300, and Radeon RX 7900. */

@@ -10,6 +10,7 @@ CUDART_FILES += \
 	frontends/cuda/binaries/register.c
 
 frontends_cuda_gpuplex_cc_SOURCES = \
+	core/base/llvm_text.c \
 	frontends/cuda/binaries/bundle.c \
 	frontends/cuda/cc/blas_kernels.c frontends/cuda/cc/blas_kernels.h \
 	frontends/cuda/cc/conversions.c frontends/cuda/cc/conversions.h \
@@ -17,6 +18,7 @@ frontends_cuda_gpuplex_cc_SOURCES = \
 	frontends/cuda/cc/hip_target.c \
 	frontends/cuda/cc/host_code.c frontends/cuda/cc/host_code.h \
 	frontends/cuda/cc/host_target.c \
+	frontends/cuda/cc/instructions.c frontends/cuda/cc/instructions.h \
 	frontends/cuda/cc/lambdas.c frontends/cuda/cc/lambdas.h \
 	frontends/cuda/cc/leniency.c frontends/cuda/cc/leniency.h \
 	frontends/cuda/cc/macros.c frontends/cuda/cc/macros.h \

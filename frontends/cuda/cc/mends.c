@@ -111,6 +111,18 @@ static void leave_unconstructed(draft *d, const char *at) {
                   name, name, name, name));
 }
 
+/* nvcc takes `asm("mov.u32 %0, %laneid;" : ...)`, where clang wants %%laneid. The error is in the
+ * first such name, and the rest of that string is mended with it. */
+static void double_percents(draft *d, const char *at) {
+  while (at > d->text && is_in_name(*at)) at--;
+  if (*at != '%') return;
+  for (; *at && !strchr("\"\n", *at); at++) {
+    if (*at != '%') continue;
+    if (at[1] == '%') at++;
+    else if (isalpha((unsigned char)at[1])) insert(d, at, "%");
+  }
+}
+
 static void mend_at(draft *d, place error) {
   const char *at = d->text;
   for (size_t line = 1; line < error.line && at; line++) at = strchr(at, '\n'), at += at != NULL;
@@ -121,6 +133,8 @@ static void mend_at(draft *d, place error) {
     name_dimensions(d, at);
   } else if (gpxi_starts_with(error.message, "initialization is not supported for __shared__"))
     leave_unconstructed(d, at);
+  else if (gpxi_starts_with(error.message, "invalid % escape in inline assembly"))
+    double_percents(d, at);
   else if (strstr(error.message, "' cannot overload __host__ __device__ ") ||
            (gpxi_starts_with(error.message, "__host__ function") &&
             strstr(error.message, "' cannot overload __global__ ")))

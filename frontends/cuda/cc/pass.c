@@ -64,9 +64,11 @@ void cc_pass_add_compiler(const cc_pass *pass, gpxi_strings *command) {
   if (!pass->target) return;
 
   /* The pass over host code reads the kernels too, and gives the warnings. Kernels cast pointers
-   * freely, as nvcc lets them, and have no library for complex products. */
+   * freely, as nvcc lets them, and have no library for complex products. clang drops whatever uses
+   * a constant that is shifted by too much, where nvcc gives 0. */
   cc_add_words(command,
-               "-w -fno-strict-aliasing -fno-threadsafe-statics -fcomplex-arithmetic=improved");
+               "-Wno-everything -Werror=shift-count-overflow "
+               "-fno-strict-aliasing -fno-threadsafe-statics -fcomplex-arithmetic=improved");
   /* For a version after 4.5, <omp.h> needs the pragmas that only the host pass reads. */
   if (options->openmp) gpxi_strings_add(command, "-D_OPENMP=201511");
   cc_add_list(command, &options->device);

@@ -16,9 +16,12 @@ static const struct cause {
   const char *signs[MOST_SIGNS];
   const char *advice;
 } causes[] = {
-    {{"in asm", "inline asm", "inline assembly", "invalid instruction"},
+    {{"in asm", "inline asm", "inline assembly", "invalid instruction", "'__cvta_"},
      "inline PTX runs only on NVIDIA GPUs. Put it under #ifdef GPX_BACKEND_CUDA, with plain C++ "
      "under #else, or build with --target cuda."},
+    {{"shift count >= width"},
+     "nvcc gives 0 for such a shift, but clang gives no value. For a mask of n bits, write "
+     "~0u >> (32 - n)."},
     {{"__builtin_amdgcn_"},
      "AMD's builtins exist only on the hip target. Put them under #ifdef GPX_BACKEND_HIP, or build "
      "with --target hip."},

@@ -14,6 +14,14 @@ __device__ void *memcpy(void *, const void *, size_t) noexcept;
 __device__ void *memset(void *, int, size_t) noexcept;
 __attribute__((__noreturn__)) __device__ void abort() noexcept;
 }
+
+// Only the cuda target has these. The others say what to use instead.
+__device__ size_t __cvta_generic_to_global(const void *), __cvta_generic_to_shared(const void *),
+    __cvta_generic_to_constant(const void *), __cvta_generic_to_local(const void *);
+__device__ void *__cvta_global_to_generic(size_t), *__cvta_shared_to_generic(size_t),
+    *__cvta_constant_to_generic(size_t), *__cvta_local_to_generic(size_t);
+__device__ unsigned __isGlobal(const void *), __isShared(const void *), __isConstant(const void *),
+    __isLocal(const void *);
 #endif
 
 namespace __gpx {
