@@ -89,7 +89,7 @@ gpx_status binaries_find_variable(const void *variable, gpx_device *device, void
 bool binaries_is_placeholder(const void *address, gpx_device *device) {
   const void *start = binary_variable_before(address);
   void *on_device;
-  size_t size;
+  size_t size = 0;
   return start && binaries_find_variable(start, device, &on_device, &size) == GPX_OK &&
          (uintptr_t)address - (uintptr_t)start < size;
 }
